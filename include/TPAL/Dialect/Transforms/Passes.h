@@ -1,0 +1,24 @@
+//===- Passes.h - Passes on the tpal dialect --------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_DIALECT_TRANSFORMS_PASSES_H
+#define TPAL_DIALECT_TRANSFORMS_PASSES_H
+
+#include "mlir/Pass/Pass.h"
+
+namespace mlir::tpal {
+
+/// The work between two promotion points, in estimated operations. More makes
+/// strips cheaper to enter; less lets shorter regions split.
+constexpr uint64_t kDefaultStripEffort = 4096;
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "TPAL/Dialect/Transforms/Passes.h.inc"
+
+} // namespace mlir::tpal
+
+#endif // TPAL_DIALECT_TRANSFORMS_PASSES_H

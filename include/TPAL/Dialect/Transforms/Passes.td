@@ -1,0 +1,93 @@
+//===- Passes.td - Passes on the tpal dialect --------------*- tablegen -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_DIALECT_TRANSFORMS_PASSES_TD
+#define TPAL_DIALECT_TRANSFORMS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def AnnotatePass : Pass<"tpal-annotate", "::mlir::ModuleOp"> {
+  let summary = "Mark parallel loops as latent parallelism";
+  let description = [{
+    Puts a `tpal.prppt` in the body of every `scf.parallel`, and wraps each of
+    its combiners in a `tpal.jtppt`: `assoc_comm` where the operator is known to
+    commute, else `assoc`. Annotations written by hand are kept.
+
+    A long iteration must not hide its siblings, so serial loops and external
+    calls that a parallel loop can reach get points too.
+
+    A loop whose combiner uses a value of the iteration cannot be split. It
+    stays serial, with a remark.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
+    "::mlir::tpal::TPALDialect"
+  ];
+  let statistics = [
+    Statistic<"numLoops", "loops", "Parallel loops annotated">,
+    Statistic<"numSerialPoints", "serial-points", "Points put in serial code">
+  ];
+}
+
+def ElidePass : Pass<"tpal-elide", "::mlir::ModuleOp"> {
+  let summary = "Remove all tpal ops, leaving the serial program";
+  let description = [{
+    Erases points and inlines combiners. A `tpal.loop` becomes a loop that runs
+    to its end, and a `tpal.fork` a call.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect",
+    "::mlir::scf::SCFDialect", "::mlir::ub::UBDialect"
+  ];
+}
+
+def StripMinePass : Pass<"tpal-strip-mine", "::mlir::ModuleOp"> {
+  let summary = "Move promotion points out of hot loops";
+  let description = [{
+    A point in every iteration would keep LLVM from vectorising. Where the
+    effort of a loop's body can be estimated on entry, this pass cuts the loop
+    into *strips* of about `strip-effort`, and leaves one point per strip. A loop
+    that turns out to be no longer than one strip takes a copy without points.
+    Other loops keep a point in every iteration.
+  }];
+  let options = [
+    Option<"stripEffort", "strip-effort", "uint64_t",
+           /*default=*/"::mlir::tpal::kDefaultStripEffort",
+           "The work between two points, in estimated operations">,
+    Option<"maxStrip", "max-strip", "uint64_t", /*default=*/"0",
+           "The most iterations in a strip; 0 for no limit">
+  ];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::scf::SCFDialect", "::mlir::ub::UBDialect"
+  ];
+  let statistics = [
+    Statistic<"numStripMined", "strip-mined", "Loops cut into strips">,
+    Statistic<"numTooSmall", "too-small", "Loops that never exceed one strip">
+  ];
+}
+
+def OutlinePass : Pass<"tpal-outline", "::mlir::ModuleOp"> {
+  let summary = "Outline annotated loops into explicit tasks";
+  let description = [{
+    Replaces each annotated `scf.parallel` with a call to the first of four
+    functions:
+
+    - `serial` runs the whole loop on the calling task, and folds in `init`.
+    - `parallel` runs a range of iterations in a `tpal.loop`, and joins whatever
+      was promoted meanwhile. It holds the only copy of the body.
+    - `handler` forks `parallel` on the upper half of what has not started.
+    - `combiner` merges two partial results.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
+    "::mlir::tpal::TPALDialect", "::mlir::ub::UBDialect"
+  ];
+  let statistics = [Statistic<"numOutlined", "outlined", "Loops outlined">];
+}
+
+#endif // TPAL_DIALECT_TRANSFORMS_PASSES_TD

@@ -1,0 +1,3 @@
+add_subdirectory(Conversion)
+add_subdirectory(Dialect)
+add_subdirectory(Pipelines)

@@ -1,0 +1,6 @@
+add_tpal_library(TPALLinalgToTPAL
+  InputPipeline.cpp
+
+  LINK_LIBS
+  TPALAnalysis
+  )

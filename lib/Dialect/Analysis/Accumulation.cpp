@@ -1,0 +1,292 @@
+//===- Accumulation.cpp - Recognising reductions --------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "TPAL/Dialect/Analysis/Accumulation.h"
+
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::tpal;
+using arith::FastMathFlags;
+
+template <typename Op>
+static bool is(OperationName name) {
+  return name.getTypeID() == TypeID::get<Op>();
+}
+
+static bool isMonoidOperator(Operation *op) {
+  return isa<arith::AddIOp, arith::MulIOp, arith::AndIOp, arith::OrIOp,
+             arith::XOrIOp, arith::MinSIOp, arith::MaxSIOp, arith::MinUIOp,
+             arith::MaxUIOp, arith::AddFOp, arith::MulFOp, arith::MinimumFOp,
+             arith::MaximumFOp, arith::MinNumFOp, arith::MaxNumFOp,
+             complex::AddOp>(op);
+}
+
+/// Returns the name of the op that `select` spells as a compare and a select,
+/// or an empty string. Floats do not qualify: a NaN makes them order-dependent.
+static StringRef getMinMaxName(arith::SelectOp select) {
+  auto compare = select.getCondition().getDefiningOp<arith::CmpIOp>();
+  if (!compare || !compare->hasOneUse())
+    return {};
+  auto arms = std::pair(select.getTrueValue(), select.getFalseValue());
+  Value lhs = compare.getLhs(), rhs = compare.getRhs();
+  bool picksLhs = arms == std::pair(lhs, rhs);
+  if (!picksLhs && arms != std::pair(rhs, lhs))
+    return {};
+
+  StringRef minSigned = arith::MinSIOp::getOperationName();
+  StringRef maxSigned = arith::MaxSIOp::getOperationName();
+  StringRef minUnsigned = arith::MinUIOp::getOperationName();
+  StringRef maxUnsigned = arith::MaxUIOp::getOperationName();
+  switch (compare.getPredicate()) {
+  case arith::CmpIPredicate::slt:
+  case arith::CmpIPredicate::sle:
+    return picksLhs ? minSigned : maxSigned;
+  case arith::CmpIPredicate::sgt:
+  case arith::CmpIPredicate::sge:
+    return picksLhs ? maxSigned : minSigned;
+  case arith::CmpIPredicate::ult:
+  case arith::CmpIPredicate::ule:
+    return picksLhs ? minUnsigned : maxUnsigned;
+  case arith::CmpIPredicate::ugt:
+  case arith::CmpIPredicate::uge:
+    return picksLhs ? maxUnsigned : minUnsigned;
+  default:
+    return {};
+  }
+}
+
+namespace {
+/// The values that derive from an accumulator, and the ops that use them.
+class Flow {
+public:
+  Flow(BlockArgument accumulator, OpOperand &updated) {
+    values.insert(accumulator);
+    for (unsigned next = 0; next < values.size(); ++next)
+      for (OpOperand &use : values[next].getUses())
+        if (&use != &updated)
+          follow(use);
+  }
+
+  bool contains(Value value) const { return values.contains(value); }
+  ArrayRef<Operation *> getUsers() const { return users.getArrayRef(); }
+
+  /// Whether `op` hands the accumulator on along all its paths, unchanged and
+  /// without looking at it.
+  bool isForwardedBy(Operation *op) const;
+
+  /// Returns the name of the operator with which `op` adds something to the
+  /// accumulator, or an empty string.
+  StringRef getOperatorAppliedBy(Operation *op) const;
+
+private:
+  void follow(OpOperand &use);
+  unsigned count(ValueRange range) const {
+    return llvm::count_if(range, [&](Value value) { return contains(value); });
+  }
+  bool agree(ValueRange lhs, ValueRange rhs) const {
+    return llvm::equal(
+        lhs, rhs, [&](Value a, Value b) { return contains(a) == contains(b); });
+  }
+
+  SetVector<Value> values;
+  SetVector<Operation *> users;
+};
+} // namespace
+
+void Flow::follow(OpOperand &use) {
+  Operation *user = use.getOwner();
+  Operation *parent = user->getParentOp();
+  // A yield stands for its parent, unless it leaves the matched block.
+  if (isa<scf::YieldOp>(user) && isa<scf::IfOp, scf::ForOp>(parent) &&
+      user->getBlock() != cast<BlockArgument>(values.front()).getOwner()) {
+    users.insert(parent);
+    values.insert(parent->getResult(use.getOperandNumber()));
+    return;
+  }
+
+  users.insert(user);
+  auto loop = dyn_cast<scf::ForOp>(user);
+  if (!loop)
+    values.insert_range(user->getResults());
+  else if (BlockArgument carried = loop.getTiedLoopRegionIterArg(&use))
+    values.insert(carried);
+}
+
+bool Flow::isForwardedBy(Operation *op) const {
+  return llvm::TypeSwitch<Operation *, bool>(op)
+      .Case([&](arith::SelectOp select) {
+        return !contains(select.getCondition()) &&
+               count(select.getOperands()) == 2;
+      })
+      .Case([&](arith::CmpIOp compare) {
+        // Half of a minimum or maximum; its select is checked on its own.
+        auto select = compare->hasOneUse()
+                          ? dyn_cast<arith::SelectOp>(*compare->user_begin())
+                          : nullptr;
+        return select && select.getCondition() == compare &&
+               !getMinMaxName(select).empty();
+      })
+      .Case([&](scf::IfOp branch) {
+        return !contains(branch.getCondition()) &&
+               agree(branch.thenYield().getOperands(),
+                     branch.elseYield().getOperands());
+      })
+      .Case([&](scf::ForOp loop) {
+        return count(loop.getOperands()) == count(loop.getInitArgs()) &&
+               agree(loop.getInitArgs(), loop.getYieldedValues());
+      })
+      .Default(false);
+}
+
+StringRef Flow::getOperatorAppliedBy(Operation *op) const {
+  if (auto select = dyn_cast<arith::SelectOp>(op))
+    return count(op->getOperands().drop_front()) == 1 ? getMinMaxName(select)
+                                                      : StringRef();
+  if (count(op->getOperands()) != 1)
+    return {};
+  if (isMonoidOperator(op))
+    return op->getName().getStringRef();
+  if (isa<arith::SubIOp>(op) && contains(op->getOperand(0)))
+    return arith::AddIOp::getOperationName();
+  if ((isa<arith::SubFOp>(op) && contains(op->getOperand(0))) ||
+      (isa<math::FmaOp>(op) && contains(op->getOperand(2))))
+    return arith::AddFOp::getOperationName();
+  return {};
+}
+
+std::optional<Accumulation> Accumulation::match(BlockArgument accumulator,
+                                                OpOperand &updated) {
+  Type element = getElementTypeOrSelf(accumulator.getType());
+  if (isa<TensorType, BaseMemRefType>(accumulator.getType()) ||
+      !isa<IntegerType, IndexType, FloatType, ComplexType>(element))
+    return std::nullopt;
+
+  Flow flow(accumulator, updated);
+  if (!flow.contains(updated.get()))
+    return std::nullopt;
+
+  StringRef combiner;
+  FastMathFlags fastMath = FastMathFlags::fast;
+  SmallVector<Operation *> steps;
+  for (Operation *user : flow.getUsers()) {
+    if (flow.isForwardedBy(user))
+      continue;
+    StringRef applied = flow.getOperatorAppliedBy(user);
+    if (applied.empty() || (!combiner.empty() && applied != combiner))
+      return std::nullopt;
+    combiner = applied;
+    steps.push_back(user);
+    if (auto flagged = dyn_cast<arith::ArithFastMathInterface>(user))
+      fastMath = fastMath & flagged.getFastMathFlagsAttr().getValue();
+  }
+  if (steps.empty())
+    return std::nullopt;
+  return Accumulation(accumulator,
+                      OperationName(combiner, accumulator.getContext()),
+                      fastMath, std::move(steps));
+}
+
+std::optional<Accumulation> Accumulation::matchCombiner(Block &combiner) {
+  Operation &first = combiner.front();
+  if (!llvm::hasNItems(combiner, 2) || !isMonoidOperator(&first) ||
+      !llvm::is_contained(first.getOperands(), combiner.getArgument(1)))
+    return std::nullopt;
+  return match(combiner.getArgument(0), combiner.back().getOpOperand(0));
+}
+
+static APInt getIntegerIdentity(OperationName combiner, unsigned width) {
+  if (is<arith::MulIOp>(combiner))
+    return APInt(width, 1);
+  if (is<arith::AndIOp>(combiner) || is<arith::MinUIOp>(combiner))
+    return APInt::getAllOnes(width);
+  if (is<arith::MinSIOp>(combiner))
+    return APInt::getSignedMaxValue(width);
+  if (is<arith::MaxSIOp>(combiner))
+    return APInt::getSignedMinValue(width);
+  return APInt::getZero(width);
+}
+
+// Upstream's arith::getIdentityValue gives +0.0 for a sum, which loses the sign
+// of a sum of negative zeros, and does not know `index`.
+static APFloat getFloatIdentity(OperationName combiner, FloatType type,
+                                FastMathFlags fastMath) {
+  const llvm::fltSemantics &semantics = type.getFloatSemantics();
+  if (is<arith::AddFOp>(combiner) || is<complex::AddOp>(combiner))
+    return APFloat::getZero(semantics, /*Negative=*/true);
+  if (is<arith::MulFOp>(combiner))
+    return APFloat::getOne(semantics);
+
+  bool skipsNaN =
+      is<arith::MinNumFOp>(combiner) || is<arith::MaxNumFOp>(combiner);
+  if (skipsNaN && !bitEnumContainsAll(fastMath, FastMathFlags::nnan))
+    return APFloat::getQNaN(semantics);
+  bool isMax =
+      is<arith::MaximumFOp>(combiner) || is<arith::MaxNumFOp>(combiner);
+  if (bitEnumContainsAll(fastMath, FastMathFlags::ninf) ||
+      !APFloat::semanticsHasInf(semantics))
+    return APFloat::getLargest(semantics, /*Negative=*/isMax);
+  return APFloat::getInf(semantics, /*Negative=*/isMax);
+}
+
+Value Accumulation::createIdentity(OpBuilder &builder, Location loc) const {
+  if (auto complexType = dyn_cast<ComplexType>(type)) {
+    auto part = cast<FloatType>(complexType.getElementType());
+    Attribute zero =
+        builder.getFloatAttr(part, getFloatIdentity(combiner, part, fastMath));
+    return complex::ConstantOp::create(builder, loc, type,
+                                       builder.getArrayAttr({zero, zero}));
+  }
+
+  Type element = getElementTypeOrSelf(type);
+  TypedAttr identity;
+  if (auto floatType = dyn_cast<FloatType>(element)) {
+    identity = builder.getFloatAttr(
+        element, getFloatIdentity(combiner, floatType, fastMath));
+  } else {
+    unsigned width = element.isIndex() ? IndexType::kInternalStorageBitWidth
+                                       : element.getIntOrFloatBitWidth();
+    identity =
+        builder.getIntegerAttr(element, getIntegerIdentity(combiner, width));
+  }
+  if (auto vectorType = dyn_cast<VectorType>(type))
+    identity = DenseElementsAttr::get(vectorType, Attribute(identity));
+  return arith::ConstantOp::create(builder, loc, identity);
+}
+
+Value Accumulation::createCombination(OpBuilder &builder, Location loc,
+                                      Value lhs, Value rhs) const {
+  OperationState state(loc, combiner, {lhs, rhs}, type);
+  Operation *op = builder.create(state);
+  if (auto flagged = dyn_cast<arith::ArithFastMathInterface>(op))
+    op->setAttr(flagged.getFastMathAttrName(),
+                builder.getAttr<arith::FastMathFlagsAttr>(fastMath));
+  return op->getResult(0);
+}
+
+void Accumulation::isolateContribution() const {
+  BlockArgument argument = accumulator;
+  auto builder = OpBuilder::atBlockBegin(argument.getOwner());
+  argument.replaceAllUsesWith(createIdentity(builder, argument.getLoc()));
+  for (Operation *step : steps) {
+    dropOverflowFlags(step);
+    // The identity is only known to satisfy the flags that all steps share.
+    if (auto flagged = dyn_cast<arith::ArithFastMathInterface>(step))
+      step->setAttr(flagged.getFastMathAttrName(),
+                    builder.getAttr<arith::FastMathFlagsAttr>(fastMath));
+  }
+}
+
+void tpal::dropOverflowFlags(Operation *op) {
+  if (auto flagged = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op))
+    op->setAttr(flagged.getIntegerOverflowAttrName(),
+                arith::IntegerOverflowFlagsAttr::get(
+                    op->getContext(), arith::IntegerOverflowFlags::none));
+}

@@ -1,0 +1,6 @@
+add_tpal_library(TPALAnalysis
+  Accumulation.cpp
+
+  LINK_LIBS
+  TPALDialect
+  )

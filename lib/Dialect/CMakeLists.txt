@@ -1,0 +1,6 @@
+add_tpal_library(TPALDialect
+  TPALDialect.cpp
+  TPALOps.cpp
+  )
+
+add_subdirectory(Analysis)

@@ -1,0 +1,6 @@
+add_tpal_library(TPALPipelines
+  InitAll.cpp
+
+  LINK_LIBS
+  TPALLinalgToTPAL
+  )

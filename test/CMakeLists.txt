@@ -1,0 +1,10 @@
+find_program(TPAL_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR}
+  DOC "LLVM's test runner")
+
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+
+add_custom_target(check-tpal
+  COMMAND ${TPAL_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
+  DEPENDS tpal-opt
+  USES_TERMINAL
+  )

@@ -1,0 +1,35 @@
+# ruff: noqa: F821
+# lit provides `config`.
+
+import os
+import sys
+from pathlib import Path
+
+import lit.formats
+
+source = Path(config.tpal_source_dir)
+build = Path(config.tpal_build_dir)
+llvm_libs = Path(config.llvm_lib_dir)
+
+config.name = "TPAL"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".mlir", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(source / "test")
+config.test_exec_root = str(build / "test")
+config.environment["PATH"] = os.pathsep.join(
+    [str(build / "bin"), config.llvm_tools_dir, os.environ["PATH"]]
+)
+
+runner_libs = [
+    llvm_libs / "libmlir_runner_utils.so",
+    llvm_libs / "libmlir_c_runner_utils.so",
+]
+config.substitutions += [
+    ("%python", sys.executable),
+    ("%source", str(source)),
+    ("%runner_libs", ",".join(map(str, runner_libs))),
+]
+
+if config.host_arch == "x86_64":
+    config.available_features.add("rollforward")

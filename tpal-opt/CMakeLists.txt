@@ -1,0 +1,2 @@
+add_executable(tpal-opt tpal-opt.cpp)
+target_link_libraries(tpal-opt PRIVATE TPALPipelines)
