@@ -1,0 +1,1 @@
+"""TPAL against upstream MLIR's serial, OpenMP and async lowerings."""

@@ -1,0 +1,109 @@
+"""A running benchmark program that is stopped whenever it is not its turn.
+
+programs/driver.mlir holds the other side of the conversation.
+"""
+
+import ctypes
+import os
+import re
+import select
+import signal
+import subprocess
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+_PR_SET_PDEATHSIG = 1
+
+
+class RunError(Exception):
+    """The program crashed, hung, or gave a wrong answer."""
+
+
+class Run(NamedTuple):
+    seconds: float
+    checksum: int
+
+
+class Process:
+    def __init__(
+        self,
+        command: Sequence[str],
+        environment: Mapping[str, str],
+        sizes: Sequence[int],
+    ) -> None:
+        self._child = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            bufsize=0,
+            env={**os.environ, **environment},
+            preexec_fn=_die_with_parent,
+        )
+        assert self._child.stdin and self._child.stdout
+        self._input, self._output = self._child.stdin, self._child.stdout
+        self._send(" ".join(map(str, sizes)))
+
+    def await_ready(self, timeout: float) -> None:
+        if (lines := self._receive(1, timeout)) != ["ready"]:
+            raise RunError(f"printed {lines} instead of starting")
+        self._stop()
+
+    def take_turn(self, timeout: float) -> tuple[Run, Run]:
+        """Does a warm-up run and, straight after it, the run that counts."""
+        self._child.send_signal(signal.SIGCONT)
+        self._send("rr")
+        warm_up, timed = self._receive(2, timeout)[-2:]
+        self._stop()
+        return _parse_run(warm_up), _parse_run(timed)
+
+    def close(self) -> None:
+        self._child.kill()
+        self._child.wait()
+        self._input.close()
+        self._output.close()
+
+    def _stop(self) -> None:
+        """Returns once no thread runs, so that spinning ones disturb nobody."""
+        self._child.send_signal(signal.SIGSTOP)
+        if self._child.returncode is None:
+            os.waitid(os.P_PID, self._child.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+
+    def _send(self, line: str) -> None:
+        # The read that follows finds out how a dead child ended.
+        with suppress(BrokenPipeError):
+            self._input.write(f"{line}\n".encode())
+
+    def _receive(self, lines: int, timeout: float) -> list[str]:
+        deadline = time.monotonic() + timeout
+        received = b""
+        while received.count(b"\n") < lines:
+            remaining = max(0.0, deadline - time.monotonic())
+            if not select.select([self._output], [], [], remaining)[0]:
+                raise RunError(f"no answer in {timeout:.1f} s (hung, or that slow)")
+            if not (chunk := self._output.read(4096)):
+                raise RunError(self._how_it_ended(timeout))
+            received += chunk
+        return received.decode(errors="replace").splitlines()
+
+    def _how_it_ended(self, timeout: float) -> str:
+        try:
+            status = self._child.wait(timeout)
+        except subprocess.TimeoutExpired:
+            return "closed its output and hung"
+        if status < 0:
+            return f"crashed ({signal.strsignal(-status)})"
+        return f"exited with status {status}"
+
+
+def _die_with_parent() -> None:
+    """A stopped or hung child would outlive a harness that is killed."""
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+
+
+def _parse_run(line: str) -> Run:
+    if not (fields := re.fullmatch(r"(\d+) (\d+)", line)):
+        raise RunError(f"printed {line!r} instead of a time and a checksum")
+    # A tiny run may fall within one tick of the clock, and times are divisors.
+    return Run(max(1, int(fields[1])) / 1e9, int(fields[2]))

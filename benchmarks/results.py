@@ -1,0 +1,66 @@
+"""Samples, and the statistics drawn from them."""
+
+import statistics
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from benchmarks.contenders import SERIAL, is_upstream
+from benchmarks.suite import Benchmark
+
+
+class Spread(NamedTuple):
+    lower_quartile: float
+    median: float
+    upper_quartile: float
+
+
+@dataclass
+class Record:
+    """What one contender did on one benchmark."""
+
+    seconds: dict[int, float] = field(default_factory=dict)
+    """The timed run of each round that it finished."""
+    errors: list[str] = field(default_factory=list)
+    outclassed: bool = False
+    """It was so much slower than serial code that it left early."""
+
+
+@dataclass
+class Result:
+    benchmark: Benchmark
+    records: dict[str, Record]
+
+    def median_seconds(self, name: str) -> float | None:
+        samples = self._samples(name)
+        return statistics.median(samples.values()) if samples else None
+
+    def fastest_upstream(self) -> str | None:
+        medians = {
+            name: median
+            for name, record in self.records.items()
+            if is_upstream(name)
+            and not record.outclassed
+            and (median := self.median_seconds(name))
+        }
+        return min(medians, key=medians.__getitem__, default=None)
+
+    def ratio(self, name: str, baseline: str | None) -> Spread | None:
+        """Times over the baseline's in the same round, which cancels drift."""
+        over, under = self._samples(name), self._samples(baseline)
+        ratios = [over[round_] / under[round_] for round_ in over.keys() & under.keys()]
+        if not ratios:
+            return None
+        if len(ratios) == 1:
+            return Spread(ratios[0], ratios[0], ratios[0])
+        return Spread(*statistics.quantiles(ratios, method="inclusive"))
+
+    def failed(self) -> bool:
+        """Whether TPAL, or the serial code that it is checked against, failed."""
+        return any(
+            record.errors
+            for name, record in self.records.items()
+            if name == SERIAL or not is_upstream(name)
+        )
+
+    def _samples(self, name: str | None) -> dict[int, float]:
+        return self.records[name].seconds if name in self.records else {}

@@ -1,0 +1,74 @@
+"""Where the tools are, and how many workers to give them."""
+
+import argparse
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+
+class SetupError(Exception):
+    """Nothing can be measured until the user has fixed this."""
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    llvm: Path
+    build: Path
+    workers: int
+
+    @staticmethod
+    def add_arguments(parser: argparse.ArgumentParser) -> None:
+        parser.add_argument(
+            "--build",
+            type=Path,
+            default=Path(__file__).parent.parent / "build",
+            metavar="DIR",
+            help="TPAL's build tree (default: build)",
+        )
+        parser.add_argument(
+            "--llvm",
+            type=Path,
+            metavar="DIR",
+            help="the prefix that holds bin/mlir-opt (default: the build tree's)",
+        )
+        parser.add_argument(
+            "--workers",
+            type=positive_int,
+            default=len(os.sched_getaffinity(0)),
+            metavar="P",
+            help="workers for parallel contenders (default: %(default)s, one per core)",
+        )
+
+    @staticmethod
+    def from_arguments(arguments: argparse.Namespace) -> "Toolchain":
+        llvm = arguments.llvm or _configured_llvm(arguments.build)
+        return Toolchain(llvm.resolve(), arguments.build.resolve(), arguments.workers)
+
+    def llvm_tool(self, name: str) -> str:
+        return _existing(self.llvm / "bin" / name, "install it or pass --llvm")
+
+    def tpal_run(self) -> str:
+        return _existing(self.build / "bin" / "tpal-run", "run make or pass --build")
+
+
+def positive_int(text: str) -> int:
+    if (number := int(text)) < 1:
+        raise argparse.ArgumentTypeError(f"{text} is not positive")
+    return number
+
+
+def _existing(tool: Path, remedy: str) -> str:
+    if not tool.is_file():
+        raise SetupError(f"{tool} is missing: {remedy}")
+    return str(tool)
+
+
+def _configured_llvm(build: Path) -> Path:
+    cache = build / "CMakeCache.txt"
+    text = cache.read_text() if cache.is_file() else ""
+    if tools := re.search(r"^LLVM_TOOLS_BINARY_DIR:\w+=(.+)/bin/?$", text, re.M):
+        return Path(tools[1])
+    if mlir := re.search(r"^MLIR_DIR:\w+=(.+)/lib(?:64)?/cmake/mlir/?$", text, re.M):
+        return Path(mlir[1])
+    raise SetupError(f"found no MLIR_DIR in {cache}: run make or pass --llvm")
