@@ -26,6 +26,7 @@ list(APPEND CMAKE_MODULE_PATH
 include(AddTPAL)
 
 add_subdirectory(include/TPAL)
+add_subdirectory(runtime)
 add_subdirectory(lib)
 add_subdirectory(tpal-opt)
 add_subdirectory(test)

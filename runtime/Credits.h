@@ -1,0 +1,73 @@
+//===- Credits.h - The ration of promotions ---------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A promotion costs a credit. A worker earns one per period of running time,
+// and gets one back when a stolen task ran long enough to pay for itself. So
+// whatever thieves ask for:
+//
+//   promotions <= cap + running time / period + refunds.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_RUNTIME_CREDITS_H
+#define TPAL_RUNTIME_CREDITS_H
+
+#include "Clock.h"
+
+#include <algorithm>
+
+namespace tpal {
+
+class Credits {
+public:
+  /// The most that a task can bank. It bounds a burst of useless promotions,
+  /// and must let the largest pool start in log P steps.
+  static constexpr uint32_t kCap = 256;
+
+  /// A stolen task that runs this long has saved more than it cost.
+  static constexpr Nanoseconds kRefundAfter = 700;
+
+  Credits(uint32_t balance, Nanoseconds start)
+      : balance(balance), earnedUntil(start) {}
+
+  uint32_t getBalance() const { return balance; }
+
+  /// Whether a credit is in hand. Reads the clock only if none is banked.
+  bool available(Nanoseconds period) {
+    if (balance == 0) {
+      Nanoseconds periods = (now() - earnedUntil) / period;
+      earnedUntil += periods * period;
+      balance = std::min<Nanoseconds>(periods, kCap);
+    }
+    return balance != 0;
+  }
+
+  /// When a worker with no credit will have one.
+  Nanoseconds getNextEarning(Nanoseconds period) const {
+    return earnedUntil + period;
+  }
+
+  void spend() { --balance; }
+  void deposit(uint32_t amount) { balance = std::min(balance + amount, kCap); }
+
+  /// Withdraws a child's share.
+  uint32_t withdrawHalf() {
+    uint32_t share = balance / 2;
+    balance -= share;
+    return share;
+  }
+
+  /// Keeps time that was not spent running from earning anything.
+  void exclude(Nanoseconds duration) { earnedUntil += duration; }
+
+private:
+  uint32_t balance;
+  Nanoseconds earnedUntil;
+};
+
+} // namespace tpal
+
+#endif // TPAL_RUNTIME_CREDITS_H

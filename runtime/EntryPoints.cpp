@@ -1,0 +1,58 @@
+//===- EntryPoints.cpp - The scheduler's C functions ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Failure.h"
+#include "Pool.h"
+#include "Rollforward.h"
+#include "Worker.h"
+#include "tpal/abi.h"
+#include "tpal/tpal.h"
+
+using namespace tpal;
+
+void tpal_run(uint32_t abiVersion, tpal_task_fn body, void *closure) {
+  if (abiVersion != TPAL_ABI_VERSION)
+    tpal_fail("tpal: error: this kernel was compiled for another version of "
+              "the runtime's ABI; compile it again");
+  Worker *worker = Worker::getCurrent();
+  if (!worker)
+    worker = &Pool::attachCaller();
+  worker->runRegion(body, closure, getCurrentCall());
+}
+
+void tpal_beat(tpal_worker *handle, tpal_mark *newest) {
+  Worker &worker = Worker::from(handle);
+  worker.beat(newest);
+#if defined(__x86_64__)
+  // Test beats count every point, and only the twin's points get here. So
+  // return into the twin, as though a signal had arrived at once.
+  if (worker.hasTestBeats()) {
+    auto *returnAddress =
+        static_cast<volatile uintptr_t *>(__builtin_frame_address(0)) + 1;
+    uintptr_t pc = *returnAddress;
+    if (rollForward(pc)) {
+      *returnAddress = pc;
+      worker.getCounters().rollforwards.increment();
+    }
+  }
+#endif
+}
+
+void *tpal_closure_alloc(tpal_worker *worker, uint64_t size) {
+  return Worker::from(worker).allocateClosure(size);
+}
+
+void tpal_fork(tpal_worker *worker, tpal_join_record *record, tpal_task_fn body,
+               void *closure) {
+  Worker::from(worker).fork(*record, body, closure);
+}
+
+void *tpal_join(tpal_worker *worker, tpal_mark *newest,
+                tpal_join_record *record) {
+  return Worker::from(worker).join(newest, *record);
+}
+
+int tpal_settings_are_valid() { return Settings::get().valid; }

@@ -1,0 +1,48 @@
+//===- Failure.h - Failed assertions ----------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A failure sets the status of its call. Each of the call's tasks notices at
+// its next beat or join, waits for the tasks that it has forked, whose work may
+// use its frames, and jumps back to where it started. Tasks that have not
+// started never do. Code that does not fail pays nothing.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_RUNTIME_FAILURE_H
+#define TPAL_RUNTIME_FAILURE_H
+
+#include "tpal/abi.h"
+
+#include <atomic>
+
+namespace tpal {
+
+/// One call from the host to a function that can fail.
+struct Call {
+  /// The message of the first failure.
+  std::atomic<const char *> error{nullptr};
+};
+
+inline bool hasFailed(const Call *call) {
+  return call && call->error.load(std::memory_order_relaxed);
+}
+
+/// The call that this thread is working for; null if it cannot fail.
+Call *getCurrentCall();
+
+/// Runs `body` for `call`, which may be null, and returns early if that fails.
+void runUnlessFailed(Call *call, tpal_task_fn body, tpal_worker *worker,
+                     tpal_mark *newest, void *closure);
+
+/// Returns from the innermost `runUnlessFailed`, whose call has failed.
+[[noreturn]] void unwind();
+
+/// Returns the message of a failure that the host has not taken, or null.
+const char *getUntakenError();
+
+} // namespace tpal
+
+#endif // TPAL_RUNTIME_FAILURE_H

@@ -1,0 +1,89 @@
+//===- Heartbeat.cpp - Taking beats, and asking for them ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Pool.h"
+#include "Rollforward.h"
+#include "Worker.h"
+
+using namespace tpal;
+
+/// Under `random:SEED`, one point in this many beats.
+static constexpr uint32_t kRandomBeatOdds = 16;
+
+void Worker::beat(tpal_mark *newest) {
+  if (inHandler)
+    return;
+  unwindIfFailed();
+  if (settings.source == BeatSource::Demand)
+    return takeDemandBeat(newest);
+  if (!isTestBeatDue())
+    return;
+  counters.beats.increment();
+  scope->marks.link(newest);
+  if (!deque.isFull())
+    promoteOldest();
+}
+
+bool Worker::isTestBeatDue() {
+  if (settings.source == BeatSource::Random)
+    return random.below(kRandomBeatOdds) == 0;
+  if (++pointsSinceBeat != settings.sourceArgument)
+    return false;
+  pointsSinceBeat = 0;
+  return true;
+}
+
+void Worker::takeDemandBeat(tpal_mark *newest) {
+  counters.beats.increment();
+  scope->marks.link(newest);
+  if (!scope->marks.findOldest())
+    return flag.set(TPAL_FLAG_LOOP_ENTRY);
+
+  // Each child goes on to feed half of the remaining idle workers.
+  unsigned hungry = settings.workers > 2 ? pool.countIdle() : 1;
+  do {
+    if (deque.isFull() || !credits.available(settings.period)) {
+      flag.setQuietUntil(credits.getNextEarning(settings.period));
+      pool.ensureWatcher();
+      break;
+    }
+    // Spent first, so that the child's share comes out of the rest.
+    credits.spend();
+    if (!promoteOldest()) {
+      credits.deposit(1);
+      break;
+    }
+    hungry /= 2;
+  } while (hungry > 0);
+  flag.set(TPAL_FLAG_CLEAR);
+}
+
+bool Worker::promoteOldest() {
+  while (tpal_mark *mark = scope->marks.findOldest()) {
+    inHandler = true;
+    uint64_t end = mark->handler(asHandle(), mark);
+    inHandler = false;
+    if (end < mark->end) {
+      mark->end = end;
+      counters.promotions.increment();
+      return true;
+    }
+    scope->marks.skipOldest();
+  }
+  return false;
+}
+
+void Worker::requestBeat(Worker &victim, const Task *awaited,
+                         Nanoseconds time) {
+  bool overdue = victim.flag.request(time, [&] {
+    if (!victim.deque.looksEmpty())
+      return false;
+    const Task *task = victim.running.load(std::memory_order_relaxed);
+    return !awaited || (task && task->descendsFrom(*awaited));
+  });
+  if (overdue)
+    requestRollforward(victim.threadId.load(std::memory_order_relaxed));
+}

@@ -1,0 +1,79 @@
+//===- Machine.cpp - What the host gives us -------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Machine.h"
+
+#include <algorithm>
+#include <fstream>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/resource.h>
+#include <thread>
+
+using namespace tpal;
+
+/// Reads the limit of one cgroup. "No limit" is `max` in v2 and -1 in v1.
+static std::optional<unsigned> readGroupQuota(const std::string &directory) {
+  long long quota = 0, period = 0;
+  if (!(std::ifstream(directory + "/cpu.max") >> quota >> period)) {
+    std::ifstream(directory + "/cpu.cfs_quota_us") >> quota;
+    std::ifstream(directory + "/cpu.cfs_period_us") >> period;
+  }
+  if (quota <= 0 || period <= 0)
+    return std::nullopt;
+  return (quota + period - 1) / period;
+}
+
+std::optional<unsigned> tpal::readCpuQuota(const std::string &root) {
+  std::optional<unsigned> tightest;
+  std::ifstream groups(root + "/proc/self/cgroup");
+  std::string id, controllers, path;
+  while (std::getline(groups, id, ':') &&
+         std::getline(groups, controllers, ':') && std::getline(groups, path)) {
+    std::string mount = root + "/sys/fs/cgroup";
+    if (("," + controllers + ",").find(",cpu,") != std::string::npos)
+      mount += "/cpu";
+    else if (!controllers.empty())
+      continue;
+
+    // Every ancestor limits us too, and a container may mount only some.
+    while (true) {
+      if (std::optional<unsigned> quota = readGroupQuota(mount + path))
+        tightest = std::min(*quota, tightest.value_or(*quota));
+      size_t slash = path.rfind('/');
+      if (slash == std::string::npos)
+        break;
+      path.resize(slash);
+    }
+  }
+  return tightest;
+}
+
+unsigned tpal::countUsableCpus() {
+  cpu_set_t mask;
+  unsigned cpus = sched_getaffinity(0, sizeof(mask), &mask) == 0
+                      ? CPU_COUNT(&mask)
+                      : std::thread::hardware_concurrency();
+  return std::max(1U, std::min(cpus, readCpuQuota().value_or(cpus)));
+}
+
+size_t tpal::chooseWorkerStackSize() {
+  // Only touched pages cost memory, but "unlimited" must become some number.
+  constexpr size_t kSmallest = size_t{8} << 20, kUnlimited = size_t{1} << 30;
+  rlimit limit;
+  if (getrlimit(RLIMIT_STACK, &limit) != 0)
+    limit.rlim_cur = kSmallest;
+  if (limit.rlim_cur == RLIM_INFINITY)
+    return kUnlimited;
+
+  size_t own = 0;
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    pthread_attr_getstacksize(&attributes, &own);
+    pthread_attr_destroy(&attributes);
+  }
+  return std::max({kSmallest, own, static_cast<size_t>(limit.rlim_cur)});
+}

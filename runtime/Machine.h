@@ -1,0 +1,40 @@
+//===- Machine.h - What the host gives us -----------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_RUNTIME_MACHINE_H
+#define TPAL_RUNTIME_MACHINE_H
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+namespace tpal {
+
+/// Data that different threads write is kept this many bytes apart.
+constexpr size_t kCacheLine = 64;
+
+/// Returns the CPUs' worth of time that the process's cgroups allow, rounded
+/// up, if they set a limit. /proc and /sys are looked for under `root`.
+std::optional<unsigned> readCpuQuota(const std::string &root = "");
+
+/// Returns the smaller of the affinity mask and the cgroup quota.
+unsigned countUsableCpus();
+
+/// Returns a stack size that is no smaller than the calling thread's.
+size_t chooseWorkerStackSize();
+
+/// Tells the core that this thread is spinning.
+inline void relax() {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("yield");
+#endif
+}
+
+} // namespace tpal
+
+#endif // TPAL_RUNTIME_MACHINE_H

@@ -1,0 +1,100 @@
+//===- Stealing.cpp - What a worker does without work ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Pool.h"
+#include "Worker.h"
+
+#include <thread>
+
+using namespace tpal;
+
+/// Steal attempts between two looks at the clock. A request for a beat waits
+/// for the first look, which lets a region that is about to end do so in peace.
+static constexpr unsigned kAttemptsPerLook = 16;
+
+/// Idle time after which a worker offers its core to other threads between
+/// attempts, and pool threads other than the watcher park.
+static constexpr Nanoseconds kSpinTime = 100 * kMicrosecond;
+
+/// Idle time after which even the watcher parks or naps, and a join naps. A
+/// longer gap between regions then costs a wake-up, at most about 1% of it.
+static constexpr Nanoseconds kWatchTime = 5 * kMillisecond;
+
+static void nap() {
+  std::this_thread::sleep_for(std::chrono::microseconds(50));
+}
+
+/// Steals a task, from beneath `awaited` if that is given. Returns null once
+/// `awaited` is done, or after about `patience`.
+Task *Worker::findWork(const Task *awaited, Nanoseconds patience) {
+  auto isWanted = [&](const Task *task) {
+    return !awaited || task->descendsFrom(*awaited);
+  };
+  std::optional<Nanoseconds> idleSince;
+  for (unsigned attempt = 1; !awaited || !awaited->isDone(); ++attempt) {
+    Worker &victim = pool.pickOtherThan(index, random);
+    if (Task *task = victim.deque.steal(isWanted))
+      return task;
+    relax();
+    if (attempt % kAttemptsPerLook != 0)
+      continue;
+
+    Nanoseconds time = now();
+    requestBeat(victim, awaited, time);
+    if (!idleSince)
+      idleSince = time;
+    if (time - *idleSince >= patience)
+      break;
+    if (time - *idleSince >= kSpinTime || pool.isOversubscribed())
+      std::this_thread::yield();
+  }
+  return nullptr;
+}
+
+/// Helps only with the task's descendants: they could have run on this stack
+/// serially too, so helping cannot overflow it, and never delays the join.
+void Worker::waitFor(Task &task) {
+  bool hadLatentWork = flag.get() != TPAL_FLAG_LOOP_ENTRY;
+  flag.set(TPAL_FLAG_LOOP_ENTRY);
+  Nanoseconds start = now();
+
+  Nanoseconds patience = kWatchTime;
+  while (!task.isDone()) {
+    if (Task *descendant = findWork(&task, patience)) {
+      runStolen(*descendant);
+      patience = kWatchTime;
+    } else if (!task.isDone()) {
+      nap();
+      patience = 0;
+    }
+  }
+
+  credits.exclude(now() - start);
+  if (hadLatentWork) {
+    flag.set(TPAL_FLAG_CLEAR);
+    pool.ensureWatcher();
+  }
+}
+
+void Worker::serve() {
+  bindToThisThread();
+  while (true) {
+    Task *task = findWork(nullptr, kSpinTime);
+    if (!task && pool.isOnlyWatcher())
+      task = findWork(nullptr, kWatchTime);
+    while (!task && pool.isOnlyWatcher() && pool.needsWatching()) {
+      nap();
+      task = findWork(nullptr, 0);
+    }
+    if (!task) {
+      pool.park();
+      continue;
+    }
+    pool.stopWatching();
+    runStolen(*task);
+    pool.startWatching();
+  }
+}

@@ -1,0 +1,98 @@
+//===- Task.h - Tasks and their storage -------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_RUNTIME_TASK_H
+#define TPAL_RUNTIME_TASK_H
+
+#include "Machine.h"
+#include "tpal/abi.h"
+
+#include <atomic>
+#include <new>
+
+namespace tpal {
+
+struct Call;
+
+/// A forked call. Its closure follows it in memory. The worker that forks a
+/// task also joins and frees it.
+struct alignas(16) Task {
+  enum class State : uint8_t {
+    /// In its worker's deque, or running on a thief.
+    Shared,
+    /// The deque was full, so it waits for the join.
+    Deferred,
+    /// Taken back by its worker.
+    Reclaimed,
+    Done,
+  };
+
+  static Task *fromClosure(void *closure) {
+    return static_cast<Task *>(closure) - 1;
+  }
+  void *getClosure() { return this + 1; }
+
+  /// Acquires the results and the credits from the thief's release of `Done`.
+  bool isDone() const {
+    return state.load(std::memory_order_acquire) == State::Done;
+  }
+
+  /// Whether this is `ancestor` or was forked beneath it. Safe to ask of a task
+  /// that has been recycled, though the answer then means nothing.
+  bool descendsFrom(const Task &ancestor) const {
+    const Task *task = this;
+    int64_t steps = int64_t{depth.load(std::memory_order_relaxed)} -
+                    ancestor.depth.load(std::memory_order_relaxed);
+    for (; task && steps > 0; --steps)
+      task = task->parent.load(std::memory_order_relaxed);
+    return task == &ancestor;
+  }
+
+  tpal_task_fn body = nullptr;
+  /// The stolen task under which this one was forked, and the number of those.
+  std::atomic<Task *> parent{nullptr};
+  std::atomic<uint32_t> depth{0};
+  /// The share that the task starts with, and then what it left unspent.
+  uint32_t credits = 0;
+  /// The next older task of the same join record, or the next free task.
+  Task *next = nullptr;
+  /// Null unless the call can fail.
+  Call *call = nullptr;
+  std::atomic<State> state{State::Done};
+  uint8_t sizeClass = 0;
+};
+
+/// One worker's spare tasks, in power-of-two sizes. Memory is never returned,
+/// because thieves may look at a task that they have not won.
+class TaskStore {
+public:
+  Task *allocate(size_t closureSize) {
+    uint8_t sizeClass = 0;
+    while ((kCacheLine << sizeClass) < sizeof(Task) + closureSize)
+      ++sizeClass;
+    if (Task *task = spare[sizeClass]) {
+      spare[sizeClass] = task->next;
+      return task;
+    }
+    auto *task = new (operator new(kCacheLine << sizeClass,
+                                   std::align_val_t{kCacheLine})) Task;
+    task->sizeClass = sizeClass;
+    return task;
+  }
+
+  /// Leaves the closure as it is.
+  void recycle(Task *task) {
+    task->next = spare[task->sizeClass];
+    spare[task->sizeClass] = task;
+  }
+
+private:
+  Task *spare[32] = {};
+};
+
+} // namespace tpal
+
+#endif // TPAL_RUNTIME_TASK_H

@@ -1,0 +1,103 @@
+//===- abi.h - What generated code calls ------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The contract between the compiler and the runtime. Programs that call kernels
+// need only tpal.h.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_ABI_H
+#define TPAL_ABI_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+// NOLINTBEGIN(readability-identifier-naming)
+
+/// Changes whenever code built against the old header would no longer work.
+#define TPAL_ABI_VERSION 1
+
+/// A thread that runs tasks. Its first byte is a `tpal_flag`.
+typedef struct tpal_worker tpal_worker;
+
+/// Where the worker should next call `tpal_beat`. A promotion point tests the
+/// TPAL_FLAG_ANY_POINT bit; the entry of a loop tests the whole byte.
+enum tpal_flag {
+  TPAL_FLAG_CLEAR = 0,
+  TPAL_FLAG_LOOP_ENTRY = 1,
+  TPAL_FLAG_ANY_POINT = 2,
+};
+
+/// The state of a running loop, in its native frame. The operands of its
+/// handler follow it. Marks chain from the newest to the oldest, and the newest
+/// is an argument of every function that needs it, so none is ever popped.
+typedef struct tpal_mark {
+  /// The enclosing mark. The runtime owns the low bit, which starts clear.
+  uintptr_t older;
+  /// Forks some of the iterations [next, end) and returns the new end.
+  uint64_t (*handler)(tpal_worker *worker, struct tpal_mark *mark);
+  /// The first iteration not started. Written before each call that may beat.
+  uint64_t next;
+  /// Lowered by a promotion, so the loop must read it with a volatile load.
+  uint64_t end;
+  /// The runtime's own; generated code leaves them uninitialised.
+  struct tpal_mark *newer;
+  uint64_t depth;
+} tpal_mark;
+
+/// The newest unjoined task of a join, or null. It lives in the native frame.
+typedef struct tpal_task *tpal_join_record;
+
+/// Reads its arguments from `closure` and writes its results there.
+typedef void (*tpal_task_fn)(tpal_worker *worker, tpal_mark *newest,
+                             void *closure);
+
+/// Runs `body` on the calling thread as the root of a new chain of marks.
+void tpal_run(uint32_t abi_version, tpal_task_fn body, void *closure);
+
+/// Takes a heartbeat, if one is due. It may be called spuriously. Of the
+/// program's memory it writes only the `end` of marks, and join records.
+void tpal_beat(tpal_worker *worker, tpal_mark *newest);
+
+/// Returns a closure of `size` bytes, aligned to 8, for the next `tpal_fork`.
+void *tpal_closure_alloc(tpal_worker *worker, uint64_t size);
+
+void tpal_fork(tpal_worker *worker, tpal_join_record *record, tpal_task_fn body,
+               void *closure);
+
+/// Finishes the newest task of a non-empty record and removes it. Returns its
+/// closure, which stays readable until this worker's next fork.
+void *tpal_join(tpal_worker *worker, tpal_mark *newest,
+                tpal_join_record *record);
+
+/// Runs `body`, with a null worker and mark, as one call from the host. If it
+/// fails, the error is left for `tpal_take_error`.
+void tpal_try(tpal_task_fn body, void *closure);
+
+/// Fails the innermost `tpal_try` that this task belongs to.
+__attribute__((noreturn)) void tpal_fail(const char *message);
+
+/// Machine code whose twin starts `twin_offset` bytes after it.
+typedef struct tpal_code {
+  /// The start of the code, relative to this struct.
+  int32_t start;
+  uint32_t twin_offset;
+} tpal_code;
+
+void tpal_register_code(const tpal_code *code);
+void tpal_unregister_code(const tpal_code *code);
+
+// NOLINTEND(readability-identifier-naming)
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif // TPAL_ABI_H
