@@ -1,1 +1,2 @@
 add_subdirectory(LinalgToTPAL)
+add_subdirectory(TPALToLLVM)

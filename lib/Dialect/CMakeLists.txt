@@ -4,3 +4,4 @@ add_tpal_library(TPALDialect
   )
 
 add_subdirectory(Analysis)
+add_subdirectory(Transforms)

@@ -1,6 +1,9 @@
 add_tpal_library(TPALPipelines
   InitAll.cpp
+  Pipeline.cpp
 
   LINK_LIBS
   TPALLinalgToTPAL
+  TPALToLLVM
+  TPALTransforms
   )

@@ -7,7 +7,9 @@
 #include "TPAL/InitAll.h"
 
 #include "TPAL/Conversion/LinalgToTPAL/Passes.h"
+#include "TPAL/Conversion/TPALToLLVM/Passes.h"
 #include "TPAL/Dialect/TPALOps.h"
+#include "TPAL/Pipelines/Pipeline.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
@@ -25,6 +27,11 @@ void tpal::registerAllDialects(DialectRegistry &registry) {
 void tpal::registerAllPasses() {
   mlir::registerAllPasses();
   registerLinalgToTPALPasses();
+  registerTPALTransformsPasses();
+  registerTPALToLLVMPasses();
+  PassPipelineRegistration<PipelineOptions>(
+      "tpal-pipeline", "Lower parallel programs to heartbeat-scheduled LLVM",
+      buildPipeline);
   PassPipelineRegistration<>(
       "tpal-input-pipeline",
       "Bring linalg, tensors and other parallel loops to scf.parallel",

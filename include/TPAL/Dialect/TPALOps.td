@@ -133,8 +133,7 @@ def TPAL_LoopOp : TPAL_Op<"loop", [
 
     With `extents`, the iterations number the points of a row-major space, and
     the body receives their coordinates. The outermost dimension needs no
-    extent; the others must be positive unless the loop is empty. This visits
-    (0, 2), (1, 0) and (1, 1):
+    extent; the others must be positive. This visits (0, 2), (1, 0) and (1, 1):
 
     ```mlir
     tpal.loop (%i, %j) = %c2 to %c5 extents [%c3] handler @promote() { ... }

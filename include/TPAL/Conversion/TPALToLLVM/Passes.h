@@ -1,0 +1,20 @@
+//===- Passes.h - Lowering to the LLVM dialect ------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_CONVERSION_TPALTOLLVM_PASSES_H
+#define TPAL_CONVERSION_TPALTOLLVM_PASSES_H
+
+#include "mlir/Pass/Pass.h"
+
+namespace mlir::tpal {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "TPAL/Conversion/TPALToLLVM/Passes.h.inc"
+
+} // namespace mlir::tpal
+
+#endif // TPAL_CONVERSION_TPALTOLLVM_PASSES_H

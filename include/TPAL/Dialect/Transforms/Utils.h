@@ -1,0 +1,65 @@
+//===- Utils.h - Pieces shared by the passes --------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_DIALECT_TRANSFORMS_UTILS_H
+#define TPAL_DIALECT_TRANSFORMS_UTILS_H
+
+#include "TPAL/Dialect/Analysis/Effort.h"
+#include "TPAL/Dialect/TPALOps.h"
+#include "mlir/IR/Builders.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+namespace mlir::tpal {
+
+/// Builds unsigned `index` arithmetic, folding what is constant.
+class IndexBuilder {
+public:
+  IndexBuilder(OpBuilder &builder, Location loc) : builder(builder), loc(loc) {}
+
+  Value constant(uint64_t value);
+  Value add(Value lhs, Value rhs);
+  Value sub(Value lhs, Value rhs);
+  Value mul(Value lhs, Value rhs);
+  Value div(Value lhs, Value rhs);
+  Value rem(Value lhs, Value rhs);
+  Value min(Value lhs, Value rhs);
+  Value max(Value lhs, Value rhs);
+  Value less(Value lhs, Value rhs);
+
+  /// Returns the number of iterations of `range`. Exact for any bounds, even
+  /// those more than 2^63 apart.
+  Value tripCount(const LoopRange &range);
+
+  /// Returns about the trip count, more cheaply; anything if `range` is empty.
+  Value roughTripCount(const LoopRange &range);
+
+  /// Returns the induction variable of `range` at the iteration `number`.
+  Value inductionValue(const LoopRange &range, Value number);
+
+private:
+  Value toIndex(Value value);
+  Value positiveStep(const LoopRange &range);
+
+  OpBuilder &builder;
+  Location loc;
+};
+
+/// Whether `function` is a handler, or is called by one: nothing else can be
+/// given a join record, and so it is never called from outside a task.
+bool takesJoinRecord(FunctionOpInterface function);
+
+/// Replaces `op` with its combiner.
+void inlineCombiner(JtpptOp op);
+
+/// Replaces `loop` with `scf.while` loops, which ask `createEnd` for the end
+/// before each iteration. Returns the number of the running iteration, which is
+/// an argument of the block that now holds the body.
+BlockArgument expandLoop(LoopOp loop,
+                         function_ref<Value(OpBuilder &)> createEnd);
+
+} // namespace mlir::tpal
+
+#endif // TPAL_DIALECT_TRANSFORMS_UTILS_H

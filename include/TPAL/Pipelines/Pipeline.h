@@ -1,0 +1,34 @@
+//===- Pipeline.h - The one lowering pipeline -------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_PIPELINES_PIPELINE_H
+#define TPAL_PIPELINES_PIPELINE_H
+
+#include "TPAL/Dialect/Transforms/Passes.h"
+#include "mlir/Pass/PassOptions.h"
+
+namespace mlir::tpal {
+
+struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
+  Option<bool> serial{*this, "serial",
+                      llvm::cl::desc("Lower the serial elision instead"),
+                      llvm::cl::init(false)};
+  Option<uint64_t> stripEffort{
+      *this, "strip-effort",
+      llvm::cl::desc("The work between two points, in estimated operations"),
+      llvm::cl::init(kDefaultStripEffort)};
+  Option<uint64_t> maxStrip{
+      *this, "max-strip",
+      llvm::cl::desc("The most iterations in a strip; 0 for no limit"),
+      llvm::cl::init(0)};
+};
+
+/// Adds the passes that lower a module to the LLVM dialect.
+void buildPipeline(OpPassManager &pm, const PipelineOptions &options);
+
+} // namespace mlir::tpal
+
+#endif // TPAL_PIPELINES_PIPELINE_H

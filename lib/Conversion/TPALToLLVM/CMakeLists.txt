@@ -1,0 +1,12 @@
+add_tpal_library(TPALToLLVM
+  FinalizeLLVM.cpp
+  LowerAsserts.cpp
+  RuntimeABI.cpp
+  ScopeAllocas.cpp
+  TaskContext.cpp
+  TPALToLLVM.cpp
+
+  LINK_LIBS
+  TPALRuntimeHeaders
+  TPALTransforms
+  )

@@ -1,0 +1,63 @@
+//===- TaskContext.h - Hidden arguments of tasks ----------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Code within a task needs its worker and its newest mark. Rather than thread-
+// local state, which a loop would have to push and pop, they are the two
+// leading arguments of a private copy of each function that needs them. The
+// original keeps its signature for callers outside any task.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_LIB_CONVERSION_TPALTOLLVM_TASKCONTEXT_H
+#define TPAL_LIB_CONVERSION_TPALTOLLVM_TASKCONTEXT_H
+
+#include "RuntimeABI.h"
+
+namespace mlir::tpal {
+
+class TaskFunctions {
+public:
+  explicit TaskFunctions(RuntimeABI &runtime);
+
+  /// Whether `function` can reach a tpal op through direct calls.
+  bool needsContext(func::FuncOp function) const {
+    return needing.contains(function);
+  }
+
+  func::FuncOp lookup(FlatSymbolRefAttr name) const {
+    return runtime.getSymbols().lookup<func::FuncOp>(name.getAttr());
+  }
+
+  /// Calls `callee` from within a task.
+  ValueRange createCall(OpBuilder &builder, Location loc, func::FuncOp callee,
+                        Value worker, Value mark, ValueRange operands);
+
+  /// Returns the `tpal_task_fn` that calls `callee`.
+  func::FuncOp getTaskThunk(func::FuncOp callee);
+
+  /// Returns the function that a mark names, which calls `handler`.
+  func::FuncOp getHandlerThunk(func::FuncOp handler);
+
+  /// Returns the frame of the marks that name `handler`.
+  Frame getMarkFrame(func::FuncOp handler) const;
+
+  /// Returns a copy whose tpal ops are not lowered yet, or null.
+  func::FuncOp takePendingCopy() {
+    return pending.empty() ? nullptr : pending.pop_back_val();
+  }
+
+private:
+  func::FuncOp getCopy(func::FuncOp function);
+
+  RuntimeABI &runtime;
+  DenseSet<Operation *> needing;
+  DenseMap<Operation *, func::FuncOp> copies, taskThunks, handlerThunks;
+  SmallVector<func::FuncOp> pending;
+};
+
+} // namespace mlir::tpal
+
+#endif // TPAL_LIB_CONVERSION_TPALTOLLVM_TASKCONTEXT_H

@@ -1,0 +1,276 @@
+//===- Effort.cpp - Estimating the work of code ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "TPAL/Dialect/Analysis/Effort.h"
+
+#include "TPAL/Dialect/TPALOps.h"
+#include "mlir/Analysis/CallGraph.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
+#include "llvm/ADT/SCCIterator.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::tpal;
+using llvm::SaturatingAdd;
+using llvm::SaturatingMultiply;
+
+// Rough costs, relative to an addition.
+static constexpr uint64_t kDivisionCost = 10;
+static constexpr uint64_t kLibraryMathCost = 40;
+static constexpr uint64_t kAtomicCost = 30;
+static constexpr uint64_t kAllocationCost = 100;
+
+/// Elements that one instruction handles in a typical vectorised loop.
+static constexpr uint64_t kLanes = 4;
+
+//===----------------------------------------------------------------------===//
+// Loop ranges
+//===----------------------------------------------------------------------===//
+
+/// Returns a constant bound on `upper - lower`. Tiling leaves bounds such as
+/// `min(128, n - i)` and `min(i + 128, n)`.
+static std::optional<uint64_t> getMaxSpan(Value lower, Value upper,
+                                          bool isUnsigned) {
+  APInt low, high;
+  if (matchPattern(lower, m_ConstantInt(&low)) &&
+      matchPattern(upper, m_ConstantInt(&high))) {
+    bool isEmpty = isUnsigned ? high.ule(low) : high.sle(low);
+    return isEmpty ? 0 : (high - low).getLimitedValue();
+  }
+  if (matchPattern(upper, m_Op<arith::AddIOp>(matchers::m_Val(lower),
+                                              m_ConstantInt(&high))) &&
+      high.isNonNegative())
+    return high.getLimitedValue();
+
+  Operation *op = upper.getDefiningOp();
+  if (!isa_and_present<arith::MinSIOp, arith::MinUIOp>(op))
+    return std::nullopt;
+  std::optional<uint64_t> lhs =
+      getMaxSpan(lower, op->getOperand(0), isUnsigned);
+  std::optional<uint64_t> rhs =
+      getMaxSpan(lower, op->getOperand(1), isUnsigned);
+  return lhs && rhs ? std::min(lhs, rhs) : lhs ? lhs : rhs;
+}
+
+std::optional<uint64_t> LoopRange::getMaxTripCount() const {
+  APInt stride;
+  std::optional<uint64_t> span = getMaxSpan(lower, upper, isUnsigned);
+  if (!span || !matchPattern(step, m_ConstantInt(&stride)) || stride.isZero())
+    return std::nullopt;
+  return llvm::divideCeil(*span, stride.getLimitedValue());
+}
+
+SmallVector<LoopRange> tpal::getLoopRanges(Operation *op) {
+  SmallVector<LoopRange> ranges;
+  if (auto loop = dyn_cast<scf::ParallelOp>(op)) {
+    for (auto [lower, upper, step] : llvm::zip_equal(
+             loop.getLowerBound(), loop.getUpperBound(), loop.getStep()))
+      ranges.push_back({lower, upper, step});
+  } else if (auto loop = dyn_cast<scf::ForOp>(op)) {
+    // Trip counts are computed as `index`.
+    Type type = loop.getInductionVar().getType();
+    if (type.isIndex() || type.getIntOrFloatBitWidth() <= 64)
+      ranges.push_back({loop.getLowerBound(), loop.getUpperBound(),
+                        loop.getStep(), loop.getUnsignedCmp()});
+  }
+  return ranges;
+}
+
+SmallVector<Operation *> tpal::findBackwardBranches(Region &region) {
+  SmallVector<Operation *> branches;
+  SmallPtrSet<Block *, 8> seen;
+  for (Block &block : region) {
+    seen.insert(&block);
+    if (llvm::any_of(block.getSuccessors(),
+                     [&](Block *target) { return seen.contains(target); }))
+      branches.push_back(block.getTerminator());
+  }
+  return branches;
+}
+
+//===----------------------------------------------------------------------===//
+// Single operations
+//===----------------------------------------------------------------------===//
+
+/// Returns the cost of an op on one element, not counting its regions.
+static uint64_t getScalarCost(Operation *op) {
+  if (op->hasTrait<OpTrait::ConstantLike>() ||
+      op->hasTrait<OpTrait::IsTerminator>() ||
+      isa<CastOpInterface, JtpptOp, PrpptOp>(op))
+    return 0;
+  if (isa<arith::DivFOp, arith::DivSIOp, arith::DivUIOp, arith::RemSIOp,
+          arith::RemUIOp, arith::CeilDivSIOp, arith::CeilDivUIOp,
+          arith::FloorDivSIOp, math::SqrtOp, math::RsqrtOp>(op))
+    return kDivisionCost;
+  if (isa<math::AbsFOp, math::AbsIOp, math::CopySignOp, math::FmaOp,
+          math::FloorOp, math::CeilOp, math::CtPopOp, math::CountLeadingZerosOp,
+          math::CountTrailingZerosOp>(op))
+    return 1;
+  if (isa<arith::RemFOp>(op) ||
+      isa_and_present<math::MathDialect>(op->getDialect()))
+    return kLibraryMathCost;
+  if (isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op))
+    return kAtomicCost;
+  if (isa<memref::AllocOp, memref::DeallocOp>(op))
+    return kAllocationCost;
+  return 1;
+}
+
+/// Returns how many machine vectors the op's widest value takes.
+static uint64_t countMachineVectors(Operation *op) {
+  uint64_t elements = 1;
+  for (TypeRange types :
+       {TypeRange(op->getOperands()), TypeRange(op->getResults())})
+    for (Type type : types)
+      if (auto vector = dyn_cast<VectorType>(type))
+        elements = std::max<uint64_t>(elements, vector.getNumElements());
+  return llvm::divideCeil(elements, 2 * kLanes);
+}
+
+/// Whether `loop` looks like one that LLVM vectorises: cheap straight-line
+/// scalar code, which walks its memrefs along their last dimension.
+static bool looksVectorisable(Operation *loop) {
+  Block &body = loop->getRegion(0).front();
+  DenseSet<Value> varying{body.getArgument(getLoopRanges(loop).size() - 1)};
+  DenseSet<Value> loaded;
+  auto isIn = [](const DenseSet<Value> &set) {
+    return [&](Value value) { return set.contains(value); };
+  };
+  for (Operation &op : body.without_terminator()) {
+    if (op.getNumRegions() || isa<CallOpInterface>(op) ||
+        getScalarCost(&op) > 1 ||
+        llvm::any_of(op.getOperandTypes(), llvm::IsaPred<VectorType>))
+      return false;
+    ValueRange indices =
+        llvm::TypeSwitch<Operation *, ValueRange>(&op)
+            .Case<memref::LoadOp, memref::StoreOp>(
+                [](auto access) { return access.getIndices(); })
+            .Default(ValueRange());
+    if (!indices.empty() && (llvm::any_of(indices.drop_back(), isIn(varying)) ||
+                             loaded.contains(indices.back())))
+      return false;
+    if (!llvm::any_of(op.getOperands(), isIn(varying)))
+      continue;
+    varying.insert_range(op.getResults());
+    if (isa<memref::LoadOp>(op) || llvm::any_of(op.getOperands(), isIn(loaded)))
+      loaded.insert_range(op.getResults());
+  }
+  return true;
+}
+
+//===----------------------------------------------------------------------===//
+// EffortAnalysis
+//===----------------------------------------------------------------------===//
+
+EffortAnalysis::EffortAnalysis(Operation *module) {
+  // Callees come first. A recursive function meets a callee with no estimate.
+  const CallGraph callGraph(module);
+  for (auto component = llvm::scc_begin(&callGraph); !component.isAtEnd();
+       ++component) {
+    for (const CallGraphNode *node : *component) {
+      if (node->isExternal())
+        continue;
+      Region &body = *node->getCallableRegion();
+      if (std::optional<Effort> effort = estimate(body, body.getParentOp()))
+        functionEfforts[body.getParentOp()] = effort->fixed;
+    }
+  }
+}
+
+std::optional<Effort> EffortAnalysis::estimateIteration(Operation *loop) {
+  return estimateBody(loop, loop);
+}
+
+std::optional<Effort> EffortAnalysis::estimateBody(Operation *loop,
+                                                   Operation *outermost) {
+  std::optional<Effort> effort = estimate(loop->getRegion(0), outermost);
+  if (!effort)
+    return std::nullopt;
+  // The loop's own control counts as one.
+  effort->fixed = SaturatingAdd<uint64_t>(effort->fixed, 1);
+  if (looksVectorisable(loop))
+    effort->fixed = std::max<uint64_t>(effort->fixed / kLanes, 1);
+  return effort;
+}
+
+static void multiply(Effort &effort, uint64_t factor) {
+  effort.fixed = SaturatingMultiply(effort.fixed, factor);
+  for (Effort::Loop &loop : effort.loops)
+    multiply(loop.iteration, factor);
+}
+
+std::optional<Effort> EffortAnalysis::estimateLoop(Operation *loop,
+                                                   Operation *outermost) {
+  auto isAvailable = [&](Value value) {
+    return !outermost->isAncestor(value.getParentRegion()->getParentOp());
+  };
+  std::optional<Effort> effort = estimateBody(loop, outermost);
+  if (!effort)
+    return std::nullopt;
+  for (const LoopRange &range : getLoopRanges(loop)) {
+    if (std::optional<uint64_t> trips = range.getMaxTripCount())
+      multiply(*effort, *trips);
+    else if (isAvailable(range.lower) && isAvailable(range.upper) &&
+             isAvailable(range.step))
+      effort = Effort{0, {{range, std::move(*effort)}}};
+    else
+      return std::nullopt;
+  }
+  return effort;
+}
+
+std::optional<Effort> EffortAnalysis::estimate(Region &region,
+                                               Operation *outermost) {
+  if (!findBackwardBranches(region).empty())
+    return std::nullopt;
+  Effort total;
+  for (Operation &op : region.getOps()) {
+    std::optional<Effort> effort = estimate(&op, outermost);
+    if (!effort)
+      return std::nullopt;
+    total.fixed = SaturatingAdd(total.fixed, effort->fixed);
+    llvm::append_range(total.loops, effort->loops);
+  }
+  return total;
+}
+
+std::optional<Effort> EffortAnalysis::estimate(Operation *op,
+                                               Operation *outermost) {
+  if (!getLoopRanges(op).empty())
+    return estimateLoop(op, outermost);
+  if (isa<LoopLikeOpInterface, JoinOp>(op))
+    return std::nullopt;
+  if (auto call = dyn_cast<CallOpInterface>(op)) {
+    auto known = functionEfforts.find(call.resolveCallableInTable(&symbols));
+    if (known == functionEfforts.end())
+      return std::nullopt;
+    return Effort{known->second, {}};
+  }
+  if (auto copy = dyn_cast<memref::CopyOp>(op)) {
+    BaseMemRefType type = copy.getSource().getType();
+    if (!type.hasStaticShape())
+      return std::nullopt;
+    return Effort{type.getNumElements() / kLanes, {}};
+  }
+
+  // Only one region of a branch runs; all those of a reduction do.
+  bool isBranch = isa<scf::IfOp, scf::IndexSwitchOp>(op);
+  Effort total;
+  for (Region &region : op->getRegions()) {
+    std::optional<Effort> effort = estimate(region, outermost);
+    if (!effort)
+      return std::nullopt;
+    total.fixed = isBranch ? std::max(total.fixed, effort->fixed)
+                           : SaturatingAdd(total.fixed, effort->fixed);
+    llvm::append_range(total.loops, effort->loops);
+  }
+  total.fixed =
+      SaturatingAdd(total.fixed, getScalarCost(op) * countMachineVectors(op));
+  return total;
+}

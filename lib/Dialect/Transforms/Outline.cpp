@@ -1,0 +1,269 @@
+//===- Outline.cpp - From annotations to tasks ----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+//   %r = scf.parallel (%i) = (0) to (%n) init (%init) { tpal.prppt; body }
+//
+// becomes `%r = call @serial(%init, %n, ...)`, with
+//
+//   @serial(%init, %n, ...):
+//     return %n == 0 ? %init : @combiner(%init, @parallel(0, %n, ...))
+//   @parallel(%begin, %end, ...):
+//     %record = tpal.jralloc combiner @combiner()
+//     %own = tpal.loop (%i) = %begin to %end handler @handler(%record, ...) {
+//       tpal.prppt; body
+//     }
+//     return tpal.join %record(%own)
+//   @handler(%next, %end, %record, ...):
+//     %middle = %next + (%end - %next) / 2
+//     tpal.fork %record, @parallel(%middle, %end, ...)
+//     return %middle
+//
+// A range is never empty, so a partial result always has a value. All of a
+// loop's dimensions share one range, which a handler halves without looking at
+// them: the outermost is split first because it varies slowest.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Reductions.h"
+#include "TPAL/Dialect/Transforms/Passes.h"
+#include "TPAL/Dialect/Transforms/Utils.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+namespace mlir::tpal {
+#define GEN_PASS_DEF_OUTLINEPASS
+#include "TPAL/Dialect/Transforms/Passes.h.inc"
+} // namespace mlir::tpal
+
+using namespace mlir;
+using namespace mlir::tpal;
+
+/// Makes `function` isolated from above. Constants are copied into it; every
+/// other value that it uses becomes a trailing argument, and is returned.
+static SmallVector<Value> closeOver(func::FuncOp function) {
+  SetVector<Value> used;
+  getUsedValuesDefinedAbove(function.getBody(), used);
+  Block &entry = function.front();
+  auto builder = OpBuilder::atBlockBegin(&entry);
+  SmallVector<Value> captures;
+  for (Value value : used) {
+    Operation *op = value.getDefiningOp();
+    Value own;
+    if (op && (op->hasTrait<OpTrait::ConstantLike>() ||
+               isa<memref::GetGlobalOp>(op))) {
+      own = builder.clone(*op)->getResult(0);
+    } else {
+      own = entry.addArgument(value.getType(), value.getLoc());
+      captures.push_back(value);
+    }
+    replaceAllUsesInRegionWith(value, own, function.getBody());
+  }
+  function.setType(builder.getFunctionType(entry.getArgumentTypes(),
+                                           function.getResultTypes()));
+  return captures;
+}
+
+static SmallVector<Value> concat(ValueRange first, ValueRange second) {
+  return llvm::to_vector(llvm::concat<Value>(first, second));
+}
+
+namespace {
+/// A function, and the values at the loop that its trailing arguments take.
+struct Closure {
+  func::FuncOp function;
+  SmallVector<Value> captures;
+
+  ValueRange createCall(OpBuilder &builder, ValueRange operands) {
+    return func::CallOp::create(builder, function.getLoc(), function,
+                                concat(operands, captures))
+        .getResults();
+  }
+};
+
+/// Builds the four functions of one loop. Each is built as if it could see the
+/// values around the loop, and is then closed over those that it does use.
+class LoopOutliner {
+public:
+  LoopOutliner(scf::ParallelOp loop, std::string prefix, SymbolTable &symbols)
+      : loop(loop), reduce(getReduceOp(loop)), loc(loop.getLoc()),
+        prefix(std::move(prefix)), symbols(symbols), rewriter(loop),
+        index(rewriter, loc), ranges(getLoopRanges(loop)),
+        recordType(JoinRecordType::get(
+            loop.getContext(), SmallVector<Type>(loop.getResultTypes()))) {}
+
+  void run();
+
+private:
+  /// Adds an empty function, and moves the insertion point into it.
+  func::FuncOp createFunction(StringRef role, TypeRange inputs,
+                              TypeRange results);
+  void buildCombiner();
+  void buildParallel(ValueRange extents);
+  void buildHandler(LoopOp promotable, Value record);
+  Closure buildSerial(Value iterations);
+
+  scf::ParallelOp loop;
+  scf::ReduceOp reduce;
+  Location loc;
+  std::string prefix;
+  SymbolTable &symbols;
+  IRRewriter rewriter;
+  IndexBuilder index;
+  SmallVector<LoopRange> ranges;
+  JoinRecordType recordType;
+  Closure combiner, parallel;
+  /// The top-level op that held the loop.
+  Operation *host = nullptr;
+};
+} // namespace
+
+func::FuncOp LoopOutliner::createFunction(StringRef role, TypeRange inputs,
+                                          TypeRange results) {
+  auto function =
+      func::FuncOp::create(loc, (prefix + "." + role).str(),
+                           rewriter.getFunctionType(inputs, results));
+  function.setPrivate();
+  symbols.insert(function, host->getIterator());
+  rewriter.setInsertionPointToStart(function.addEntryBlock());
+  return function;
+}
+
+void LoopOutliner::buildCombiner() {
+  SmallVector<Type> inputs(recordType.getPartials());
+  llvm::append_range(inputs, recordType.getPartials());
+  func::FuncOp function =
+      createFunction("combiner", inputs, recordType.getPartials());
+  ValueRange arguments = function.getArguments();
+  unsigned count = loop.getNumResults();
+  func::ReturnOp::create(rewriter, loc,
+                         createCombinations(rewriter, reduce,
+                                            arguments.take_front(count),
+                                            arguments.take_back(count)));
+  combiner = {function, closeOver(function)};
+}
+
+void LoopOutliner::buildParallel(ValueRange extents) {
+  Type indexType = rewriter.getIndexType();
+  func::FuncOp function = createFunction("parallel", {indexType, indexType},
+                                         recordType.getPartials());
+  Value record = JrallocOp::create(
+      rewriter, loc, recordType,
+      combiner.function ? SymbolRefAttr::get(combiner.function) : nullptr,
+      combiner.captures);
+  PartialFold fold(reduce);
+  // The handler is filled in once the captures are known.
+  auto promotable = LoopOp::create(
+      rewriter, loc, function.getArgument(0), function.getArgument(1), extents,
+      /*handler=*/nullptr, ValueRange(), fold.createStart(rewriter));
+  auto join = JoinOp::create(rewriter, loc, recordType.getPartials(), record,
+                             fold.getResults(promotable.getResults()));
+  func::ReturnOp::create(rewriter, loc, join.getResults());
+
+  rewriter.setInsertionPointToStart(promotable.getBody());
+  SmallVector<Value> inductionVars;
+  for (auto [range, coordinate] :
+       llvm::zip_equal(ranges, promotable.getCoordinates()))
+    inductionVars.push_back(index.inductionValue(range, coordinate));
+  rewriter.mergeBlocks(loop.getBody(), promotable.getBody(), inductionVars);
+  YieldOp::create(rewriter, loc,
+                  fold.createStep(rewriter, promotable.getRegionIterArgs()));
+  rewriter.eraseOp(reduce);
+
+  parallel = {function, closeOver(function)};
+  buildHandler(promotable, record);
+}
+
+void LoopOutliner::buildHandler(LoopOp promotable, Value record) {
+  SmallVector<Value> operands =
+      concat(record, parallel.function.getArguments().drop_front(2));
+  Type indexType = rewriter.getIndexType();
+  SmallVector<Type> inputs(2, indexType);
+  llvm::append_range(inputs, ValueRange(operands).getTypes());
+  func::FuncOp function = createFunction("handler", inputs, indexType);
+  promotable.setHandlerAttr(SymbolRefAttr::get(function));
+  promotable.getHandlerOperandsMutable().assign(operands);
+
+  ValueRange arguments = function.getArguments();
+  Value next = arguments[0], end = arguments[1];
+  // Rounding down gives the child the larger half, and a last iteration.
+  Value middle =
+      index.add(next, index.div(index.sub(end, next), index.constant(2)));
+  ForkOp::create(rewriter, loc, arguments[2],
+                 SymbolRefAttr::get(parallel.function),
+                 concat({middle, end}, arguments.drop_front(3)));
+  func::ReturnOp::create(rewriter, loc, middle);
+}
+
+Closure LoopOutliner::buildSerial(Value iterations) {
+  ArrayRef<Type> partials = recordType.getPartials();
+  func::FuncOp function = createFunction("serial", partials, partials);
+  SmallVector<Value> inits(function.getArguments());
+  Value zero = index.constant(0);
+  auto branch =
+      scf::IfOp::create(rewriter, loc, partials, index.less(zero, iterations),
+                        /*addThenBlock=*/true, /*addElseBlock=*/true);
+  func::ReturnOp::create(rewriter, loc, branch.getResults());
+
+  rewriter.setInsertionPointToStart(branch.thenBlock());
+  ValueRange results = parallel.createCall(rewriter, {zero, iterations});
+  if (combiner.function)
+    results = combiner.createCall(rewriter, concat(inits, results));
+  scf::YieldOp::create(rewriter, loc, results);
+  rewriter.setInsertionPointToStart(branch.elseBlock());
+  scf::YieldOp::create(rewriter, loc, inits);
+  return {function, closeOver(function)};
+}
+
+void LoopOutliner::run() {
+  host = symbols.getOp()->getRegion(0).findAncestorOpInRegion(*loop);
+  SmallVector<Value> counts;
+  Value iterations = index.constant(1);
+  for (const LoopRange &range : ranges) {
+    counts.push_back(index.tripCount(range));
+    iterations = index.mul(counts.back(), iterations);
+  }
+
+  if (loop.getNumResults() != 0)
+    buildCombiner();
+  buildParallel(ArrayRef(counts).drop_front());
+  Closure serial = buildSerial(iterations);
+  rewriter.setInsertionPoint(loop);
+  rewriter.replaceOp(loop, serial.createCall(rewriter, loop.getInitVals()));
+}
+
+namespace {
+struct OutlinePass : tpal::impl::OutlinePassBase<OutlinePass> {
+  void runOnOperation() override {
+    SymbolTable symbols(getOperation());
+    for (auto function :
+         llvm::to_vector(getOperation().getOps<FunctionOpInterface>())) {
+      SmallVector<scf::ParallelOp> loops;
+      function.walk<WalkOrder::PreOrder>([&](scf::ParallelOp loop) {
+        if (!hasOwnPoint(loop))
+          return;
+        if (canSplitReductions(loop))
+          loops.push_back(loop);
+        else
+          emitRemark(
+              loop.getLoc(),
+              "loop stays serial: a reduction is not a 'tpal.jtppt' that "
+              "is free of the iteration's values");
+      });
+
+      // Inner loops first, so that an outer body holds only a call.
+      for (size_t number : llvm::reverse(llvm::seq(loops.size()))) {
+        std::string prefix =
+            (function.getName() + ".loop" + Twine(number)).str();
+        LoopOutliner(loops[number], prefix, symbols).run();
+      }
+      numOutlined += loops.size();
+    }
+  }
+};
+} // namespace

@@ -1,0 +1,68 @@
+//===- Reductions.h - Splitting an scf.reduce -------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_LIB_DIALECT_TRANSFORMS_REDUCTIONS_H
+#define TPAL_LIB_DIALECT_TRANSFORMS_REDUCTIONS_H
+
+#include "TPAL/Dialect/Analysis/Accumulation.h"
+#include "TPAL/Dialect/TPALOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+namespace mlir::tpal {
+
+inline scf::ReduceOp getReduceOp(scf::ParallelOp loop) {
+  return cast<scf::ReduceOp>(loop.getBody()->getTerminator());
+}
+
+/// Whether a point stands directly in the body of `loop`.
+inline bool hasOwnPoint(Operation *loop) {
+  return !loop->getRegion(0).getOps<PrpptOp>().empty();
+}
+
+/// Returns the `tpal.jtppt` that is the whole of a reduction region, or null.
+JtpptOp getJoinTarget(Region &reduction);
+
+/// Returns a value of the iteration that `reduction` uses, or null.
+Value findCapturedBodyValue(Region &reduction);
+
+/// Whether all of the loop's reductions can merge the results of two tasks.
+bool canSplitReductions(scf::ParallelOp loop);
+
+/// Builds `lhs (+) rhs` for each of the reductions.
+SmallVector<Value> createCombinations(OpBuilder &builder, scf::ReduceOp reduce,
+                                      ValueRange lhs, ValueRange rhs);
+
+/// Folds the values of a non-empty run of iterations into a partial result,
+/// without the loop's `init`. A reduction starts from its identity if it has a
+/// known one, which lets it vectorise, and otherwise from its first value.
+class PartialFold {
+public:
+  explicit PartialFold(scf::ReduceOp reduce);
+
+  /// Builds the state to carry into the first iteration.
+  SmallVector<Value> createStart(OpBuilder &builder) const;
+
+  /// Builds the state that follows `state`, given the reduce op's operands.
+  SmallVector<Value> createStep(OpBuilder &builder, ValueRange state) const;
+
+  ValueRange getResults(ValueRange state) const {
+    return state.take_front(accumulations.size());
+  }
+
+private:
+  /// If so, the state ends with a flag that is true in the first iteration.
+  bool needsFirstValue() const {
+    return !llvm::all_of(accumulations,
+                         [](const auto &known) { return known.has_value(); });
+  }
+
+  mutable scf::ReduceOp reduce;
+  SmallVector<std::optional<Accumulation>> accumulations;
+};
+
+} // namespace mlir::tpal
+
+#endif // TPAL_LIB_DIALECT_TRANSFORMS_REDUCTIONS_H

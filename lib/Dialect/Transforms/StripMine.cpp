@@ -1,0 +1,330 @@
+//===- StripMine.cpp - One point per strip --------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+//                                  scf.if (%n <= 1024) {
+//   scf.parallel (%i) = 0 to %n {    scf.parallel (%i) = 0 to %n { body }
+//     tpal.prppt                   } else {
+//     body                    =>     scf.parallel (%s) = 0 to ceil(%n / 1024) {
+//   }                                  tpal.prppt
+//                                      scf.for %i = <strip %s> { body }
+//                                  } }
+//
+// A strip of a loop with several dimensions is a box: whole rows if they fit,
+// else part of one row. Either way its iterations are consecutive in row-major
+// order, which ordered reductions need.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Reductions.h"
+#include "TPAL/Dialect/Transforms/Passes.h"
+#include "TPAL/Dialect/Transforms/Utils.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+
+namespace mlir::tpal {
+#define GEN_PASS_DEF_STRIPMINEPASS
+#include "TPAL/Dialect/Transforms/Passes.h.inc"
+} // namespace mlir::tpal
+
+using namespace mlir;
+using namespace mlir::tpal;
+
+/// Only a nest this shallow gets a copy without points. That bounds the copies
+/// of any op, so code grows linearly with depth; a deeper nest is rarely short.
+static constexpr unsigned kMaxCopiedDepth = 3;
+
+/// Keeps the product of two clamped efforts within 64 bits.
+static constexpr uint64_t kMaxStripEffort = uint64_t{1} << 30;
+
+static unsigned getNestDepth(Operation *op) {
+  unsigned depth = 0;
+  for (Region &region : op->getRegions())
+    for (Operation &nested : region.getOps())
+      depth = std::max(depth, getNestDepth(&nested));
+  return depth + isa<LoopLikeOpInterface>(op);
+}
+
+static bool hasNestedPoints(Operation *loop) {
+  return loop
+      ->walk([&](PrpptOp point) {
+        return point->getParentOp() == loop ? WalkResult::advance()
+                                            : WalkResult::interrupt();
+      })
+      .wasInterrupted();
+}
+
+/// Erases all the points within `loop`, which thereby becomes serial code.
+static void erasePoints(Operation *loop) {
+  loop->walk([](PrpptOp point) { point.erase(); });
+}
+
+/// Builds the value of `effort`, or `limit` if that is less.
+static Value createEffort(IndexBuilder &index, const Effort &effort,
+                          uint64_t limit) {
+  Value cap = index.constant(limit);
+  Value total = index.constant(std::min(effort.fixed, limit));
+  for (const Effort::Loop &loop : effort.loops) {
+    Value trips = index.min(index.tripCount(loop.range), cap);
+    Value iteration = createEffort(index, loop.iteration, limit);
+    total = index.min(index.add(total, index.mul(trips, iteration)), cap);
+  }
+  return total;
+}
+
+//===----------------------------------------------------------------------===//
+// Strips
+//===----------------------------------------------------------------------===//
+
+namespace {
+/// One dimension of a loop, cut into strips.
+struct Cut {
+  /// Builds the bounds of the strip `number`.
+  std::pair<Value, Value> createBounds(IndexBuilder &index,
+                                       Value number) const {
+    Value start = index.mul(number, length);
+    Value size = index.min(index.sub(trips, start), length);
+    LoopRange strip = range;
+    strip.lower = index.inductionValue(range, start);
+    return {strip.lower, index.inductionValue(strip, size)};
+  }
+
+  LoopRange range;
+  Value trips, length, numStrips;
+};
+} // namespace
+
+/// Cuts the loop's dimensions into boxes of at most `room` iterations.
+static SmallVector<Cut> createCuts(IndexBuilder &index, Operation *loop,
+                                   Value room) {
+  SmallVector<LoopRange> ranges = getLoopRanges(loop);
+  SmallVector<Cut> cuts(ranges.size());
+  Value one = index.constant(1);
+  for (size_t dim : llvm::reverse(llvm::seq(ranges.size()))) {
+    Value trips = index.tripCount(ranges[dim]);
+    Value length = dim == 0 ? room : index.max(index.min(trips, room), one);
+    Value roundedUp = index.add(trips, index.sub(length, one));
+    cuts[dim] = {ranges[dim], trips, length, index.div(roundedUp, length)};
+    room = index.div(room, length);
+  }
+  return cuts;
+}
+
+static Operation *createStrips(RewriterBase &rewriter, scf::ForOp loop,
+                               const Cut &cut) {
+  Location loc = loop.getLoc();
+  IndexBuilder index(rewriter, loc);
+  Value zero = index.constant(0), one = index.constant(1);
+  auto strips = scf::ForOp::create(
+      rewriter, loc, zero, cut.numStrips, one, loop.getInitArgs(),
+      [](OpBuilder &, Location, Value, ValueRange) {});
+  rewriter.replaceAllOpUsesWith(loop, strips);
+
+  rewriter.setInsertionPointToStart(strips.getBody());
+  PrpptOp::create(rewriter, loc);
+  auto [lower, upper] = cut.createBounds(index, strips.getInductionVar());
+  loop.setLowerBound(lower);
+  loop.setUpperBound(upper);
+  loop.getInitArgsMutable().assign(strips.getRegionIterArgs());
+  loop->moveBefore(scf::YieldOp::create(rewriter, loc, loop.getResults()));
+  return strips;
+}
+
+static Operation *createStrips(RewriterBase &rewriter, scf::ParallelOp loop,
+                               ArrayRef<Cut> cuts) {
+  Location loc = loop.getLoc();
+  IndexBuilder index(rewriter, loc);
+  Value zero = index.constant(0), one = index.constant(1);
+
+  // A dimension that is never cut keeps its constant bounds.
+  SmallVector<Value> counts;
+  for (const Cut &cut : cuts)
+    if (!isOneInteger(cut.numStrips))
+      counts.push_back(cut.numStrips);
+  auto strips = scf::ParallelOp::create(
+      rewriter, loc, SmallVector<Value>(counts.size(), zero), counts,
+      SmallVector<Value>(counts.size(), one), loop.getInitVals());
+  strips.getBody()->clear();
+
+  rewriter.setInsertionPointToStart(strips.getBody());
+  PrpptOp::create(rewriter, loc);
+  SmallVector<Value> lowers, uppers;
+  unsigned dim = 0;
+  for (const Cut &cut : cuts) {
+    auto [lower, upper] =
+        cut.createBounds(index, isOneInteger(cut.numStrips)
+                                    ? zero
+                                    : strips.getBody()->getArgument(dim++));
+    lowers.push_back(lower);
+    uppers.push_back(upper);
+  }
+
+  scf::ReduceOp reduce = getReduceOp(loop);
+  PartialFold fold(reduce);
+  scf::LoopNest nest = scf::buildLoopNest(
+      rewriter, loc, lowers, uppers, SmallVector<Value>(loop.getStep()),
+      fold.createStart(rewriter),
+      [&](OpBuilder &builder, Location, ValueRange ivs, ValueRange state) {
+        rewriter.mergeBlocks(loop.getBody(), builder.getInsertionBlock(), ivs);
+        return fold.createStep(builder, state);
+      });
+  reduce->setOperands(fold.getResults(nest.results));
+  reduce->moveBefore(strips.getBody(), strips.getBody()->end());
+  rewriter.replaceOp(loop, strips);
+  return strips;
+}
+
+/// Runs a copy of `loop` without points if it has at most `room` iterations,
+/// and moves `loop` itself to the other branch.
+static void createShortPath(RewriterBase &rewriter, Operation *loop,
+                            Value room) {
+  Location loc = loop->getLoc();
+  IndexBuilder index(rewriter, loc);
+  SmallVector<LoopRange> ranges = getLoopRanges(loop);
+  Value tooMany = index.add(room, index.constant(1));
+  Value trips = index.roughTripCount(ranges.front());
+  for (const LoopRange &range : llvm::drop_begin(ranges))
+    trips = index.mul(index.min(trips, tooMany),
+                      index.min(index.roughTripCount(range), tooMany));
+
+  // A long loop amortises a poor layout and spilled registers; a short one
+  // cannot.
+  Value isShort = LLVM::ExpectOp::create(
+      rewriter, loc, index.less(trips, tooMany),
+      arith::ConstantIntOp::create(rewriter, loc, 1, /*width=*/1));
+  auto branch =
+      scf::IfOp::create(rewriter, loc, loop->getResultTypes(), isShort,
+                        /*addThenBlock=*/true, /*addElseBlock=*/true);
+  rewriter.replaceAllOpUsesWith(loop, branch);
+
+  rewriter.setInsertionPointToStart(branch.thenBlock());
+  Operation *copy = rewriter.clone(*loop);
+  erasePoints(copy);
+  scf::YieldOp::create(rewriter, loc, copy->getResults());
+  rewriter.setInsertionPointToStart(branch.elseBlock());
+  loop->moveBefore(scf::YieldOp::create(rewriter, loc, loop->getResults()));
+  rewriter.setInsertionPoint(loop);
+}
+
+//===----------------------------------------------------------------------===//
+// The pass
+//===----------------------------------------------------------------------===//
+
+/// Tells the user what became of a loop that they marked parallel.
+static void report(Operation *loop, const Twine &outcome) {
+  if (isa<scf::ParallelOp>(loop))
+    emitRemark(loop->getLoc(), outcome);
+}
+
+static bool isAnnotatedLoop(Operation *op) {
+  auto parallel = dyn_cast<scf::ParallelOp>(op);
+  return !getLoopRanges(op).empty() && hasOwnPoint(op) &&
+         (!parallel || canSplitReductions(parallel));
+}
+
+/// Returns a constant that the loop's number of iterations cannot exceed.
+static uint64_t getMaxIterations(Operation *loop) {
+  uint64_t iterations = 1;
+  for (const LoopRange &range : getLoopRanges(loop))
+    iterations = llvm::SaturatingMultiply(
+        iterations, range.getMaxTripCount().value_or(UINT64_MAX));
+  return iterations;
+}
+
+static bool hasConstantBounds(Operation *loop) {
+  return llvm::all_of(getLoopRanges(loop), [](const LoopRange &range) {
+    return getConstantIntValue(range.lower) &&
+           getConstantIntValue(range.upper) && getConstantIntValue(range.step);
+  });
+}
+
+namespace {
+struct StripMinePass : tpal::impl::StripMinePassBase<StripMinePass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    if (stripEffort == 0 || stripEffort > kMaxStripEffort) {
+      emitError(getOperation().getLoc())
+          << "strip-effort must be from 1 to " << kMaxStripEffort;
+      return signalPassFailure();
+    }
+    efforts = &getAnalysis<EffortAnalysis>();
+    stripMineWithin(getOperation());
+  }
+
+private:
+  /// Goes outside in, so that estimates and copies are of untouched loops.
+  void stripMineWithin(Operation *parent) {
+    for (Region &region : parent->getRegions())
+      for (Operation &op : llvm::make_early_inc_range(region.getOps()))
+        stripMineWithin(isAnnotatedLoop(&op) ? stripMine(&op) : &op);
+  }
+
+  uint64_t getLengthLimit() const { return maxStrip ? maxStrip : UINT64_MAX; }
+
+  /// Returns how many iterations fit in a strip; 0 if not even one does. It is
+  /// a power of two, so that a vectorised strip has no remainder.
+  uint64_t getRoom(uint64_t iterationEffort) const {
+    return std::min(llvm::bit_floor(stripEffort / iterationEffort),
+                    getLengthLimit());
+  }
+
+  Value createRoom(IndexBuilder &index, const Effort &iteration) const {
+    if (iteration.isStatic())
+      return index.constant(getRoom(iteration.fixed));
+    Value room = index.div(index.constant(stripEffort),
+                           createEffort(index, iteration, stripEffort + 1));
+    return index.min(room, index.constant(getLengthLimit()));
+  }
+
+  /// Returns the loop that then holds the points.
+  Operation *stripMine(Operation *loop);
+
+  EffortAnalysis *efforts = nullptr;
+};
+} // namespace
+
+Operation *StripMinePass::stripMine(Operation *loop) {
+  std::optional<Effort> iteration = efforts->estimateIteration(loop);
+  // The limit is on innermost iterations, so it leaves no room for outer ones.
+  if (!iteration || (maxStrip && hasNestedPoints(loop)) ||
+      getRoom(iteration->fixed) == 0) {
+    report(loop, "loop is promotable, with a point in every iteration");
+    return loop;
+  }
+
+  if (iteration->isStatic() &&
+      getMaxIterations(loop) <= getRoom(iteration->fixed)) {
+    loop->walk<WalkOrder::PreOrder>([](scf::ParallelOp nested) {
+      if (hasOwnPoint(nested))
+        report(nested, "loop runs serially: it is never longer than one strip");
+    });
+    erasePoints(loop);
+    ++numTooSmall;
+    return loop;
+  }
+
+  report(loop,
+         "loop is promotable, with a point per strip of " +
+             (iteration->isStatic() ? std::to_string(getRoom(iteration->fixed))
+                                    : "a run-time number of") +
+             " iterations");
+  ++numStripMined;
+  IRRewriter rewriter(loop);
+  IndexBuilder index(rewriter, loop->getLoc());
+  Value room = createRoom(index, *iteration);
+  bool isNeverShort = iteration->isStatic() && hasConstantBounds(loop);
+  if (!isNeverShort && getNestDepth(loop) <= kMaxCopiedDepth)
+    createShortPath(rewriter, loop, room);
+
+  Block &body = loop->getRegion(0).front();
+  for (PrpptOp point : llvm::make_early_inc_range(body.getOps<PrpptOp>()))
+    point.erase();
+  SmallVector<Cut> cuts =
+      createCuts(index, loop, index.max(room, index.constant(1)));
+  if (auto parallel = dyn_cast<scf::ParallelOp>(loop))
+    return createStrips(rewriter, parallel, cuts);
+  return createStrips(rewriter, cast<scf::ForOp>(loop), cuts.front());
+}

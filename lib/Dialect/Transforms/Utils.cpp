@@ -1,0 +1,171 @@
+//===- Utils.cpp - Pieces shared by the passes ----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "TPAL/Dialect/Transforms/Utils.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/PatternMatch.h"
+
+using namespace mlir;
+using namespace mlir::tpal;
+using arith::CmpIPredicate;
+
+Value IndexBuilder::constant(uint64_t value) {
+  return arith::ConstantIndexOp::create(builder, loc, value);
+}
+Value IndexBuilder::add(Value lhs, Value rhs) {
+  return builder.createOrFold<arith::AddIOp>(loc, lhs, rhs);
+}
+Value IndexBuilder::sub(Value lhs, Value rhs) {
+  return builder.createOrFold<arith::SubIOp>(loc, lhs, rhs);
+}
+Value IndexBuilder::mul(Value lhs, Value rhs) {
+  return builder.createOrFold<arith::MulIOp>(loc, lhs, rhs);
+}
+Value IndexBuilder::div(Value lhs, Value rhs) {
+  return builder.createOrFold<arith::DivUIOp>(loc, lhs, rhs);
+}
+Value IndexBuilder::rem(Value lhs, Value rhs) {
+  return builder.createOrFold<arith::RemUIOp>(loc, lhs, rhs);
+}
+Value IndexBuilder::min(Value lhs, Value rhs) {
+  return builder.createOrFold<arith::MinUIOp>(loc, lhs, rhs);
+}
+Value IndexBuilder::max(Value lhs, Value rhs) {
+  return builder.createOrFold<arith::MaxUIOp>(loc, lhs, rhs);
+}
+Value IndexBuilder::less(Value lhs, Value rhs) {
+  return builder.createOrFold<arith::CmpIOp>(loc, CmpIPredicate::ult, lhs, rhs);
+}
+
+Value IndexBuilder::toIndex(Value value) {
+  if (value.getType().isIndex())
+    return value;
+  return builder.createOrFold<arith::IndexCastUIOp>(loc, builder.getIndexType(),
+                                                    value);
+}
+
+// An empty loop may have a zero step.
+Value IndexBuilder::positiveStep(const LoopRange &range) {
+  return max(toIndex(range.step), constant(1));
+}
+
+Value IndexBuilder::tripCount(const LoopRange &range) {
+  Value one = constant(1);
+  Value count = toIndex(sub(range.upper, range.lower));
+  if (!isOneInteger(range.step))
+    count = add(div(sub(count, one), positiveStep(range)), one);
+  Value runs = builder.createOrFold<arith::CmpIOp>(
+      loc, range.isUnsigned ? CmpIPredicate::ult : CmpIPredicate::slt,
+      range.lower, range.upper);
+  return builder.createOrFold<arith::SelectOp>(loc, runs, count, constant(0));
+}
+
+Value IndexBuilder::roughTripCount(const LoopRange &range) {
+  if (!isOneInteger(range.step))
+    return tripCount(range);
+  return toIndex(sub(range.upper, range.lower));
+}
+
+// The arithmetic wraps, and the true result is representable, so it is exact.
+Value IndexBuilder::inductionValue(const LoopRange &range, Value number) {
+  Type type = range.lower.getType();
+  if (!type.isIndex())
+    number = builder.createOrFold<arith::IndexCastUIOp>(loc, type, number);
+  return add(range.lower, mul(number, range.step));
+}
+
+bool tpal::takesJoinRecord(FunctionOpInterface function) {
+  return llvm::any_of(function.getArgumentTypes(),
+                      llvm::IsaPred<JoinRecordType>);
+}
+
+void tpal::inlineCombiner(JtpptOp op) {
+  IRRewriter rewriter(op);
+  Operation *yield = op.getBody()->getTerminator();
+  rewriter.inlineBlockBefore(op.getBody(), op, op.getOperands());
+  rewriter.replaceOp(op, yield->getOperands());
+  rewriter.eraseOp(yield);
+}
+
+namespace {
+/// Builds one `scf.while` per dimension, so that what depends on the outer
+/// coordinates alone can be hoisted. They all carry the same state: the
+/// iteration's number, its coordinates, and the loop's own values.
+struct LoopExpander {
+  ValueRange buildLevel(OpBuilder &builder, unsigned dim, ValueRange state);
+  SmallVector<Value> buildBody(OpBuilder &builder, ValueRange state);
+
+  LoopOp loop;
+  function_ref<Value(OpBuilder &)> createEnd;
+  BlockArgument number = nullptr;
+};
+} // namespace
+
+ValueRange LoopExpander::buildLevel(OpBuilder &outer, unsigned dim,
+                                    ValueRange initial) {
+  auto buildCondition = [&](OpBuilder &builder, Location loc,
+                            ValueRange state) {
+    IndexBuilder index(builder, loc);
+    Value more = index.less(state[0], createEnd(builder));
+    if (dim > 0)
+      more = arith::AndIOp::create(
+          builder, loc, more,
+          index.less(state[1 + dim], loop.getExtents()[dim - 1]));
+    scf::ConditionOp::create(builder, loc, more, state);
+  };
+  auto buildStep = [&](OpBuilder &builder, Location loc, ValueRange state) {
+    IndexBuilder index(builder, loc);
+    SmallVector<Value> next;
+    if (dim + 1 == loop.getRank()) {
+      next = buildBody(builder, state);
+    } else {
+      next = buildLevel(builder, dim + 1, state);
+      next[2 + dim] = index.constant(0);
+    }
+    next[1 + dim] = index.add(state[1 + dim], index.constant(1));
+    scf::YieldOp::create(builder, loc, next);
+  };
+  return scf::WhileOp::create(outer, loop.getLoc(), initial.getTypes(), initial,
+                              buildCondition, buildStep)
+      .getResults();
+}
+
+SmallVector<Value> LoopExpander::buildBody(OpBuilder &builder,
+                                           ValueRange state) {
+  IRRewriter rewriter(builder);
+  Block *block = builder.getInsertionBlock();
+  Operation *yield = loop.getBody()->getTerminator();
+  rewriter.mergeBlocks(loop.getBody(), block, state.drop_front());
+
+  number = cast<BlockArgument>(state[0]);
+  SmallVector<Value> next(state.take_front(1 + loop.getRank()));
+  llvm::append_range(next, yield->getOperands());
+  rewriter.eraseOp(yield);
+  IndexBuilder index(builder, loop.getLoc());
+  next[0] = index.add(number, index.constant(1));
+  return next;
+}
+
+BlockArgument tpal::expandLoop(LoopOp loop,
+                               function_ref<Value(OpBuilder &)> createEnd) {
+  IRRewriter rewriter(loop);
+  IndexBuilder index(rewriter, loop.getLoc());
+  unsigned rank = loop.getRank();
+  SmallVector<Value> state(1 + rank, loop.getBegin());
+  for (unsigned dim = rank - 1; dim > 0; --dim) {
+    Value rest = state[1 + dim], extent = loop.getExtents()[dim - 1];
+    state[1 + dim] = index.rem(rest, extent);
+    state[dim] = index.div(rest, extent);
+  }
+  llvm::append_range(state, loop.getInitArgs());
+
+  LoopExpander expander{loop, createEnd};
+  rewriter.replaceOp(
+      loop, expander.buildLevel(rewriter, 0, state).drop_front(1 + rank));
+  return expander.number;
+}
