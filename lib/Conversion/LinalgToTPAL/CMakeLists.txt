@@ -1,5 +1,19 @@
 add_tpal_library(TPALLinalgToTPAL
+  BufferUses.cpp
+  Bufferize.cpp
+  CheckLowered.cpp
+  DecomposeOps.cpp
+  FreeBuffers.cpp
+  FuseElementwise.cpp
   InputPipeline.cpp
+  LinalgToParallel.cpp
+  LoopPlan.cpp
+  LowerVectors.cpp
+  RaiseSparseLoops.cpp
+  Selection.cpp
+  Sparsify.cpp
+  StructureControlFlow.cpp
+  Utils.cpp
 
   LINK_LIBS
   TPALAnalysis

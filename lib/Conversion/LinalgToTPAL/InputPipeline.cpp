@@ -7,6 +7,8 @@
 #include "TPAL/Conversion/LinalgToTPAL/Passes.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Conversion/BufferizationToMemRef/BufferizationToMemRef.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Dialect/SCF/Transforms/Passes.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
@@ -14,9 +16,36 @@
 using namespace mlir;
 
 void tpal::buildInputPipeline(OpPassManager &pm) {
+  // Bufferization knows scf.parallel to be parallel, but not affine.parallel.
+  pm.addPass(createLowerAffinePass());
+  pm.addPass(createDecomposeOpsPass());
+  pm.addPass(createFuseElementwisePass());
+  pm.addPass(createStructureControlFlowPass());
+
+  // Nothing between these may merge or move tensors, or the copies would no
+  // longer be the right ones.
+  pm.addPass(createInsertTensorCopiesPass());
+  pm.addPass(createSparsifyPass());
+  pm.addPass(createRaiseSparseLoopsPass());
+  pm.addPass(createLowerSparseStoragePass());
+  pm.addPass(createBufferizePass());
   pm.addPass(createForallToParallelLoopPass());
+  pm.addPass(createFreeBuffersPass());
+  pm.addPass(createConvertBufferizationToMemRefPass());
+
+  // A tile that was updated in place is now copied onto itself; that folds.
+  pm.addPass(createCSEPass());
+  pm.addPass(createCanonicalizerPass());
+  pm.addPass(createLinalgToParallelPass());
+  pm.addPass(createLowerVectorsPass());
+
+  // Views are expanded rather than folded into their accesses, which would put
+  // a division in every access through a memref.collapse_shape.
+  pm.addPass(memref::createExpandReallocPass());
+  pm.addPass(memref::createExpandStridedMetadataPass());
   pm.addPass(createLowerAffinePass());
   pm.addPass(createCanonicalizerPass());
+  pm.addPass(createCSEPass());
+  pm.addPass(createLoopInvariantCodeMotionPass());
+  pm.addPass(createCheckLoweredPass());
 }
-
-void tpal::registerInputExternalModels(DialectRegistry &registry) {}

@@ -7,6 +7,7 @@
 #ifndef TPAL_CONVERSION_LINALGTOTPAL_PASSES_H
 #define TPAL_CONVERSION_LINALGTOTPAL_PASSES_H
 
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 
 namespace mlir::tpal {

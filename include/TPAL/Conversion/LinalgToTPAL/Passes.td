@@ -9,4 +9,167 @@
 
 include "mlir/Pass/PassBase.td"
 
+//===----------------------------------------------------------------------===//
+// On tensors
+//===----------------------------------------------------------------------===//
+
+def DecomposeOpsPass : Pass<"tpal-decompose-ops", "::mlir::ModuleOp"> {
+  let summary = "Rewrite composite ops as structured linalg ops";
+  let description = [{
+    Rewrites `linalg.softmax` (on tensors or memrefs), `linalg.pack`,
+    `linalg.unpack` and elementwise ops on tensors as ops that have iterator
+    types and indexing maps, from which loops can be made.
+  }];
+  let dependentDialects = [
+    "::mlir::bufferization::BufferizationDialect",
+    "::mlir::linalg::LinalgDialect"
+  ];
+}
+
+def FuseElementwisePass : Pass<"tpal-fuse-elementwise", "::mlir::ModuleOp"> {
+  let summary = "Fuse elementwise linalg ops into their consumers";
+  let description = [{
+    Generalizes the named linalg ops on tensors, and fuses an elementwise op
+    into its only consumer, which may be a reduction. No element is ever
+    computed twice: an operand that the consumer broadcasts, or reads in a loop,
+    is not fused. Ops on sparse tensors are left to the sparsifier.
+  }];
+  let statistics = [Statistic<"numFused", "fused", "Producers fused">];
+}
+
+def StructureControlFlowPass
+    : Pass<"tpal-structure-control-flow", "::mlir::ModuleOp"> {
+  let summary = "Give code on tensors the control flow that bufferization takes";
+  let description = [{
+    In functions that use tensors, lifts `cf` branches to `scf`, and rewrites an
+    `scf.parallel` that reduces tensors as a nest of `scf.for`, with a remark.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::scf::SCFDialect",
+    "::mlir::tensor::TensorDialect", "::mlir::ub::UBDialect"
+  ];
+}
+
+//===----------------------------------------------------------------------===//
+// From tensors to buffers
+//===----------------------------------------------------------------------===//
+
+def InsertTensorCopiesPass
+    : Pass<"tpal-insert-tensor-copies", "::mlir::ModuleOp"> {
+  let summary = "Copy the tensors that cannot be updated in place";
+  let description = [{
+    Runs One-Shot Analysis and inserts the copies that it asks for, after which
+    every tensor may be updated in place. An iteration of a parallel loop gets
+    its own copy of any outer tensor that it writes. `dealloc_tensor` of a dense
+    tensor is dropped, since `tpal-free-buffers` frees those.
+  }];
+}
+
+def SparsifyPass : Pass<"tpal-sparsify", "::mlir::ModuleOp"> {
+  let summary = "Lower ops on sparse tensors to serial loops";
+  let description = [{
+    Runs upstream's sparsifier without its parallelization, which marks racy
+    loops parallel. A kernel that it cannot lower is an error.
+  }];
+}
+
+def RaiseSparseLoopsPass : Pass<"tpal-raise-sparse-loops", "::mlir::ModuleOp"> {
+  let summary = "Make the sparsifier's loops parallel where that is safe";
+  let description = [{
+    Turns a loop of a sparse kernel into an `scf.parallel` if every value that
+    it carries is a reduction, and no two iterations touch the same element of a
+    buffer that it writes. Every other loop of the sparsifier gets a remark that
+    says why it stays serial.
+  }];
+  let statistics = [Statistic<"numRaised", "raised", "Loops made parallel">];
+}
+
+def LowerSparseStoragePass
+    : Pass<"tpal-lower-sparse-storage", "::mlir::ModuleOp"> {
+  let summary = "Replace sparse tensors by their buffers";
+  let description = [{
+    Runs upstream's direct code generation for sparse storage. Only
+    `sparse_tensor.new` and `sparse_tensor.out` call a library,
+    `libmlir_c_runner_utils`.
+  }];
+}
+
+def BufferizePass : Pass<"tpal-bufferize", "::mlir::ModuleOp"> {
+  let summary = "Replace dense tensors by buffers";
+  let description = [{
+    Bufferizes every tensor in place, so `tpal-insert-tensor-copies` must have
+    run. Function boundaries get the identity layout, and copies are
+    `linalg.copy`, so that they become parallel loops.
+
+    The attribute `tpal.temporary` marks the allocations that the pass makes and
+    the function results that were tensors, for `tpal-free-buffers`.
+  }];
+  let dependentDialects = [
+    "::mlir::bufferization::BufferizationDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::scf::SCFDialect"
+  ];
+}
+
+def FreeBuffersPass : Pass<"tpal-free-buffers", "::mlir::ModuleOp"> {
+  let summary = "Free the buffers that bufferization made";
+  let description = [{
+    Frees the buffers marked `tpal.temporary`, and removes the marks. The
+    program's own memrefs, and the storage of sparse tensors, are neither freed
+    nor copied. A temporary becomes the program's own if the program frees it,
+    stores it, takes its address or returns it as a memref.
+
+    A function result that was a tensor is either always one of the function's
+    arguments, or always a new buffer that the caller must free.
+  }];
+}
+
+//===----------------------------------------------------------------------===//
+// On buffers
+//===----------------------------------------------------------------------===//
+
+def LinalgToParallelPass : Pass<"tpal-linalg-to-parallel", "::mlir::ModuleOp"> {
+  let summary = "Lower linalg ops to parallel loops and reductions";
+  let description = [{
+    The parallel dimensions of an op become one `scf.parallel`. Its reduction
+    dimensions become a second one, with an `scf.reduce`, if each output is
+
+    - an *accumulation*, such as `acc + x * x`, or
+    - a *selection*, such as an argmax, that is proved to pick the element that
+      the serial loop picks. One that meets a NaN is run again serially.
+
+    Where a parallel dimension runs along memory and the reduction across it, as
+    in column sums or a matrix product, that dimension is tiled and its points
+    go innermost. The reduction then stays serial, unless there are too few
+    results to share out.
+
+    Every dimension that stays serial gets a remark that says why.
+  }];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+    "::mlir::LLVM::LLVMDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect"
+  ];
+}
+
+def LowerVectorsPass : Pass<"tpal-lower-vectors", "::mlir::ModuleOp"> {
+  let summary = "Lower the vector ops that have no direct LLVM form";
+  let description = [{
+    Lowers masked transfers, multi-dimensional reductions and transfers, and
+    scans to the ops that `convert-vector-to-llvm` takes. Transfers are
+    unrolled, because their loop form takes stack space in every iteration.
+  }];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect", "::mlir::ub::UBDialect"
+  ];
+}
+
+def CheckLoweredPass : Pass<"tpal-check-lowered", "::mlir::ModuleOp"> {
+  let summary = "Report what the input pipeline could not lower";
+  let description = [{
+    Fails, with an error at the op, if a tensor or an op of the `affine`,
+    `bufferization`, `linalg`, `sparse_tensor` or `tensor` dialect is left.
+  }];
+}
+
 #endif // TPAL_CONVERSION_LINALGTOTPAL_PASSES_TD

@@ -1,0 +1,165 @@
+//===- Bufferize.cpp - Dense tensors to buffers ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// One-Shot Bufferize in two halves, between which the sparsifier runs.
+//
+//   %empty = tensor.empty()
+//   scf.parallel ... { %t = linalg.fill outs(%empty) ... }
+//
+// becomes
+//
+//   scf.parallel ... {
+//     %buffer = memref.alloc() {tpal.temporary}
+//     linalg.fill outs(%buffer) ...
+//   }
+//
+//===----------------------------------------------------------------------===//
+
+#include "TPAL/Conversion/LinalgToTPAL/Passes.h"
+
+#include "Utils.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
+#include "mlir/Dialect/Bufferization/Transforms/Passes.h"
+#include "mlir/Dialect/Bufferization/Transforms/Transforms.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/SparseTensor/IR/SparseTensor.h"
+#include "mlir/Dialect/SparseTensor/Transforms/Passes.h"
+#include "mlir/Pass/PassManager.h"
+
+namespace mlir::tpal {
+#define GEN_PASS_DEF_BUFFERIZEPASS
+#define GEN_PASS_DEF_INSERTTENSORCOPIESPASS
+#include "TPAL/Conversion/LinalgToTPAL/Passes.h.inc"
+} // namespace mlir::tpal
+
+using namespace mlir;
+using namespace mlir::bufferization;
+using namespace mlir::tpal;
+
+static FailureOr<Value> allocateTemporary(OpBuilder &builder, Location loc,
+                                          MemRefType type, ValueRange sizes,
+                                          unsigned alignment) {
+  auto alloc = memref::AllocOp::create(builder, loc, type, sizes,
+                                       builder.getI64IntegerAttr(alignment));
+  alloc->setAttr(kTemporaryAttrName, builder.getUnitAttr());
+  return alloc.getResult();
+}
+
+static LogicalResult copyBuffer(OpBuilder &builder, Location loc, Value from,
+                                Value to) {
+  if (isa<MemRefType>(from.getType()) && isa<MemRefType>(to.getType()))
+    linalg::CopyOp::create(builder, loc, from, to);
+  else
+    memref::CopyOp::create(builder, loc, from, to);
+  return success();
+}
+
+static OneShotBufferizationOptions getOptions() {
+  OneShotBufferizationOptions options;
+  options.allowReturnAllocsFromLoops = true;
+  options.bufferizeFunctionBoundaries = true;
+  options.setFunctionBoundaryTypeConversion(LayoutMapOption::IdentityLayoutMap);
+  options.allocationFn = allocateTemporary;
+  options.memCpyFn = copyBuffer;
+  return options;
+}
+
+/// Which dense tensors share a buffer is our choice, so the program cannot know
+/// which to free. It does know about a buffer that it made itself.
+static void dropDenseDeallocation(DeallocTensorOp dealloc) {
+  Value tensor = dealloc.getTensor();
+  if (!sparse_tensor::getSparseTensorEncoding(tensor.getType()) &&
+      !tensor.getDefiningOp<ToTensorOp>())
+    dealloc.erase();
+}
+
+namespace {
+/// Without this model, a tensor that is defined above the loop and written in
+/// it would become one buffer for all iterations.
+struct ParallelOpModel
+    : BufferizableOpInterface::ExternalModel<ParallelOpModel, scf::ParallelOp> {
+  bool isRepetitiveRegion(Operation *, unsigned) const { return true; }
+  bool isParallelRegion(Operation *, unsigned) const { return true; }
+
+  LogicalResult verifyAnalysis(Operation *op, const AnalysisState &) const {
+    if (llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>))
+      return op->emitOpError("cannot be bufferized: it reduces tensors");
+    return success();
+  }
+
+  // The analysis asks these of a reduction of tensors before it is refused.
+  bool bufferizesToMemoryRead(Operation *, OpOperand &,
+                              const AnalysisState &) const {
+    return true;
+  }
+  bool bufferizesToMemoryWrite(Operation *, OpOperand &,
+                               const AnalysisState &) const {
+    return true;
+  }
+  AliasingValueList getAliasingValues(Operation *, OpOperand &,
+                                      const AnalysisState &) const {
+    return {};
+  }
+  LogicalResult bufferize(Operation *, RewriterBase &,
+                          const BufferizationOptions &,
+                          BufferizationState &) const {
+    return failure();
+  }
+};
+
+struct InsertTensorCopiesPass
+    : tpal::impl::InsertTensorCopiesPassBase<InsertTensorCopiesPass> {
+  static OpPassManager getPreparation(bool isSparse) {
+    OpPassManager pm(ModuleOp::getOperationName());
+    if (isSparse)
+      pm.addPass(createPreSparsificationRewritePass());
+    pm.addPass(createEmptyTensorToAllocTensorPass());
+    return pm;
+  }
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    getPreparation(/*isSparse=*/true).getDependentDialects(registry);
+  }
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    if (!usesTensors(module))
+      return;
+    module.walk(dropDenseDeallocation);
+    OpPassManager preparation = getPreparation(usesSparseTensors(module));
+    BufferizationState state;
+    if (failed(runPipeline(preparation, module)) ||
+        failed(insertTensorCopies(module, getOptions(), state)))
+      signalPassFailure();
+  }
+};
+
+struct BufferizePass : tpal::impl::BufferizePassBase<BufferizePass> {
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    if (!usesTensors(module))
+      return;
+    for (auto function : module.getOps<func::FuncOp>())
+      for (auto [index, type] : llvm::enumerate(function.getResultTypes()))
+        if (isa<TensorType>(type))
+          function.setResultAttr(index, kTemporaryAttrName,
+                                 UnitAttr::get(&getContext()));
+
+    BufferizationState state;
+    if (failed(bufferizeModuleOp(module, getOptions(), state)))
+      signalPassFailure();
+  }
+};
+} // namespace
+
+void tpal::registerInputExternalModels(DialectRegistry &registry) {
+  registry.addExtension(+[](MLIRContext *context, scf::SCFDialect *) {
+    scf::ParallelOp::attachInterface<ParallelOpModel>(*context);
+  });
+}
