@@ -60,7 +60,8 @@ void BufferUses::addAliases(OpOperand &use, SetVector<Value> &aliases) const {
         aliases.insert(call.getResult(index));
   } else {
     for (Value result : user->getResults())
-      if (isa<BaseMemRefType>(result.getType()))
+      if (isa<BaseMemRefType>(result.getType()) &&
+          !hasEffect<MemoryEffects::Allocate>(user, result))
         aliases.insert(result);
   }
 }

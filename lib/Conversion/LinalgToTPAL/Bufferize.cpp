@@ -45,8 +45,10 @@ using namespace mlir::tpal;
 static FailureOr<Value> allocateTemporary(OpBuilder &builder, Location loc,
                                           MemRefType type, ValueRange sizes,
                                           unsigned alignment) {
-  auto alloc = memref::AllocOp::create(builder, loc, type, sizes,
-                                       builder.getI64IntegerAttr(alignment));
+  auto alloc = memref::AllocOp::create(builder, loc, type, sizes);
+  // LLVM turns the buffer of a scalar into a register, unless it is realigned.
+  if (type.getRank() != 0)
+    alloc.setAlignment(alignment);
   alloc->setAttr(kTemporaryAttrName, builder.getUnitAttr());
   return alloc.getResult();
 }
@@ -77,6 +79,18 @@ static void dropDenseDeallocation(DeallocTensorOp dealloc) {
   if (!sparse_tensor::getSparseTensorEncoding(tensor.getType()) &&
       !tensor.getDefiningOp<ToTensorOp>())
     dealloc.erase();
+}
+
+/// An external function is assumed to write its arguments, but an unranked one
+/// cannot be copied for it. Such are the arguments of `printMemrefF32`.
+static void assumeUnrankedArgumentsAreRead(func::FuncOp function) {
+  StringRef access = BufferizationDialect::kBufferAccessAttrName;
+  if (!function.isExternal())
+    return;
+  for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
+    if (isa<UnrankedTensorType>(type) && !function.getArgAttr(index, access))
+      function.setArgAttr(index, access,
+                          StringAttr::get(function.getContext(), "read"));
 }
 
 namespace {
@@ -132,6 +146,7 @@ struct InsertTensorCopiesPass
     if (!usesTensors(module))
       return;
     module.walk(dropDenseDeallocation);
+    module.walk(assumeUnrankedArgumentsAreRead);
     OpPassManager preparation = getPreparation(usesSparseTensors(module));
     BufferizationState state;
     if (failed(runPipeline(preparation, module)) ||
@@ -145,9 +160,10 @@ struct BufferizePass : tpal::impl::BufferizePassBase<BufferizePass> {
     ModuleOp module = getOperation();
     if (!usesTensors(module))
       return;
+    // Who owns the result of an external function is not known.
     for (auto function : module.getOps<func::FuncOp>())
       for (auto [index, type] : llvm::enumerate(function.getResultTypes()))
-        if (isa<TensorType>(type))
+        if (isa<TensorType>(type) && !function.isExternal())
           function.setResultAttr(index, kTemporaryAttrName,
                                  UnitAttr::get(&getContext()));
 

@@ -1,7 +1,7 @@
 add_tpal_library(TPALLinalgToTPAL
   BufferUses.cpp
   Bufferize.cpp
-  CheckLowered.cpp
+  Checks.cpp
   DecomposeOps.cpp
   FreeBuffers.cpp
   FuseElementwise.cpp

@@ -16,6 +16,7 @@
 using namespace mlir;
 
 void tpal::buildInputPipeline(OpPassManager &pm) {
+  pm.addPass(createCheckInputPass());
   // Bufferization knows scf.parallel to be parallel, but not affine.parallel.
   pm.addPass(createLowerAffinePass());
   pm.addPass(createDecomposeOpsPass());

@@ -243,8 +243,12 @@ void NestBuilder::buildIteration() {
 }
 
 void NestBuilder::remarkOrdered(const Twine &reason) {
-  for (unsigned dim : plan.ordered)
-    remarkSerial(op.getLoc()) << "dimension d" << dim << ": " << reason;
+  if (plan.ordered.empty())
+    return;
+  InFlightDiagnostic remark = remarkSerial(op.getLoc());
+  remark << (plan.ordered.size() == 1 ? "dimension d" : "dimensions d");
+  llvm::interleave(plan.ordered, remark, ", d");
+  remark << ": " << reason;
 }
 
 void NestBuilder::buildTiled(unsigned dim, Value numResults) {
@@ -397,7 +401,7 @@ void NestBuilder::build() {
       arith::CmpIPredicate::ugt, numResults, constant(kMinTileWidth));
   auto buildWide = [&] {
     remarkOrdered("the parallel dimension d" + Twine(innermost) +
-                  " runs inside it, in memory order");
+                  " goes innermost, to keep memory order");
     buildTiled(innermost, numResults);
   };
   buildIf(isWide, buildWide, buildUntiled);

@@ -193,19 +193,20 @@ LoopPlan::LoopPlan(LinalgOp op, SymbolTableCollection &symbols) {
     return;
   }
 
+  // In a wavefront, a dimension is parallel only inside the ones before it.
+  bool mayInterchange = !revisitsOutput(op);
   SmallVector<int64_t> extents = op.getStaticLoopRanges();
   for (auto [dim, type] : llvm::enumerate(op.getIteratorTypesArray())) {
     auto isSeparate = [&, dim = dim](OpOperand &output) {
       return separates(op, output, dim);
     };
-    bool isParallel = extents[dim] == 1 ||
-                      (type == utils::IteratorType::parallel &&
-                       llvm::all_of(op.getDpsInitsMutable(), isSeparate));
-    (isParallel ? parallel : ordered).push_back(dim);
+    bool isParallel = type == utils::IteratorType::parallel &&
+                      llvm::all_of(op.getDpsInitsMutable(), isSeparate) &&
+                      (ordered.empty() || mayInterchange);
+    (isParallel || extents[dim] == 1 ? parallel : ordered).push_back(dim);
   }
   if (ordered.empty())
     return;
   obstacle = findObstacle(op, ordered);
-  if (!revisitsOutput(op))
-    innermost = chooseInnermost(op, parallel, ordered);
+  innermost = chooseInnermost(op, parallel, ordered);
 }

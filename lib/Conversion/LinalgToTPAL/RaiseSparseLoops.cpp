@@ -192,41 +192,36 @@ static void makeParallel(scf::ForOp loop,
   rewriter.replaceOp(loop, parallel);
 }
 
-/// Raises the loop, or says why not.
-static LogicalResult tryToRaise(Operation *op, StringRef origin,
-                                SymbolTableCollection &symbols) {
-  Location loc = op->getLoc();
-  if (origin != "linalg.generic")
-    return remarkSerial(loc) << "it visits a sparse tensor's entries in order";
+/// Makes the loop parallel, or returns why it cannot be.
+static StringRef tryToRaise(Operation *op, SymbolTableCollection &symbols) {
+  if (op->getAttrOfType<StringAttr>(kOriginAttrName) != "linalg.generic")
+    return "it visits a sparse tensor's entries in order";
   if (llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>))
-    return remarkSerial(loc) << "it inserts into a sparse tensor in order";
+    return "it inserts into a sparse tensor in order";
   auto loop = dyn_cast<scf::ForOp>(op);
   if (!loop)
-    return remarkSerial(loc)
-           << "each step through the coordinates depends on the last";
+    return "each step through the coordinates depends on the last";
 
   Operation *effect =
       findOrderedEffect(loop.getRegion(), symbols, [&](Operation *nested) {
         auto store = dyn_cast<memref::StoreOp>(nested);
         return store && isRaceFree(store, loop);
       });
-  if (isa_and_present<memref::StoreOp>(effect))
-    return remarkSerial(loc) << "two iterations may write the same element";
   if (effect)
-    return remarkSerial(loc)
-           << "'" << effect->getName() << "' has side effects";
+    return isa<memref::StoreOp>(effect)
+               ? "two iterations may write the same element"
+               : "its body may have side effects";
 
   SmallVector<Accumulation> accumulations;
   for (BlockArgument carried : loop.getRegionIterArgs()) {
     std::optional<Accumulation> accumulation =
         Accumulation::match(carried, *loop.getTiedLoopYieldedValue(carried));
     if (!accumulation)
-      return remarkSerial(loc)
-             << "it carries a value that is not known to be a reduction";
+      return "the body is not known to be an associative reduction";
     accumulations.push_back(*accumulation);
   }
   makeParallel(loop, accumulations);
-  return success();
+  return {};
 }
 
 namespace {
@@ -234,15 +229,22 @@ struct RaiseSparseLoopsPass
     : tpal::impl::RaiseSparseLoopsPassBase<RaiseSparseLoopsPass> {
   void runOnOperation() override {
     // Outermost first: the proofs for a loop look at the scf.for ops in it.
-    SmallVector<std::pair<Operation *, StringAttr>> loops;
+    SmallVector<Operation *> loops;
     getOperation().walk<WalkOrder::PreOrder>([&](LoopLikeOpInterface loop) {
-      if (auto origin = loop->getAttrOfType<StringAttr>(kOriginAttrName))
-        loops.emplace_back(loop, origin);
+      if (loop->hasAttrOfType<StringAttr>(kOriginAttrName))
+        loops.push_back(loop);
     });
+
     SymbolTableCollection symbols;
-    for (auto [loop, origin] : loops)
-      if (succeeded(tryToRaise(loop, origin, symbols)))
+    // The loops of a kernel share its location, and often their reason.
+    DenseSet<std::pair<Location, StringRef>> reported;
+    for (Operation *loop : loops) {
+      StringRef obstacle = tryToRaise(loop, symbols);
+      if (obstacle.empty())
         ++numRaised;
+      else if (reported.insert({loop->getLoc(), obstacle}).second)
+        remarkSerial(loop->getLoc()) << obstacle;
+    }
   }
 };
 } // namespace

@@ -13,6 +13,15 @@ include "mlir/Pass/PassBase.td"
 // On tensors
 //===----------------------------------------------------------------------===//
 
+def CheckInputPass : Pass<"tpal-check-input", "::mlir::ModuleOp"> {
+  let summary = "Refuse the ops that upstream's lowerings do not take";
+  let description = [{
+    Fails, with an error at the op, on valid ops that would make a later pass
+    abort or produce invalid IR: an `assign` reduction of `affine.parallel`, a
+    parallel loop without dimensions, and a softmax of a sparse tensor.
+  }];
+}
+
 def DecomposeOpsPass : Pass<"tpal-decompose-ops", "::mlir::ModuleOp"> {
   let summary = "Rewrite composite ops as structured linalg ops";
   let description = [{
