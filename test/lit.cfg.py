@@ -21,14 +21,22 @@ config.environment["PATH"] = os.pathsep.join(
     [str(build / "bin"), config.llvm_tools_dir, os.environ["PATH"]]
 )
 
-runner_libs = [
-    llvm_libs / "libmlir_runner_utils.so",
-    llvm_libs / "libmlir_c_runner_utils.so",
-]
+runner_libs = ",".join(
+    str(library)
+    for library in (
+        build / "lib/libtpal_runtime.so",
+        llvm_libs / "libmlir_runner_utils.so",
+        llvm_libs / "libmlir_c_runner_utils.so",
+    )
+)
+run_everywhere = f"{sys.executable} {source}/test/Inputs/run_everywhere.py"
 config.substitutions += [
+    # `%run_everywhere FILE` checks FILE's output against its own CHECK lines.
+    (r"%run_everywhere (\S+)", rf"{run_everywhere} {runner_libs} \1 | FileCheck \1"),
+    ("%runner_libs", runner_libs),
     ("%python", sys.executable),
     ("%source", str(source)),
-    ("%runner_libs", ",".join(map(str, runner_libs))),
+    ("%build", str(build)),
 ]
 
 if config.host_arch == "x86_64":

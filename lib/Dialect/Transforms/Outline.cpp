@@ -48,7 +48,11 @@ using namespace mlir::tpal;
 /// other value that it uses becomes a trailing argument, and is returned.
 static SmallVector<Value> closeOver(func::FuncOp function) {
   SetVector<Value> used;
-  getUsedValuesDefinedAbove(function.getBody(), used);
+  function.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    for (Value operand : op->getOperands())
+      if (!function.getBody().isAncestor(operand.getParentRegion()))
+        used.insert(operand);
+  });
   Block &entry = function.front();
   auto builder = OpBuilder::atBlockBegin(&entry);
   SmallVector<Value> captures;

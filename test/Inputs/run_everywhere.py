@@ -1,0 +1,84 @@
+"""Runs a program in every scheduling mode, and prints its output.
+
+Fails unless every mode prints what the serial elision prints, and promotes.
+"""
+
+import os
+import re
+import resource
+import subprocess
+import sys
+from dataclasses import dataclass
+
+STACK_BYTES = 8 << 20
+TIMEOUT_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Mode:
+    workers: int
+    beats: str
+    flags: tuple[str, ...] = ()
+
+
+def modes():
+    for form in ("--prppt=rollforward", "--prppt=poll"):
+        yield Mode(1, "every:3", (form,))
+        yield Mode(2, "random:7", (form,))
+        yield Mode(8, "every:1", (form,))
+        yield Mode(2, "demand", (form,))
+    yield Mode(3, "random:1", ("--max-strip=1",))
+
+
+def run(command, mode=None, stdin=None):
+    environment = dict(os.environ)
+    if mode:
+        environment.update(
+            TPAL_NUM_THREADS=str(mode.workers),
+            TPAL_HEARTBEAT=mode.beats,
+            TPAL_STATS="1",
+        )
+    result = subprocess.run(
+        command,
+        input=stdin,
+        env=environment,
+        capture_output=True,
+        text=True,
+        timeout=TIMEOUT_SECONDS,
+        check=False,
+    )
+    if result.returncode != 0:
+        sys.exit(f"{mode} {command} exited with {result.returncode}:\n{result.stderr}")
+    return result
+
+
+def without_addresses(output):
+    """printMemref shows where a buffer lies, which differs between runs."""
+    return re.sub(r"base@ = 0x[0-9a-f]+", "base@", output)
+
+
+def check(command, mode, expected, stdin=None):
+    result = run(command, mode, stdin)
+    if without_addresses(result.stdout) != without_addresses(expected):
+        sys.exit(f"{mode} {command} printed\n{result.stdout}instead of\n{expected}")
+    if not re.search(r"^tpal: .* promotions=[1-9]", result.stderr, re.MULTILINE):
+        sys.exit(f"{mode} {command} promoted nothing:\n{result.stderr}")
+
+
+def main(libraries, program):
+    _, hard_limit = resource.getrlimit(resource.RLIMIT_STACK)
+    resource.setrlimit(resource.RLIMIT_STACK, (STACK_BYTES, hard_limit))
+
+    expected = run(["tpal-run", program, "--serial"]).stdout
+    for mode in modes():
+        check(["tpal-run", program, *mode.flags], mode, expected)
+
+    lowered = run(["tpal-opt", program, "--tpal-pipeline"]).stdout
+    stock_runner = ["mlir-runner", "--entry-point-result=void"]
+    stock_runner.append(f"--shared-libs={libraries}")
+    check(stock_runner, Mode(2, "every:5"), expected, stdin=lowered)
+    print(expected, end="")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
