@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import lit.formats
+from lit.TestingConfig import SubstituteCaptures
 
 source = Path(config.tpal_source_dir)
 build = Path(config.tpal_build_dir)
@@ -32,7 +33,10 @@ runner_libs = ",".join(
 run_everywhere = f"{sys.executable} {source}/test/Inputs/run_everywhere.py"
 config.substitutions += [
     # `%run_everywhere FILE` checks FILE's output against its own CHECK lines.
-    (r"%run_everywhere (\S+)", rf"{run_everywhere} {runner_libs} \1 | FileCheck \1"),
+    (
+        r"%run_everywhere (\S+)",
+        SubstituteCaptures(rf"{run_everywhere} {runner_libs} \1 | FileCheck \1"),
+    ),
     ("%runner_libs", runner_libs),
     ("%python", sys.executable),
     ("%source", str(source)),
