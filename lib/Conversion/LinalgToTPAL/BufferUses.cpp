@@ -80,17 +80,17 @@ static bool escapes(OpOperand &use, func::FuncOp owner) {
               memref::GenericAtomicRMWOp, memref::PrefetchOp>(user);
 }
 
-FailureOr<SmallVector<OpOperand *>> BufferUses::find(Value buffer) const {
+std::optional<SmallVector<OpOperand *>> BufferUses::find(Value buffer) const {
   auto owner = buffer.getParentRegion()->getParentOfType<func::FuncOp>();
   if (!owner)
-    return failure();
+    return std::nullopt;
   SmallVector<OpOperand *> uses;
   SetVector<Value> aliases;
   aliases.insert(buffer);
   for (unsigned next = 0; next < aliases.size(); ++next) {
     for (OpOperand &use : aliases[next].getUses()) {
       if (escapes(use, owner))
-        return failure();
+        return std::nullopt;
       if (owner->isAncestor(use.getOwner()))
         uses.push_back(&use);
       addAliases(use, aliases);

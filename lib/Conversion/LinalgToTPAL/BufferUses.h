@@ -21,9 +21,9 @@ public:
   explicit BufferUses(ModuleOp module);
 
   /// Returns the uses of `buffer`, and of whatever may alias it, in the
-  /// function that defines it. Fails if the buffer escapes: the program frees
-  /// it, or may reach it later in a way that cannot be followed.
-  FailureOr<SmallVector<OpOperand *>> find(Value buffer) const;
+  /// function that defines it. Returns nothing if the buffer escapes: the
+  /// program frees it, or may reach it later in a way that cannot be followed.
+  std::optional<SmallVector<OpOperand *>> find(Value buffer) const;
 
   func::FuncOp getCallee(Operation *op) const;
   ArrayRef<func::CallOp> getCalls(func::FuncOp function) const;

@@ -67,8 +67,9 @@ static LogicalResult decompose(RewriterBase &rewriter, Operation *op) {
     softmax = moveToTensors(rewriter, softmax);
   if (!softmax.hasPureTensorSemantics() || softmax->getNumResults() != 1)
     return failure();
-  FailureOr<SmallVector<Value>> results = softmax.decomposeOperation(rewriter);
-  if (failed(results))
+  std::optional<SmallVector<Value>> results =
+      softmax.decomposeOperation(rewriter);
+  if (!results)
     return failure();
   rewriter.replaceOp(softmax, *results);
   return success();

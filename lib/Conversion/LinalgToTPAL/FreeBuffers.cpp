@@ -163,16 +163,46 @@ private:
   SmallVector<Operation *> casts;
 };
 
-/// The temporaries that control flow passes on, and the returns that they
-/// reach.
+/// The temporaries that control flow passes on, and the returns they reach.
 struct Travellers {
   DenseSet<Value> buffers;
-  DenseSet<OpOperand *> returns;
+  SetVector<OpOperand *> returns;
 };
 } // namespace
 
+/// Returns an op that upstream's deallocation refuses, or null.
+static Operation *findOpaqueOp(func::FuncOp function) {
+  Operation *opaque = nullptr;
+  function.getBody().walk([&](Operation *op) {
+    bool hasKnownEffects = isa<CallOpInterface, MemoryEffectOpInterface>(op) ||
+                           op->hasTrait<OpTrait::HasRecursiveMemoryEffects>();
+    bool hasKnownFlow = op->getNumRegions() == 0 || op->getNumResults() == 0 ||
+                        isa<RegionBranchOpInterface>(op);
+    if (!opaque && !(hasKnownEffects && hasKnownFlow))
+      opaque = op;
+  });
+  return opaque;
+}
+
+static void returnCopy(OpOperand &result) {
+  OpBuilder builder(result.getOwner());
+  result.set(bufferization::CloneOp::create(
+      builder, result.getOwner()->getLoc(), result.get()));
+}
+
 static LogicalResult freeByOwnership(func::FuncOp function,
                                      const Travellers &travellers) {
+  if (Operation *opaque = findOpaqueOp(function)) {
+    InFlightDiagnostic warning = emitWarning(
+        function.getLoc(),
+        "tensors that loops or branches yield are not freed in this function");
+    warning.attachNote(opaque->getLoc())
+        << "deallocation does not understand '" << opaque->getName() << "'";
+    for (OpOperand *result : travellers.returns)
+      returnCopy(*result);
+    return success();
+  }
+
   SmallVector<Operation *> ops;
   function.walk([&](Operation *op) {
     if (isa<CallOpInterface, func::ReturnOp, memref::AllocOp, memref::DeallocOp,
@@ -243,8 +273,8 @@ static void copyBorrowedResults(func::FuncOp function,
                                 const BufferUses &analysis) {
   DenseSet<OpOperand *> owned, shared;
   for (Value buffer : findTemporaries(function, analysis)) {
-    FailureOr<SmallVector<OpOperand *>> uses = analysis.find(buffer);
-    if (failed(uses))
+    std::optional<SmallVector<OpOperand *>> uses = analysis.find(buffer);
+    if (!uses)
       continue;
     SmallPtrSet<Operation *, 2> exits;
     SmallVector<OpOperand *> returns = getReturns(*uses);
@@ -256,12 +286,10 @@ static void copyBorrowedResults(func::FuncOp function,
   }
 
   function.walk([&](func::ReturnOp exit) {
-    OpBuilder builder(exit);
     for (OpOperand &result : exit->getOpOperands())
       if (returnsTemporary(function, result.getOperandNumber()) &&
           (!owned.contains(&result) || shared.contains(&result)))
-        result.set(bufferization::CloneOp::create(builder, exit.getLoc(),
-                                                  result.get()));
+        returnCopy(result);
   });
 }
 
@@ -271,8 +299,8 @@ static Travellers freeAfterLastUse(func::FuncOp function,
   Travellers travellers;
   SmallVector<std::pair<Value, Operation *>> lastUsers;
   for (Value buffer : findTemporaries(function, analysis)) {
-    FailureOr<SmallVector<OpOperand *>> uses = analysis.find(buffer);
-    if (failed(uses))
+    std::optional<SmallVector<OpOperand *>> uses = analysis.find(buffer);
+    if (!uses)
       continue;
     if (Operation *last = findLastUser(buffer, *uses)) {
       lastUsers.emplace_back(buffer, last);

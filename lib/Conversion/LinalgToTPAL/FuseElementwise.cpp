@@ -68,6 +68,18 @@ static bool isOnlyReader(OpOperand &operand, GenericOp producer) {
          });
 }
 
+/// A tensor may be a view of a memref, which the program is free to overwrite
+/// or deallocate once the producer has run.
+static bool hasEffectsBetween(Operation *producer, Operation *consumer) {
+  auto between = llvm::make_range(std::next(producer->getIterator()),
+                                  consumer->getIterator());
+  return llvm::any_of(between, [](Operation &op) {
+    auto structured = dyn_cast<linalg::LinalgOp>(op);
+    return structured ? !structured.hasPureTensorSemantics()
+                      : !isMemoryEffectFree(&op);
+  });
+}
+
 namespace {
 struct FuseProducer : OpRewritePattern<GenericOp> {
   FuseProducer(MLIRContext *context, SymbolTableCollection &symbols,
@@ -82,6 +94,7 @@ struct FuseProducer : OpRewritePattern<GenericOp> {
            !producer.payloadUsesValueFromOperand(
                producer.getDpsInitOperand(0)) &&
            isOnlyReader(operand, producer) &&
+           !hasEffectsBetween(producer, operand.getOwner()) &&
            linalg::areElementwiseOpsFusable(&operand) &&
            isMovable(producer, symbols, callees);
   }
@@ -97,9 +110,9 @@ struct FuseProducer : OpRewritePattern<GenericOp> {
       rewriter.replaceUsesWithIf(
           producer.getResult(0), producer.getOutputs().front(),
           [&](OpOperand &use) { return &use != operand; });
-      FailureOr<linalg::ElementwiseOpFusionResult> fusion =
+      std::optional<linalg::ElementwiseOpFusionResult> fusion =
           linalg::fuseElementwiseOps(rewriter, operand);
-      if (failed(fusion))
+      if (!fusion)
         continue;
       rewriter.replaceOp(consumer, fusion->fusedOp->getResults().take_back(
                                        consumer->getNumResults()));

@@ -308,7 +308,10 @@ void NestBuilder::buildCombiners(scf::ReduceOp reduce,
 void NestBuilder::buildReduction() {
   // Contributions are isolated in a copy, as the serial loop needs the body.
   OwningOpRef<LinalgOp> copy = cast<LinalgOp>(builder.clone(*op));
-  Reductions reductions = *matchReductions(*copy, plan.ordered);
+  std::optional<Reductions> matched = matchReductions(*copy, plan.ordered);
+  if (!matched)
+    llvm_unreachable("the plan has matched the same body");
+  const Reductions &reductions = *matched;
   Operation *yield = copy->getBlock()->getTerminator();
 
   SmallVector<Value> inits, mayBeNaN;

@@ -28,11 +28,9 @@ struct LoopPlan {
   SmallVector<unsigned> parallel;
   /// All others, in the op's order.
   SmallVector<unsigned> ordered;
-  /// A parallel dimension that is a better innermost loop than the ordered
-  /// ones.
+  /// A parallel dimension that is better innermost than the ordered ones.
   std::optional<unsigned> innermost;
-  /// Why the ordered dimensions are not a parallel reduction; empty if they
-  /// are.
+  /// What, if anything, keeps the ordered dimensions from being reduced.
   std::string obstacle;
 };
 

@@ -167,8 +167,8 @@ static bool hasNaN(const Tuple &tuple) {
       tuple, [](Attribute value) { return matchPattern(value, m_NaNFloat()); });
 }
 
-FailureOr<Tuple> Selection::evaluate(ArrayRef<Attribute> lhs,
-                                     ArrayRef<Attribute> rhs) const {
+Tuple Selection::evaluate(ArrayRef<Attribute> lhs,
+                          ArrayRef<Attribute> rhs) const {
   DenseMap<Value, Attribute> values;
   for (unsigned component : llvm::seq(lhs.size())) {
     values[accumulators[component]] = lhs[component];
@@ -180,11 +180,11 @@ FailureOr<Tuple> Selection::evaluate(ArrayRef<Attribute> lhs,
     if (failed(
             op->fold(llvm::map_to_vector(op->getOperands(), lookup), folded)) ||
         folded.empty())
-      return failure();
+      return {};
     auto alias = dyn_cast<Value>(folded.front());
     Attribute result = alias ? lookup(alias) : cast<Attribute>(folded.front());
     if (!result)
-      return failure();
+      return {};
     values[op->getResult(0)] = result;
   }
   return Tuple(llvm::map_range(results, lookup));
@@ -196,10 +196,10 @@ bool Selection::proveAssociative() {
   SmallVector<unsigned> table;
   for (const Tuple &lhs : tuples) {
     for (const Tuple &rhs : tuples) {
-      FailureOr<Tuple> result = evaluate(lhs, rhs);
-      if (failed(result) || !llvm::is_contained(tuples, *result))
+      const Tuple *result = llvm::find(tuples, evaluate(lhs, rhs));
+      if (result == tuples.end())
         return false;
-      table.push_back(llvm::find(tuples, *result) - tuples.begin());
+      table.push_back(result - tuples.begin());
     }
   }
 

@@ -42,8 +42,9 @@ private:
                      const DenseSet<Value> &dependent);
   bool collectCondition(Value value);
   bool mixesSignedness() const;
-  FailureOr<SmallVector<Attribute>> evaluate(ArrayRef<Attribute> lhs,
-                                             ArrayRef<Attribute> rhs) const;
+  /// Folds the choice between constants; empty on failure.
+  SmallVector<Attribute> evaluate(ArrayRef<Attribute> lhs,
+                                  ArrayRef<Attribute> rhs) const;
   bool proveAssociative();
 
   SmallVector<Value> accumulators, candidates, results;

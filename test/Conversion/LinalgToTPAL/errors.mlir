@@ -67,3 +67,18 @@ func.func @left_over() -> i1 {
   %has = sparse_tensor.has_runtime_library
   return %has : i1
 }
+
+// -----
+
+// expected-warning @below {{tensors that loops or branches yield are not freed in this function}}
+func.func @opaque(%x: tensor<8xf32>, %negate: i1, %counter: !llvm.ptr, %one: i32) -> tensor<8xf32> {
+  // expected-note @below {{deallocation does not understand 'llvm.atomicrmw'}}
+  %old = llvm.atomicrmw add %counter, %one monotonic : !llvm.ptr, i32
+  %result = scf.if %negate -> tensor<8xf32> {
+    %negated = arith.negf %x : tensor<8xf32>
+    scf.yield %negated : tensor<8xf32>
+  } else {
+    scf.yield %x : tensor<8xf32>
+  }
+  return %result : tensor<8xf32>
+}

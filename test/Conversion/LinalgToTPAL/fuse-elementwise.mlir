@@ -63,3 +63,15 @@ func.func @reads_memory(%x: !vector, %cell: memref<f32>, %new: f32) -> !vector {
   %abs = linalg.abs ins(%old : !vector) outs(%x : !vector) -> !vector
   return %abs : !vector
 }
+
+// CHECK-LABEL: @source_is_freed
+// CHECK:         math.exp
+// CHECK:         memref.dealloc
+// CHECK:         math.absf
+func.func @source_is_freed(%buffer: memref<8xf32>, %out: !vector) -> !vector {
+  %x = bufferization.to_tensor %buffer restrict : memref<8xf32> to !vector
+  %exp = linalg.exp ins(%x : !vector) outs(%out : !vector) -> !vector
+  memref.dealloc %buffer : memref<8xf32>
+  %abs = linalg.abs ins(%exp : !vector) outs(%out : !vector) -> !vector
+  return %abs : !vector
+}

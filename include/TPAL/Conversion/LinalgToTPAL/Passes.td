@@ -48,7 +48,7 @@ def FuseElementwisePass : Pass<"tpal-fuse-elementwise", "::mlir::ModuleOp"> {
 
 def StructureControlFlowPass
     : Pass<"tpal-structure-control-flow", "::mlir::ModuleOp"> {
-  let summary = "Give code on tensors the control flow that bufferization takes";
+  let summary = "Structure the control flow of code on tensors";
   let description = [{
     In functions that use tensors, lifts `cf` branches to `scf`, and rewrites an
     `scf.parallel` that reduces tensors as a nest of `scf.for`, with a remark.
