@@ -102,6 +102,7 @@ static std::unique_ptr<JITModule> compile(ModuleOp module,
                                           const Options &options) {
   PipelineOptions pipeline;
   pipeline.serial = options.serial.getValue();
+  pipeline.wholeProgram = true;
   pipeline.stripEffort = options.stripEffort.getValue();
   pipeline.maxStrip = options.maxStrip.getValue();
   PassManager pm(module.getContext());

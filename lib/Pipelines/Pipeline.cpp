@@ -45,7 +45,7 @@ void tpal::buildPipeline(OpPassManager &pm, const PipelineOptions &options) {
     pm.addPass(createElidePass());
   } else {
     pm.addPass(createStripMinePass({options.stripEffort, options.maxStrip}));
-    pm.addPass(createOutlinePass());
+    pm.addPass(createOutlinePass({options.wholeProgram}));
   }
   pm.addPass(createScopeAllocasPass());
   pm.addPass(createLowerAssertsPass());

@@ -36,7 +36,8 @@ using namespace mlir::tpal;
 /// The label at the start of the text section.
 static constexpr StringLiteral kTextLabel = ".Ltpal.text";
 
-/// A call is ignored if it runs this many times less often than the point.
+/// A call is ignored if it is expected in at most one iteration of this many,
+/// as are beats and the long path of an inner loop.
 static constexpr uint64_t kRareCallRatio = 64;
 
 static bool becomesCall(const Instruction &instruction) {
@@ -76,11 +77,13 @@ static bool becomesCall(const Instruction &instruction) {
 static bool isInCallFreeLoop(const LoadInst &poll, const LoopInfo &loops,
                              const BlockFrequencyInfo &frequencies) {
   const Loop *loop = loops.getLoopFor(poll.getParent());
-  uint64_t rare = frequencies.getBlockFreq(poll.getParent()).getFrequency() /
-                  kRareCallRatio;
-  return loop && none_of(loop->blocks(), [&](const BasicBlock *block) {
-           return frequencies.getBlockFreq(block).getFrequency() > rare &&
-                  any_of(*block, becomesCall);
+  auto isRare = [&](const BasicBlock *block) {
+    const BasicBlock *header = loops.getLoopFor(block)->getHeader();
+    return frequencies.getBlockFreq(block).getFrequency() <=
+           frequencies.getBlockFreq(header).getFrequency() / kRareCallRatio;
+  };
+  return loop && all_of(loop->blocks(), [&](const BasicBlock *block) {
+           return isRare(block) || none_of(*block, becomesCall);
          });
 }
 

@@ -16,6 +16,11 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<bool> serial{*this, "serial",
                       llvm::cl::desc("Lower the serial elision instead"),
                       llvm::cl::init(false)};
+  Option<bool> wholeProgram{
+      *this, "whole-program",
+      llvm::cl::desc(
+          "Assume that only this module passes memrefs to its functions"),
+      llvm::cl::init(false)};
   Option<uint64_t> stripEffort{
       *this, "strip-effort",
       llvm::cl::desc("The work between two points, in estimated operations"),

@@ -175,8 +175,11 @@ static bool addPointBefore(Operation *op, Location loc) {
 }
 
 static bool addPointTo(Operation *loop) {
-  return !hasOwnPoint(loop) &&
-         addPointBefore(&loop->getRegion(0).front().front(), loop->getLoc());
+  // Ahead of a while loop's test, a point would keep LLVM from rotating it.
+  Block *body = &loop->getRegions().back().front();
+  if (llvm::hasSingleElement(*body))
+    body = &loop->getRegions().front().front();
+  return !hasOwnPoint(loop) && addPointBefore(&body->front(), loop->getLoc());
 }
 
 /// Adds the points that keep `op` from running long without a beat.

@@ -28,6 +28,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Reductions.h"
+#include "TPAL/Dialect/Analysis/DistinctBuffers.h"
 #include "TPAL/Dialect/Transforms/Passes.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -101,14 +102,15 @@ public:
         recordType(JoinRecordType::get(
             loop.getContext(), SmallVector<Type>(loop.getResultTypes()))) {}
 
-  void run();
+  /// `distinct` are captured memrefs of which no two share an allocation.
+  void run(ValueRange distinct);
 
 private:
   /// Adds an empty function, and moves the insertion point into it.
   func::FuncOp createFunction(StringRef role, TypeRange inputs,
                               TypeRange results);
   void buildCombiner();
-  void buildParallel(ValueRange extents);
+  void buildParallel(ValueRange extents, ValueRange distinct);
   void buildHandler(LoopOp promotable, Value record);
   Closure buildSerial(Value iterations);
 
@@ -152,7 +154,7 @@ void LoopOutliner::buildCombiner() {
   combiner = {function, closeOver(function)};
 }
 
-void LoopOutliner::buildParallel(ValueRange extents) {
+void LoopOutliner::buildParallel(ValueRange extents, ValueRange distinct) {
   Type indexType = rewriter.getIndexType();
   func::FuncOp function = createFunction("parallel", {indexType, indexType},
                                          recordType.getPartials());
@@ -178,6 +180,14 @@ void LoopOutliner::buildParallel(ValueRange extents) {
   YieldOp::create(rewriter, loc,
                   fold.createStep(rewriter, promotable.getRegionIterArgs()));
   rewriter.eraseOp(reduce);
+
+  // Behind a closure, LLVM no longer sees where the memrefs came from.
+  if (distinct.size() > 1) {
+    rewriter.setInsertionPoint(promotable);
+    auto known = memref::DistinctObjectsOp::create(rewriter, loc, distinct);
+    for (auto [outer, own] : llvm::zip_equal(distinct, known.getResults()))
+      replaceAllUsesInRegionWith(outer, own, promotable.getRegion());
+  }
 
   parallel = {function, closeOver(function)};
   buildHandler(promotable, record);
@@ -224,7 +234,7 @@ Closure LoopOutliner::buildSerial(Value iterations) {
   return {function, closeOver(function)};
 }
 
-void LoopOutliner::run() {
+void LoopOutliner::run(ValueRange distinct) {
   host = symbols.getOp()->getRegion(0).findAncestorOpInRegion(*loop);
   SmallVector<Value> counts;
   Value iterations = index.constant(1);
@@ -235,39 +245,50 @@ void LoopOutliner::run() {
 
   if (loop.getNumResults() != 0)
     buildCombiner();
-  buildParallel(ArrayRef(counts).drop_front());
+  buildParallel(ArrayRef(counts).drop_front(), distinct);
   Closure serial = buildSerial(iterations);
   rewriter.setInsertionPoint(loop);
   rewriter.replaceOp(loop, serial.createCall(rewriter, loop.getInitVals()));
 }
 
+static bool shouldOutline(scf::ParallelOp loop) {
+  if (!hasOwnPoint(loop))
+    return false;
+  if (canSplitReductions(loop))
+    return true;
+  emitRemark(loop.getLoc(),
+             "loop stays serial: a reduction is not a "
+             "'tpal.jtppt' that is free of the iteration's values");
+  return false;
+}
+
 namespace {
 struct OutlinePass : tpal::impl::OutlinePassBase<OutlinePass> {
-  void runOnOperation() override {
-    SymbolTable symbols(getOperation());
-    for (auto function :
-         llvm::to_vector(getOperation().getOps<FunctionOpInterface>())) {
-      SmallVector<scf::ParallelOp> loops;
-      function.walk<WalkOrder::PreOrder>([&](scf::ParallelOp loop) {
-        if (!hasOwnPoint(loop))
-          return;
-        if (canSplitReductions(loop))
-          loops.push_back(loop);
-        else
-          emitRemark(
-              loop.getLoc(),
-              "loop stays serial: a reduction is not a 'tpal.jtppt' that "
-              "is free of the iteration's values");
-      });
+  using Base::Base;
 
-      // Inner loops first, so that an outer body holds only a call.
-      for (size_t number : llvm::reverse(llvm::seq(loops.size()))) {
-        std::string prefix =
-            (function.getName() + ".loop" + Twine(number)).str();
-        LoopOutliner(loops[number], prefix, symbols).run();
-      }
-      numOutlined += loops.size();
+  void runOnOperation() override {
+    struct Plan {
+      scf::ParallelOp loop;
+      std::string prefix;
+      SmallVector<Value> distinct;
+    };
+    SmallVector<Plan> plans;
+    DistinctBuffers buffers(getOperation(), wholeProgram);
+    for (auto function : getOperation().getOps<FunctionOpInterface>()) {
+      unsigned number = 0;
+      function.walk<WalkOrder::PreOrder>([&](scf::ParallelOp loop) {
+        if (shouldOutline(loop))
+          plans.push_back(
+              {loop, (function.getName() + ".loop" + Twine(number++)).str(),
+               buffers.findDistinctCaptures(loop.getRegion())});
+      });
     }
+
+    // Backwards, a loop goes before those that hold it or define its values.
+    SymbolTable symbols(getOperation());
+    for (Plan &plan : llvm::reverse(plans))
+      LoopOutliner(plan.loop, plan.prefix, symbols).run(plan.distinct);
+    numOutlined += plans.size();
   }
 };
 } // namespace

@@ -19,7 +19,9 @@ inline scf::ReduceOp getReduceOp(scf::ParallelOp loop) {
 
 /// Whether a point stands directly in the body of `loop`.
 inline bool hasOwnPoint(Operation *loop) {
-  return !loop->getRegion(0).getOps<PrpptOp>().empty();
+  return llvm::any_of(loop->getRegions(), [](Region &region) {
+    return !region.getOps<PrpptOp>().empty();
+  });
 }
 
 /// Returns the `tpal.jtppt` that is the whole of a reduction region, or null.

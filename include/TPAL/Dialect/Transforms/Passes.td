@@ -81,7 +81,14 @@ def OutlinePass : Pass<"tpal-outline", "::mlir::ModuleOp"> {
       was promoted meanwhile. It holds the only copy of the body.
     - `handler` forks `parallel` on the upper half of what has not started.
     - `combiner` merges two partial results.
+
+    Memrefs that are known to be separate allocations are declared so in
+    `parallel`, so that LLVM optimises it as it would the serial code.
   }];
+  let options = [
+    Option<"wholeProgram", "whole-program", "bool", /*default=*/"false",
+           "Assume that only this module passes memrefs to its functions">
+  ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect",
     "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
