@@ -1,0 +1,70 @@
+// RUN: tpal-opt %s --convert-tpal-to-llvm --split-input-file | FileCheck %s
+
+// CHECK-LABEL: func private @point.task(%arg0: !llvm.ptr, %arg1: !llvm.ptr)
+// CHECK:   %[[TAGGED:.*]] = llvm.addrspacecast %arg0
+// CHECK:   llvm.load volatile %[[TAGGED]] {{.*}} -> i8
+// CHECK:   %[[DUE:.*]] = llvm.intr.expect
+// CHECK:   scf.if %[[DUE]]
+// CHECK:     llvm.call @tpal_beat(%arg0, %arg1)
+
+// Outside a task a point does nothing.
+// CHECK-LABEL: func @point()
+// CHECK-NEXT:   return
+func.func @point() {
+  tpal.prppt
+  return
+}
+
+func.func private @leaf()
+func.func private @keep(index, index) -> index
+
+// CHECK-LABEL: func private @loop.task(
+// CHECK:   %[[MARK:.*]] = llvm.alloca
+// CHECK:   llvm.store volatile %arg1,
+// The test on entry is not tagged, so it never becomes a nop.
+// CHECK:   llvm.load volatile %arg0
+// CHECK:     llvm.call @tpal_beat(%arg0, %[[MARK]])
+// CHECK:   scf.while
+// CHECK:     %[[END:.*]] = llvm.getelementptr inbounds %[[MARK]][0, 3]
+// CHECK:     llvm.load volatile %[[END]]
+// CHECK:   } do {
+// The position is written out only for a call that may beat.
+// CHECK-NOT: llvm.store
+// CHECK:     call @leaf()
+// CHECK:     %[[NEXT:.*]] = llvm.getelementptr inbounds %[[MARK]][0, 2]
+// CHECK:     llvm.store %{{.*}}, %[[NEXT]]
+// CHECK:     call @point.task(%arg0, %[[MARK]])
+
+// CHECK-LABEL: func @loop(%arg0: index, %arg1: index)
+// CHECK:   constant @loop.thunk
+// CHECK:   llvm.call @tpal_run
+func.func @loop(%begin: index, %end: index) {
+  tpal.loop (%i) = %begin to %end handler @keep() {
+    func.call @leaf() : () -> ()
+    func.call @point() : () -> ()
+  }
+  return
+}
+
+// -----
+
+func.func private @add(i64, i64) -> i64
+func.func private @child(i64) -> i64
+
+// CHECK-LABEL: func private @fork_join.task(
+// CHECK:   %[[RECORD:.*]] = llvm.alloca
+// CHECK:   %[[CLOSURE:.*]] = llvm.call @tpal_closure_alloc(%arg0,
+// CHECK:   llvm.store %arg2,
+// CHECK:   llvm.call @tpal_fork(%arg0, %[[RECORD]], %{{.*}}, %[[CLOSURE]])
+// CHECK:   scf.while (%{{.*}} = %arg2)
+// CHECK:     llvm.load volatile
+// CHECK:   ^bb0(%[[OWN:.*]]: i64):
+// CHECK:     llvm.call @tpal_join(%arg0, %arg1, %[[RECORD]])
+// CHECK:     %[[THEIRS:.*]] = llvm.load
+// CHECK:     call @add(%[[OWN]], %[[THEIRS]])
+func.func @fork_join(%x: i64) -> i64 {
+  %record = tpal.jralloc combiner @add() : !tpal.join_record<i64>
+  tpal.fork %record, @child(%x : i64) : !tpal.join_record<i64>
+  %sum = tpal.join %record(%x) : !tpal.join_record<i64>
+  return %sum : i64
+}
