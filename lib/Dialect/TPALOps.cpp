@@ -30,6 +30,17 @@ static void printCallOperands(OpAsmPrinter &printer, Operation *,
   printer << ')';
 }
 
+/// Parses nothing, `-> i64` or `-> (i64, f32)`.
+static ParseResult parseResultTypes(OpAsmParser &parser,
+                                    SmallVectorImpl<Type> &types) {
+  return parser.parseOptionalArrowTypeList(types);
+}
+
+static void printResultTypes(OpAsmPrinter &printer, Operation *,
+                             TypeRange types) {
+  printer.printOptionalArrowTypeList(types);
+}
+
 /// Checks that `symbol`, which serves `user` as its `role`, is a function from
 /// `inputs` to `results`.
 static LogicalResult verifyFunctionUse(Operation *user,
@@ -54,6 +65,34 @@ static LogicalResult verifyFunctionUse(Operation *user,
 
 static bool hasJoinRecord(ValueRange values) {
   return llvm::any_of(values.getTypes(), llvm::IsaPred<JoinRecordType>);
+}
+
+//===----------------------------------------------------------------------===//
+// ParOp
+//===----------------------------------------------------------------------===//
+
+YieldOp ParOp::getYield(unsigned branch) {
+  return cast<YieldOp>(getBody(branch)->getTerminator());
+}
+
+ResultRange ParOp::getBranchResults(unsigned branch) {
+  unsigned first = 0;
+  for (unsigned earlier : llvm::seq(branch))
+    first += getYield(earlier).getNumOperands();
+  return getResults().slice(first, getYield(branch).getNumOperands());
+}
+
+LogicalResult ParOp::verifyRegions() {
+  if (getNumRegions() < 2)
+    return emitOpError("needs at least two branches");
+  SmallVector<Type> yielded;
+  for (unsigned branch : llvm::seq(getNumRegions()))
+    llvm::append_range(yielded, getYield(branch).getOperandTypes());
+  if (!llvm::equal(yielded, getResultTypes()))
+    return emitOpError("returns (")
+           << getResultTypes() << "), but its branches yield (" << yielded
+           << ")";
+  return success();
 }
 
 //===----------------------------------------------------------------------===//
@@ -226,6 +265,23 @@ void LoopOp::getSuccessorRegions(RegionBranchPoint,
 }
 
 //===----------------------------------------------------------------------===//
+// MarkOp
+//===----------------------------------------------------------------------===//
+
+LogicalResult MarkOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  return verifyFunctionUse(*this, symbols, "handler", getHandlerAttr(),
+                           getOperandTypes(), {});
+}
+
+void MarkOp::getSuccessorRegions(RegionBranchPoint point,
+                                 SmallVectorImpl<RegionSuccessor> &regions) {
+  if (point.isParent())
+    regions.emplace_back(&getRegion());
+  else
+    regions.emplace_back(getOperation(), getResults());
+}
+
+//===----------------------------------------------------------------------===//
 // JrallocOp
 //===----------------------------------------------------------------------===//
 
@@ -241,10 +297,10 @@ static LogicalResult verifyRecordLifetime(JrallocOp allocation) {
   JoinOp join;
   for (Operation *user : record.getUsers()) {
     auto loop = dyn_cast<LoopOp>(user);
-    if (!isa<ForkOp, JoinOp, LoopOp>(user) ||
+    if (!isa<ForkOp, JoinOp, LoopOp, MarkOp>(user) ||
         (loop && llvm::is_contained(loop.getInitArgs(), record)))
       return reject("escapes", user,
-                    "only a fork, a join or a loop's handler may use it");
+                    "only a fork, a join or a handler may use it");
     if (!isa<JoinOp>(user))
       continue;
     if (join)
@@ -260,17 +316,19 @@ static LogicalResult verifyRecordLifetime(JrallocOp allocation) {
                   "joined here");
   for (Operation *user : record.getUsers()) {
     Operation *ancestor = block->findAncestorOpInBlock(*user);
-    if (!ancestor || join->isBeforeInBlock(ancestor))
+    if (!ancestor || join->isBeforeInBlock(ancestor) ||
+        join->isProperAncestor(user))
       return reject("is used after its join", user, "used here");
   }
+  if (!join.hasElse() && join->getNumResults() != 0 &&
+      !allocation.getCombiner())
+    return allocation.emitOpError("needs a combiner for its partial results");
   return success();
 }
 
 LogicalResult JrallocOp::verify() {
-  bool hasPartials = !getType().getPartials().empty();
-  if (hasPartials && !getCombiner())
-    return emitOpError("needs a combiner for its partial results");
-  if (!hasPartials && (getCombiner() || !getCombinerOperands().empty()))
+  if (getType().getPartials().empty() &&
+      (getCombiner() || !getCombinerOperands().empty()))
     return emitOpError("has a combiner but no partial results");
   return verifyRecordLifetime(*this);
 }
@@ -317,9 +375,54 @@ JrallocOp JoinOp::getAllocation() {
 LogicalResult JoinOp::verify() {
   if (!getAllocation())
     return emitOpError("record must come from a 'tpal.jralloc'");
-  if (hasJoinRecord(getPartials()))
+  if (hasJoinRecord(getResults()))
     return emitOpError("cannot have a join record as a partial result");
+  if (!llvm::equal(getPartials().getTypes(),
+                   hasElse() ? TypeRange() : TypeRange(getResults())))
+    return emitOpError("expects either partial results of the record's types, "
+                       "or an 'else' region");
   return success();
+}
+
+LogicalResult JoinOp::verifyRegions() {
+  if (!hasElse())
+    return success();
+  auto yield = dyn_cast<YieldOp>(getBody()->back());
+  if (!yield || yield.getOperandTypes() != getResultTypes())
+    return emitOpError("'else' region must yield the record's types");
+  return success();
+}
+
+ParseResult JoinOp::parse(OpAsmParser &parser, OperationState &state) {
+  OpAsmParser::UnresolvedOperand record;
+  SmallVector<OpAsmParser::UnresolvedOperand> partials;
+  JoinRecordType type;
+  SMLoc loc = parser.getCurrentLocation();
+  if (parser.parseOperand(record) ||
+      parser.parseOperandList(partials, AsmParser::Delimiter::OptionalParen) ||
+      parser.parseOptionalAttrDict(state.attributes) ||
+      parser.parseColonType(type) ||
+      parser.resolveOperand(record, type, state.operands))
+    return failure();
+  state.addTypes(type.getPartials());
+
+  Region *elseRegion = state.addRegion();
+  if (partials.empty() && succeeded(parser.parseOptionalKeyword("else")))
+    return parser.parseRegion(*elseRegion);
+  return parser.resolveOperands(partials, type.getPartials(), loc,
+                                state.operands);
+}
+
+void JoinOp::print(OpAsmPrinter &printer) {
+  printer << ' ' << getRecord();
+  if (!getPartials().empty())
+    printer << '(' << getPartials() << ')';
+  printer.printOptionalAttrDict((*this)->getAttrs());
+  printer << " : " << getRecord().getType();
+  if (hasElse()) {
+    printer << " else ";
+    printer.printRegion(getElseRegion());
+  }
 }
 
 #define GET_OP_CLASSES

@@ -16,6 +16,7 @@
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVMPass.h"
+#include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
@@ -27,6 +28,7 @@ using namespace mlir::tpal;
 static void addUpstreamLowering(OpPassManager &pm) {
   pm.addPass(memref::createExpandOpsPass());
   pm.addPass(createConvertComplexToStandardPass());
+  pm.addPass(math::createMathExpandOpsPass({{"clampf"}}));
   // An LLVM intrinsic where there is one, since those vectorise; else libm.
   pm.addPass(createConvertMathToLLVMPass());
   pm.addPass(createConvertMathToFuncs());

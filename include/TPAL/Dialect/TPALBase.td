@@ -21,10 +21,11 @@ def TPAL_Dialect : Dialect {
     is *promoted* to a task. A program computes what its *serial elision*
     computes, which is the program without its `tpal` ops.
 
-    The ops come at two levels. `tpal.prppt` and `tpal.jtppt` annotate the
-    regions of an `scf.parallel`. `tpal.loop`, `tpal.jralloc`, `tpal.fork` and
-    `tpal.join` mirror the runtime; `--tpal-outline` produces them from the
-    annotations. Both levels may be written by hand.
+    The ops come at two levels. `tpal.par` is fork-join, and `tpal.prppt` and
+    `tpal.jtppt` annotate the regions of an `scf.parallel`. `tpal.loop`,
+    `tpal.mark`, `tpal.jralloc`, `tpal.fork` and `tpal.join` mirror the runtime;
+    the pipeline produces them from the others. Both levels may be written by
+    hand.
   }];
   let useDefaultTypePrinterParser = 1;
 }

@@ -18,6 +18,44 @@ include "mlir/Interfaces/SideEffectInterfaces.td"
 def TPAL_SchedulerResource : Resource<"::mlir::tpal::SchedulerResource">;
 
 //===----------------------------------------------------------------------===//
+// Fork-join
+//===----------------------------------------------------------------------===//
+
+def TPAL_ParOp : TPAL_Op<"par", [
+    AutomaticAllocationScope, HasParallelRegion, NoRegionArguments,
+    RecursiveMemoryEffects, SingleBlockImplicitTerminator<"YieldOp">]> {
+  let summary = "fork-join: regions that may run in parallel";
+  let description = [{
+    Runs two or more *branches*, which must not race, and returns what they
+    yield, concatenated. They run in order on the current task unless a beat
+    promotes those that have not started. That is cheap enough for recursion to
+    need no cutoff.
+
+    ```mlir
+    %a, %b = tpal.par -> (i64, i64) {
+      %x = func.call @fib(%n_minus_1) : (i64) -> i64
+      tpal.yield %x : i64
+    }, {
+      %y = func.call @fib(%n_minus_2) : (i64) -> i64
+      tpal.yield %y : i64
+    }
+    ```
+
+    A branch may yield any number of values, of any type. An alloca in a branch
+    ends with it.
+  }];
+  let results = (outs Variadic<AnyType>:$results);
+  let regions = (region VariadicRegion<SizedRegion<1>>:$branches);
+  let assemblyFormat = "`` custom<ResultTypes>(type($results)) $branches attr-dict";
+  let extraClassDeclaration = [{
+    YieldOp getYield(unsigned branch);
+    /// Returns the results that come from one branch.
+    ::mlir::ResultRange getBranchResults(unsigned branch);
+  }];
+  let hasRegionVerifier = 1;
+}
+
+//===----------------------------------------------------------------------===//
 // Annotations
 //===----------------------------------------------------------------------===//
 
@@ -84,11 +122,12 @@ def TPAL_JtpptOp : TPAL_Op<"jtppt", [
 }
 
 def TPAL_YieldOp : TPAL_Op<"yield", [
-    Pure, ReturnLike, Terminator, ParentOneOf<["JtpptOp", "LoopOp"]>]> {
+    Pure, ReturnLike, Terminator, 
+    ParentOneOf<["JoinOp", "JtpptOp", "LoopOp", "MarkOp", "ParOp"]>]> {
   let summary = "terminator of tpal regions";
   let description = [{
-    Gives the result of a combiner, or the values that a `tpal.loop` carries
-    into its next iteration.
+    Gives the results of a region, or the values that a `tpal.loop` carries into
+    its next iteration.
   }];
   let arguments = (ins Variadic<AnyType>:$values);
   let builders = [OpBuilder<(ins), [{ /* Yields nothing. */ }]>];
@@ -164,6 +203,41 @@ def TPAL_LoopOp : TPAL_Op<"loop", [
   let hasVerifier = 1;
 }
 
+def TPAL_MarkOp : TPAL_Op<"mark", [
+    NoRegionArguments, SingleBlockImplicitTerminator<"YieldOp">,
+    DeclareOpInterfaceMethods<RegionBranchOpInterface>,
+    DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
+  let summary = "keeps one piece of work latent while its region runs";
+  let description = [{
+    Runs its region. Meanwhile, a beat that finds no older latent work calls the
+    *handler* with the given operands, at most once. The handler forks the work
+    that would have followed the region, and the join skips it.
+
+    ```mlir
+    %record = tpal.jralloc : !tpal.join_record<i64>
+    %a = tpal.mark handler @fork_right(%record, %n : !tpal.join_record<i64>, i64)
+        -> i64 {
+      tpal.prppt
+      %x = func.call @left(%n) : (i64) -> i64
+      tpal.yield %x : i64
+    }
+    %b = tpal.join %record : !tpal.join_record<i64> else {
+      %y = func.call @right(%n) : (i64) -> i64
+      tpal.yield %y : i64
+    }
+    ```
+  }];
+  let arguments = (ins FlatSymbolRefAttr:$handler,
+                       Variadic<AnyType>:$handlerOperands);
+  let results = (outs Variadic<AnyType>:$results);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = [{
+    `handler` $handler ``
+    custom<CallOperands>($handlerOperands, type($handlerOperands))
+    `` custom<ResultTypes>(type($results)) $region attr-dict
+  }];
+}
+
 def TPAL_JrallocOp : TPAL_Op<"jralloc", [
     DeclareOpInterfaceMethods<OpAsmOpInterface, ["getAsmResultNames"]>,
     DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
@@ -174,11 +248,12 @@ def TPAL_JrallocOp : TPAL_Op<"jralloc", [
 
     If the tasks return partial results, `combiner` names the function that
     merges two sets of them. It takes the earlier set, the later set and the
-    operands given here, and must be associative.
+    operands given here, and must be associative. A record whose join has an
+    `else` needs none.
 
     The record is joined exactly once, in the block that allocates it. Before
-    that it may go to `tpal.fork` and to the handler of a `tpal.loop`, and
-    nowhere else.
+    that it may go to `tpal.fork` and to the handler of a `tpal.loop` or
+    `tpal.mark`, and nowhere else.
 
     ```mlir
     %barrier = tpal.jralloc : !tpal.join_record
@@ -220,12 +295,11 @@ def TPAL_ForkOp : TPAL_Op<"fork",
   let hasVerifier = 1;
 }
 
-class TPAL_MatchesRecord<string what> : RangedTypesMatchWith<
-    "the " # what # " have the record's types", "record", what,
-    "::llvm::cast<::mlir::tpal::JoinRecordType>($_self).getPartials()">;
-
-def TPAL_JoinOp : TPAL_Op<"join",
-    [TPAL_MatchesRecord<"partials">, TPAL_MatchesRecord<"results">]> {
+def TPAL_JoinOp : TPAL_Op<"join", [
+    NoRegionArguments, SingleBlock,
+    RangedTypesMatchWith<"the results have the record's types", "record",
+        "results",
+        "::llvm::cast<::mlir::tpal::JoinRecordType>($_self).getPartials()">]> {
   let summary = "waits for a record's tasks and combines their results";
   let description = [{
     Waits for every task of the record, and folds their partial results onto
@@ -237,17 +311,22 @@ def TPAL_JoinOp : TPAL_Op<"join",
     %total = tpal.join %record(%sum) : !tpal.join_record<i64>
     tpal.join %barrier : !tpal.join_record
     ```
+
+    The other form has an `else` region in place of `partials`, for work that is
+    either forked or not. Its results are those of the record's oldest task or,
+    if there is no task, those of the region. See `tpal.mark`.
   }];
   let arguments = (ins TPAL_JoinRecordType:$record,
                        Variadic<AnyType>:$partials);
   let results = (outs Variadic<AnyType>:$results);
-  let assemblyFormat = [{
-    $record (`(` $partials^ `)`)? attr-dict `:` qualified(type($record))
-  }];
+  let regions = (region MaxSizedRegion<1>:$elseRegion);
   let extraClassDeclaration = [{
     JrallocOp getAllocation();
+    bool hasElse() { return !getElseRegion().empty(); }
   }];
+  let hasCustomAssemblyFormat = 1;
   let hasVerifier = 1;
+  let hasRegionVerifier = 1;
 }
 
 #endif // TPAL_DIALECT_TPALOPS_TD

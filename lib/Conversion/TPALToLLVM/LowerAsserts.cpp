@@ -113,6 +113,7 @@ struct LowerAssertsPass : tpal::impl::LowerAssertsPassBase<LowerAssertsPass> {
     for (auto function : llvm::to_vector(module.getOps<func::FuncOp>()))
       if (function.isPublic() && failing.contains(function) &&
           !takesJoinRecord(function) &&
+          canLeaveTask(function.getResultTypes()) &&
           failed(catchFailures(function, runtime)))
         return signalPassFailure();
     if (runtime.hasFailed())

@@ -14,9 +14,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "TPAL/Conversion/TPALToLLVM/Passes.h"
+#include "TPAL/Dialect/Transforms/Utils.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/IR/PatternMatch.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 
@@ -43,19 +43,31 @@ static bool isSmallAlloca(Operation *op) {
          alloca.getType().getNumElements() <= kMaxHoistedElements;
 }
 
+/// Whether a reference to what `op` allocates may be yielded by `loop`.
+static bool mayBeCarriedBy(Operation *op, Operation *loop) {
+  SetVector<Operation *> holders;
+  holders.insert(op);
+  for (unsigned next = 0; next < holders.size(); ++next)
+    for (Value result : holders[next]->getResults())
+      if (isa<BaseMemRefType, LLVM::LLVMPointerType>(result.getType()))
+        for (Operation *user : result.getUsers())
+          holders.insert(user->hasTrait<OpTrait::IsTerminator>()
+                             ? user->getParentOp()
+                             : user);
+  return holders.contains(loop);
+}
+
 /// Returns the loop or `memref.alloca_scope` whose end releases `op`, or null.
 static Operation *getScope(Operation *op) {
-  Operation *scope =
-      op->getParentWithTrait<OpTrait::AutomaticAllocationScope>();
-  if (isa_and_present<memref::AllocaScopeOp>(scope))
-    return scope;
-  if (!isa_and_present<LoopLikeOpInterface>(scope))
-    return nullptr;
+  Operation *scope = op;
   // Upstream's lowering lets a loop carry an alloca on, so programs do.
-  bool mayCarryIt =
-      llvm::any_of(scope->getResultTypes(),
-                   llvm::IsaPred<BaseMemRefType, LLVM::LLVMPointerType>);
-  return mayCarryIt ? getScope(scope) : scope;
+  do
+    scope = scope->getParentWithTrait<OpTrait::AutomaticAllocationScope>();
+  while (isa_and_present<LoopLikeOpInterface>(scope) &&
+         mayBeCarriedBy(op, scope));
+  return isa_and_present<LoopLikeOpInterface, memref::AllocaScopeOp>(scope)
+             ? scope
+             : nullptr;
 }
 
 /// Whether each run of `scope` runs `op` at most once, so one slot serves.
@@ -77,15 +89,6 @@ static void restoreStackAtEnd(Operation *scope) {
   LLVM::StackRestoreOp::create(builder, scope->getLoc(), stack);
 }
 
-/// Upstream cannot lower a scope once it has several blocks.
-static void inlineScope(memref::AllocaScopeOp scope) {
-  IRRewriter rewriter(scope);
-  Operation *terminator = scope.getBody()->getTerminator();
-  rewriter.inlineBlockBefore(scope.getBody(), scope);
-  rewriter.replaceOp(scope, terminator->getOperands());
-  rewriter.eraseOp(terminator);
-}
-
 namespace {
 struct ScopeAllocasPass : tpal::impl::ScopeAllocasPassBase<ScopeAllocasPass> {
   void runOnOperation() override {
@@ -101,7 +104,9 @@ struct ScopeAllocasPass : tpal::impl::ScopeAllocasPassBase<ScopeAllocasPass> {
         growing.insert(scope);
     });
     llvm::for_each(growing, restoreStackAtEnd);
-    getOperation().walk(inlineScope);
+    // Upstream cannot lower a scope once it has several blocks.
+    getOperation().walk(
+        [](memref::AllocaScopeOp scope) { tpal::replaceWithRegions(scope); });
   }
 };
 } // namespace

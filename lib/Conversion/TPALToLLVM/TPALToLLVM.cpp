@@ -256,6 +256,11 @@ static LogicalResult checkLowerable(Operation *op, ModuleOp module,
   if (function && function.isExternal() && takesJoinRecord(function))
     return emitError(op->getLoc(),
                      "an external function cannot take a join record");
+  auto allocation = dyn_cast<JrallocOp>(op);
+  if ((function && startsRegion(function) &&
+       !canLeaveTask(function.getResultTypes())) ||
+      (allocation && !canLeaveTask(allocation.getType().getPartials())))
+    return emitError(op->getLoc(), "a task cannot return an unranked memref");
   if (function && startsRegion(function))
     return failure(
         failed(runtime.checkStorable(op, function.getArgumentTypes())) ||

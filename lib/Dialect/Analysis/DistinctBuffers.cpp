@@ -34,6 +34,10 @@ static BlockArgument asParameter(Value value) {
              : nullptr;
 }
 
+static bool existsOnEntry(Value base) {
+  return asParameter(base) || base.getDefiningOp<memref::GetGlobalOp>();
+}
+
 /// Whether the op that defines `base` allocates it.
 bool DistinctBuffers::isFresh(Value base, unsigned depth) {
   if (isa_and_present<memref::AllocOp, memref::AllocaOp>(base.getDefiningOp()))
@@ -75,9 +79,6 @@ bool DistinctBuffers::areDistinct(Value lhs, Value rhs, unsigned depth) {
   if (asParameter(lhs) && asParameter(rhs))
     return areDistinctInAllCalls(asParameter(lhs), asParameter(rhs), depth);
 
-  auto existsOnEntry = [](Value base) {
-    return asParameter(base) || base.getDefiningOp<memref::GetGlobalOp>();
-  };
   if (isFresh(lhs, depth))
     return isFresh(rhs, depth) || existsOnEntry(rhs);
   return existsOnEntry(lhs) && isFresh(rhs, depth);
@@ -93,7 +94,8 @@ SmallVector<Value> DistinctBuffers::findDistinctCaptures(Region &region) {
   for (bool fresh : {true, false})
     for (Value candidate : memrefs)
       if (distinct.size() < kMaxDistinctCaptures &&
-          isFresh(getBase(candidate), kMaxCallDepth) == fresh &&
+          (fresh ? isFresh(getBase(candidate), kMaxCallDepth)
+                 : existsOnEntry(getBase(candidate))) &&
           llvm::all_of(distinct, [&](Value other) {
             return areDistinct(candidate, other, kMaxCallDepth);
           }))

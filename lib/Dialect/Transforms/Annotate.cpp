@@ -15,8 +15,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Reductions.h"
-#include "TPAL/Dialect/Analysis/Effort.h"
 #include "TPAL/Dialect/Transforms/Passes.h"
+#include "TPAL/Dialect/Transforms/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
@@ -135,6 +135,11 @@ static void allowReassociation(JtpptOp target) {
 /// Fails, with a remark, if the loop has to stay serial.
 static LogicalResult annotateReductions(scf::ParallelOp loop,
                                         SymbolTableCollection &symbols) {
+  if (!canLeaveTask(loop.getResultTypes())) {
+    emitRemark(loop.getLoc(),
+               "loop stays serial: it reduces an unranked memref");
+    return failure();
+  }
   scf::ReduceOp reduce = getReduceOp(loop);
   SmallVector<JoinPolicy> policies;
   for (auto [reduction, contribution] :

@@ -130,6 +130,8 @@ struct ElidePass : tpal::impl::ElidePassBase<ElidePass> {
         op->erase();
       else if (auto target = dyn_cast<JtpptOp>(op))
         inlineCombiner(target);
+      else if (isa<ParOp, MarkOp>(op))
+        replaceWithRegions(op);
       else if (auto loop = dyn_cast<LoopOp>(op))
         expandLoop(loop, [&](OpBuilder &) { return loop.getEnd(); });
       else if (auto allocation = dyn_cast<JrallocOp>(op))

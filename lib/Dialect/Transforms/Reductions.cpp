@@ -6,6 +6,7 @@
 
 #include "Reductions.h"
 
+#include "TPAL/Dialect/Transforms/Utils.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -34,9 +35,10 @@ Value tpal::findCapturedBodyValue(Region &reduction) {
 }
 
 bool tpal::canSplitReductions(scf::ParallelOp loop) {
-  return llvm::all_of(getReduceOp(loop).getReductions(), [](Region &reduction) {
-    return getJoinTarget(reduction) && !findCapturedBodyValue(reduction);
-  });
+  return canLeaveTask(loop.getResultTypes()) &&
+         llvm::all_of(getReduceOp(loop).getReductions(), [](Region &reduction) {
+           return getJoinTarget(reduction) && !findCapturedBodyValue(reduction);
+         });
 }
 
 static Value createCombination(OpBuilder &builder, Region &reduction, Value lhs,

@@ -84,12 +84,23 @@ bool tpal::takesJoinRecord(FunctionOpInterface function) {
                       llvm::IsaPred<JoinRecordType>);
 }
 
-void tpal::inlineCombiner(JtpptOp op) {
+SmallVector<Value> tpal::inlineBody(OpBuilder &builder, Block &body,
+                                    ValueRange arguments) {
+  IRRewriter rewriter(builder);
+  Operation *terminator = body.getTerminator();
+  rewriter.inlineBlockBefore(&body, builder.getInsertionBlock(),
+                             builder.getInsertionPoint(), arguments);
+  SmallVector<Value> results(terminator->getOperands());
+  rewriter.eraseOp(terminator);
+  return results;
+}
+
+void tpal::replaceWithRegions(Operation *op, ValueRange arguments) {
   IRRewriter rewriter(op);
-  Operation *yield = op.getBody()->getTerminator();
-  rewriter.inlineBlockBefore(op.getBody(), op, op.getOperands());
-  rewriter.replaceOp(op, yield->getOperands());
-  rewriter.eraseOp(yield);
+  SmallVector<Value> results;
+  for (Region &region : op->getRegions())
+    results.append(inlineBody(rewriter, region.front(), arguments));
+  rewriter.replaceOp(op, results);
 }
 
 namespace {
@@ -137,15 +148,9 @@ ValueRange LoopExpander::buildLevel(OpBuilder &outer, unsigned dim,
 
 SmallVector<Value> LoopExpander::buildBody(OpBuilder &builder,
                                            ValueRange state) {
-  IRRewriter rewriter(builder);
-  Block *block = builder.getInsertionBlock();
-  Operation *yield = loop.getBody()->getTerminator();
-  rewriter.mergeBlocks(loop.getBody(), block, state.drop_front());
-
   number = cast<BlockArgument>(state[0]);
   SmallVector<Value> next(state.take_front(1 + loop.getRank()));
-  llvm::append_range(next, yield->getOperands());
-  rewriter.eraseOp(yield);
+  next.append(inlineBody(builder, *loop.getBody(), state.drop_front()));
   IndexBuilder index(builder, loop.getLoc());
   next[0] = index.add(number, index.constant(1));
   return next;

@@ -51,8 +51,24 @@ private:
 /// given a join record, and so it is never called from outside a task.
 bool takesJoinRecord(FunctionOpInterface function);
 
-/// Replaces `op` with its combiner.
-void inlineCombiner(JtpptOp op);
+/// Whether values of these types stay valid when the frame that made them has
+/// returned. An unranked memref points to a descriptor in that frame.
+inline bool canLeaveTask(TypeRange types) {
+  return llvm::none_of(types, llvm::IsaPred<UnrankedMemRefType>);
+}
+
+/// Moves the ops of `body` to the insertion point, and erases it. Returns what
+/// it yielded.
+SmallVector<Value> inlineBody(OpBuilder &builder, Block &body,
+                              ValueRange arguments = {});
+
+/// Replaces `op` with its regions, in order, and its results with all that they
+/// yield.
+void replaceWithRegions(Operation *op, ValueRange arguments = {});
+
+inline void inlineCombiner(JtpptOp op) {
+  replaceWithRegions(op, op.getOperands());
+}
 
 /// Replaces `loop` with `scf.while` loops, which ask `createEnd` for the end
 /// before each iteration. Returns the number of the running iteration, which is
