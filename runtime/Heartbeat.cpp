@@ -39,8 +39,6 @@ bool Worker::isTestBeatDue() {
 void Worker::takeDemandBeat(tpal_mark *newest) {
   counters.beats.increment();
   scope->marks.link(newest);
-  if (!scope->marks.findOldest())
-    return flag.set(TPAL_FLAG_LOOP_ENTRY);
 
   // Each child goes on to feed half of the remaining idle workers.
   unsigned hungry = settings.workers > 2 ? pool.countIdle() : 1;
@@ -54,7 +52,7 @@ void Worker::takeDemandBeat(tpal_mark *newest) {
     credits.spend();
     if (!promoteOldest()) {
       credits.deposit(1);
-      break;
+      return flag.set(TPAL_FLAG_LOOP_ENTRY);
     }
     hungry /= 2;
   } while (hungry > 0);
@@ -62,16 +60,16 @@ void Worker::takeDemandBeat(tpal_mark *newest) {
 }
 
 bool Worker::promoteOldest() {
-  while (tpal_mark *mark = scope->marks.findOldest()) {
+  while (tpal_mark *mark = scope->marks.getOldest()) {
     inHandler = true;
-    uint64_t end = mark->handler(asHandle(), mark);
+    tpal_promotion outcome = mark->handler(asHandle(), mark);
     inHandler = false;
-    if (end < mark->end) {
-      mark->end = end;
+    if (outcome != TPAL_PROMOTED_SOME)
+      scope->marks.skipOldest();
+    if (outcome != TPAL_PROMOTED_NOTHING) {
       counters.promotions.increment();
       return true;
     }
-    scope->marks.skipOldest();
   }
   return false;
 }

@@ -10,7 +10,7 @@
 // depth. The mark that it met is alive, hence so is everything older; anything
 // remembered at a greater depth may be gone, and is dropped.
 //
-// A mark is visited once, and a loop never regains iterations, so the cursor
+// A mark is visited once, and never regains work, so the cursor
 // passes each mark once: finding the oldest is amortised O(1).
 //
 //===----------------------------------------------------------------------===//
@@ -27,7 +27,7 @@ public:
   MarkChain() = default;
   MarkChain(const MarkChain &) = delete;
 
-  /// The mark that generated code starts from. It has no iterations.
+  /// The mark that generated code starts from. It has no work.
   tpal_mark *getRoot() { return &root; }
 
   /// Brings the links up to date for a beat taken at `newest`.
@@ -41,6 +41,7 @@ public:
     }
     for (tpal_mark *mark = known; mark->newer; mark = mark->newer) {
       mark->newer->older |= kVisited;
+      mark->newer->record = nullptr;
       mark->newer->depth = mark->depth + 1;
     }
     if (spentDepth > known->depth) {
@@ -49,28 +50,24 @@ public:
     }
   }
 
-  /// Returns the oldest linked mark with iterations not yet started, or null.
-  tpal_mark *findOldest() {
-    while (spent->newer && spent->newer->next >= spent->newer->end)
-      skipOldest();
-    return spent->newer;
-  }
+  /// Returns the oldest linked mark that may have latent work, or null.
+  tpal_mark *getOldest() const { return spent->newer; }
 
-  /// Gives up on the mark that `findOldest` returned.
+  /// Gives up on the mark that `getOldest` returned, for good.
   void skipOldest() {
     spent = spent->newer;
     ++spentDepth;
   }
 
 private:
-  static constexpr uintptr_t kVisited = 1;
+  static constexpr uintptr_t kVisited = TPAL_MARK_VISITED;
 
   static tpal_mark *getOlder(tpal_mark *mark) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     return reinterpret_cast<tpal_mark *>(mark->older & ~kVisited);
   }
 
-  tpal_mark root{kVisited, nullptr, 0, 0, nullptr, 0};
+  tpal_mark root{kVisited, nullptr, nullptr, nullptr, 0};
   /// The cursor: this mark and all older ones have nothing to promote.
   tpal_mark *spent = &root;
   uint64_t spentDepth = 0;

@@ -13,24 +13,34 @@
 
 using namespace tpal;
 
+namespace {
+struct Mark : tpal_mark {
+  unsigned latent;
+};
+} // namespace
+
 /// Writes the fields that generated code does, over whatever the frame held.
-static void enter(tpal_mark &mark, tpal_mark *older, uint64_t iterations) {
+static void enter(Mark &mark, tpal_mark *older, unsigned latent) {
   mark.older = reinterpret_cast<uintptr_t>(older);
-  mark.next = 0;
-  mark.end = iterations;
+  mark.latent = latent;
 }
 
-TEST(MarkChain, FindsNothingWithoutLoops) {
-  MarkChain chain;
-  chain.link(chain.getRoot());
-  EXPECT_EQ(chain.findOldest(), nullptr);
+/// Does as a beat does. `asked` counts the marks that it had to look at.
+static Mark *findOldest(MarkChain &chain, tpal_mark *newest, size_t &asked) {
+  chain.link(newest);
+  for (; tpal_mark *mark = chain.getOldest(); chain.skipOldest()) {
+    ++asked;
+    if (static_cast<Mark *>(mark)->latent != 0)
+      return static_cast<Mark *>(mark);
+  }
+  return nullptr;
 }
 
 TEST(MarkChain, AgreesWithASearchWhileFramesComeAndGo) {
   MarkChain chain;
   Random random(1);
-  std::vector<tpal_mark> stack(64);
-  size_t depth = 0;
+  std::vector<Mark> stack(64);
+  size_t depth = 0, asked = 0;
   auto newest = [&] { return depth ? &stack[depth - 1] : chain.getRoot(); };
 
   for (int step = 0; step < 200000; ++step) {
@@ -41,31 +51,32 @@ TEST(MarkChain, AgreesWithASearchWhileFramesComeAndGo) {
     } else if (action < 4 && depth > 0) {
       --depth;
     } else {
-      tpal_mark *expected = nullptr;
+      Mark *expected = nullptr;
       for (size_t level = depth; level-- > 0;)
-        if (stack[level].next < stack[level].end)
+        if (stack[level].latent != 0)
           expected = &stack[level];
-      chain.link(newest());
-      ASSERT_EQ(chain.findOldest(), expected) << "at step " << step;
+      ASSERT_EQ(findOldest(chain, newest(), asked), expected)
+          << "at step " << step;
       if (expected)
-        --expected->end;
+        --expected->latent;
     }
   }
 }
 
-TEST(MarkChain, DoesNotRevisitOlderMarks) {
+TEST(MarkChain, APromotionsCostDoesNotGrowWithDepth) {
   MarkChain chain;
-  tpal_mark spent[3], fresh;
-  enter(spent[0], chain.getRoot(), 0);
-  enter(spent[1], &spent[0], 0);
-  enter(spent[2], &spent[1], 0);
-  chain.link(&spent[2]);
-  ASSERT_EQ(chain.findOldest(), nullptr);
-
-  // A second walk in either direction would trip over these.
-  spent[1].older = 0;
-  spent[0].end = 1;
-  enter(fresh, &spent[2], 1);
-  chain.link(&fresh);
-  EXPECT_EQ(chain.findOldest(), &fresh);
+  std::vector<Mark> stack(100000);
+  size_t asked = 0;
+  for (size_t depth = 0; depth < stack.size(); ++depth) {
+    enter(stack[depth], depth ? &stack[depth - 1] : chain.getRoot(), 1);
+    asked = 0;
+    ASSERT_EQ(findOldest(chain, &stack[depth], asked), &stack[depth]);
+    ASSERT_LE(asked, 2U);
+    stack[depth].latent = 0;
+    // A walk to any mark but the newest three would now go wrong.
+    if (depth > 1) {
+      stack[depth - 2].older = 0;
+      stack[depth - 2].newer = nullptr;
+    }
+  }
 }

@@ -27,7 +27,7 @@ struct Range {
 };
 
 struct RangeMark : tpal_mark {
-  tpal_join_record *record;
+  uint64_t next, end;
   uint64_t (*body)(uint64_t);
 };
 
@@ -44,20 +44,23 @@ static void forkRange(tpal_worker *worker, tpal_join_record *record,
             new (tpal_closure_alloc(worker, sizeof(Range))) Range(range));
 }
 
-static uint64_t splitRange(tpal_worker *worker, tpal_mark *base) {
+static tpal_promotion splitRange(tpal_worker *worker, tpal_mark *base) {
   auto *mark = static_cast<RangeMark *>(base);
+  if (mark->next >= mark->end)
+    return TPAL_PROMOTED_NOTHING;
   uint64_t middle = mark->next + (mark->end - mark->next) / 2;
-  forkRange(worker, mark->record, {0, middle, mark->end, mark->body});
-  return middle;
+  forkRange(worker, &mark->record, {0, middle, mark->end, mark->body});
+  mark->end = middle;
+  return TPAL_PROMOTED_SOME;
 }
 
 static void sumRange(tpal_worker *worker, tpal_mark *older, void *closure) {
   auto &range = *static_cast<Range *>(closure);
-  tpal_join_record record = nullptr;
-  RangeMark mark{{reinterpret_cast<uintptr_t>(older), splitRange, 0, range.end,
-                  nullptr, 0},
-                 &record,
-                 range.body};
+  RangeMark mark{
+      {reinterpret_cast<uintptr_t>(older), splitRange, nullptr, nullptr, 0},
+      0,
+      range.end,
+      range.body};
   auto &flag = *reinterpret_cast<std::atomic<uint8_t> *>(worker);
   for (uint64_t i = range.begin; i < mark.end; ++i) {
     mark.next = i + 1;
@@ -65,8 +68,9 @@ static void sumRange(tpal_worker *worker, tpal_mark *older, void *closure) {
       tpal_beat(worker, &mark);
     range.sum += range.body(i);
   }
-  while (record)
-    range.sum += static_cast<Range *>(tpal_join(worker, older, &record))->sum;
+  while (mark.record)
+    range.sum +=
+        static_cast<Range *>(tpal_join(worker, older, &mark.record))->sum;
 }
 
 static uint64_t sum(uint64_t count, uint64_t (*body)(uint64_t)) {

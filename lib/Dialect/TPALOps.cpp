@@ -319,7 +319,15 @@ static LogicalResult verifyRecordLifetime(JrallocOp allocation) {
     if (!ancestor || join->isBeforeInBlock(ancestor) ||
         join->isProperAncestor(user))
       return reject("is used after its join", user, "used here");
+    for (Operation *op = user; op != ancestor; op = op->getParentOp())
+      if (isa<ParOp>(op->getParentOp()) ||
+          op->getParentOp()->hasTrait<OpTrait::HasParallelRegion>())
+        return reject("belongs to one task", user,
+                      "used here, in a region that may run as another");
   }
+  if (join.hasElse() && allocation.getCombiner())
+    return reject("has a combiner that its join cannot use", join,
+                  "a join with an 'else' combines nothing");
   if (!join.hasElse() && join->getNumResults() != 0 &&
       !allocation.getCombiner())
     return allocation.emitOpError("needs a combiner for its partial results");

@@ -48,6 +48,7 @@ void tpal::buildPipeline(OpPassManager &pm, const PipelineOptions &options) {
   } else {
     pm.addPass(createStripMinePass({options.stripEffort, options.maxStrip}));
     pm.addPass(createOutlinePass({options.wholeProgram}));
+    pm.addPass(createOutlineParPass());
   }
   pm.addPass(createScopeAllocasPass());
   pm.addPass(createLowerAssertsPass());

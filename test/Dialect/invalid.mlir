@@ -123,7 +123,7 @@ func.func private @take(!tpal.join_record)
 func.func @escapes_to_call() {
   // expected-error @below {{record escapes}}
   %record = tpal.jralloc : !tpal.join_record
-  // expected-note @below {{only a fork, a join or a loop's handler may use it}}
+  // expected-note @below {{only a fork, a join or a handler may use it}}
   call @take(%record) : (!tpal.join_record) -> ()
   tpal.join %record : !tpal.join_record
   return
@@ -135,7 +135,7 @@ func.func private @keep(index, index) -> index
 func.func @escapes_to_iter_args(%n: index) {
   // expected-error @below {{record escapes}}
   %record = tpal.jralloc : !tpal.join_record
-  // expected-note @below {{only a fork, a join or a loop's handler may use it}}
+  // expected-note @below {{only a fork, a join or a handler may use it}}
   %r = tpal.loop (%i) = %n to %n handler @keep() iter_args(%x = %record) -> !tpal.join_record {
     tpal.yield %x : !tpal.join_record
   }

@@ -22,7 +22,7 @@ def TPAL_SchedulerResource : Resource<"::mlir::tpal::SchedulerResource">;
 //===----------------------------------------------------------------------===//
 
 def TPAL_ParOp : TPAL_Op<"par", [
-    AutomaticAllocationScope, HasParallelRegion, NoRegionArguments,
+    AutomaticAllocationScope, NoRegionArguments,
     RecursiveMemoryEffects, SingleBlockImplicitTerminator<"YieldOp">]> {
   let summary = "fork-join: regions that may run in parallel";
   let description = [{
@@ -249,7 +249,7 @@ def TPAL_JrallocOp : TPAL_Op<"jralloc", [
     If the tasks return partial results, `combiner` names the function that
     merges two sets of them. It takes the earlier set, the later set and the
     operands given here, and must be associative. A record whose join has an
-    `else` needs none.
+    `else` has none.
 
     The record is joined exactly once, in the block that allocates it. Before
     that it may go to `tpal.fork` and to the handler of a `tpal.loop` or

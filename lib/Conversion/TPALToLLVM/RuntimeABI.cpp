@@ -6,6 +6,7 @@
 
 #include "RuntimeABI.h"
 
+#include "TPAL/Dialect/TPALOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tpal/abi.h"
 
@@ -14,24 +15,19 @@ using namespace mlir::tpal;
 
 static_assert(offsetof(tpal_mark, older) == MarkOlder * sizeof(uint64_t) &&
               offsetof(tpal_mark, handler) == MarkHandler * sizeof(uint64_t) &&
-              offsetof(tpal_mark, next) == MarkNext * sizeof(uint64_t) &&
-              offsetof(tpal_mark, end) == MarkEnd * sizeof(uint64_t) &&
-              sizeof(tpal_mark) == MarkOperands * sizeof(uint64_t));
+              offsetof(tpal_mark, record) == MarkRecord * sizeof(uint64_t) &&
+              sizeof(tpal_mark) == NumMarkFields * sizeof(uint64_t));
 
-Value tpal::createCast(OpBuilder &builder, Location loc, Value value,
-                       Type type) {
-  if (value.getType() == type)
-    return value;
-  return UnrealizedConversionCastOp::create(builder, loc, type, value)
-      .getResult(0);
+Value tpal::createUnlikely(OpBuilder &builder, Location loc, Value condition) {
+  Value never = LLVM::ConstantOp::create(builder, loc, builder.getI1Type(), 0);
+  return LLVM::ExpectOp::create(builder, loc, condition, never);
 }
 
 void tpal::createUnlikelyIf(OpBuilder &builder, Location loc, Value condition,
                             function_ref<void(OpBuilder &)> createBody) {
-  Value never = LLVM::ConstantOp::create(builder, loc, builder.getI1Type(), 0);
-  auto branch = scf::IfOp::create(
-      builder, loc, LLVM::ExpectOp::create(builder, loc, condition, never),
-      /*withElseRegion=*/false);
+  auto branch =
+      scf::IfOp::create(builder, loc, createUnlikely(builder, loc, condition),
+                        /*withElseRegion=*/false);
   OpBuilder body = branch.getThenBodyBuilder();
   createBody(body);
 }
@@ -42,88 +38,9 @@ void tpal::makeInternal(func::FuncOp function) {
   function->removeAttr("llvm.linkage");
 }
 
-//===----------------------------------------------------------------------===//
-// Frame
-//===----------------------------------------------------------------------===//
-
-/// A closure is less aligned than a wide vector would like, and how wide is up
-/// to a target that is not chosen yet. LLVM infers what alignment it can.
-static constexpr unsigned kFieldAlignment = 1;
-
-Frame::Frame(const LLVMTypeConverter &converter, TypeRange types)
-    : types(types) {
-  layout = LLVM::LLVMStructType::getLiteral(
-      &converter.getContext(), llvm::map_to_vector(types, [&](Type type) {
-        return converter.convertType(type);
-      }));
-}
-
-Value Frame::createAlloca(OpBuilder &builder, Location loc) const {
-  auto function =
-      builder.getInsertionBlock()->getParent()->getParentOfType<func::FuncOp>();
-  auto entry = OpBuilder::atBlockBegin(&function.front());
-  Value one = LLVM::ConstantOp::create(entry, loc, entry.getI64Type(), 1);
-  return LLVM::AllocaOp::create(entry, loc,
-                                entry.getType<LLVM::LLVMPointerType>(), layout,
-                                one, alignof(uint64_t));
-}
-
-// The usual offset from null would be folded during translation, which in
-// mlir-runner comes before the target's data layout is set.
-Value Frame::createSize(OpBuilder &builder, Location loc, Value pointer) const {
-  Value end = LLVM::GEPOp::create(builder, loc, pointer.getType(), layout,
-                                  pointer, ArrayRef<LLVM::GEPArg>{1});
-  Type i64 = builder.getI64Type();
-  Value high = LLVM::PtrToIntOp::create(builder, loc, i64, end);
-  Value low = LLVM::PtrToIntOp::create(builder, loc, i64, pointer);
-  return LLVM::SubOp::create(builder, loc, high, low);
-}
-
-void Frame::createClear(OpBuilder &builder, Location loc, Value frame) const {
-  LLVM::StoreOp::create(builder, loc,
-                        LLVM::ZeroOp::create(builder, loc, layout), frame,
-                        kFieldAlignment);
-}
-
-Value Frame::createAddress(OpBuilder &builder, Location loc, Value frame,
-                           unsigned field) const {
-  return LLVM::GEPOp::create(
-      builder, loc, frame.getType(), layout, frame,
-      ArrayRef<LLVM::GEPArg>{0, static_cast<int32_t>(field)},
-      LLVM::GEPNoWrapFlags::inbounds);
-}
-
-void Frame::createStore(OpBuilder &builder, Location loc, Value frame,
-                        unsigned first, ValueRange values,
-                        bool isVolatile) const {
-  for (auto [field, value] :
-       llvm::zip(llvm::seq<unsigned>(first, types.size()), values)) {
-    Value lowered = createCast(builder, loc, value, layout.getBody()[field]);
-    LLVM::StoreOp::create(builder, loc, lowered,
-                          createAddress(builder, loc, frame, field),
-                          kFieldAlignment, isVolatile);
-  }
-}
-
-SmallVector<Value> Frame::createLoad(OpBuilder &builder, Location loc,
-                                     Value frame, unsigned first,
-                                     unsigned count, bool isVolatile) const {
-  SmallVector<Value> values;
-  for (unsigned field : llvm::seq(first, first + count)) {
-    Value lowered = LLVM::LoadOp::create(
-        builder, loc, layout.getBody()[field],
-        createAddress(builder, loc, frame, field), kFieldAlignment, isVolatile);
-    values.push_back(createCast(builder, loc, lowered, types[field]));
-  }
-  return values;
-}
-
-//===----------------------------------------------------------------------===//
-// RuntimeABI
-//===----------------------------------------------------------------------===//
-
 RuntimeABI::RuntimeABI(ModuleOp module)
-    : module(module), symbols(module), converter(module.getContext()),
+    : module(module), symbols(module), memrefUses(symbols),
+      converter(module.getContext()),
       pointerType(LLVM::LLVMPointerType::get(module.getContext())) {}
 
 LogicalResult RuntimeABI::checkStorable(Operation *user,
@@ -135,17 +52,25 @@ LogicalResult RuntimeABI::checkStorable(Operation *user,
   return success();
 }
 
-Frame RuntimeABI::getClosureFrame(FunctionType type) const {
-  SmallVector<Type> fields(type.getResults());
-  llvm::append_range(fields, type.getInputs());
+Type RuntimeABI::lowerRecord(Type type) const {
+  return isa<JoinRecordType>(type) ? pointerType : type;
+}
+
+Frame RuntimeABI::getClosureFrame(func::FuncOp callee) const {
+  SmallVector<Frame::Field> fields(callee.getResultTypes());
+  for (auto [number, type] : llvm::enumerate(callee.getArgumentTypes()))
+    fields.emplace_back(type, memrefUses.get(callee, number));
   return Frame(converter, fields);
 }
 
-Frame RuntimeABI::getMarkFrame(TypeRange handlerOperands) const {
-  Type index = IndexType::get(pointerType.getContext());
-  SmallVector<Type> fields{pointerType, pointerType, index,
-                           index,       pointerType, index};
-  llvm::append_range(fields, handlerOperands);
+Frame RuntimeABI::getMarkFrame(const MarkLayout &layout) const {
+  // A loop's position and end are the first two arguments of its handler.
+  func::FuncOp handler = layout.handler;
+  unsigned leading = layout.getFirstOperandField() - NumMarkFields;
+  SmallVector<Frame::Field> fields(NumMarkFields, pointerType);
+  for (auto [number, type] : llvm::enumerate(handler.getArgumentTypes()))
+    if (!layout.ownRecord || number != leading + *layout.ownRecord)
+      fields.emplace_back(lowerRecord(type), memrefUses.get(handler, number));
   return Frame(converter, fields);
 }
 
@@ -227,7 +152,7 @@ func::FuncOp RuntimeABI::createTaskThunk(func::FuncOp callee,
                         {pointerType, pointerType, pointerType}, {}));
   auto builder = OpBuilder::atBlockEnd(&thunk.front());
   Location loc = thunk.getLoc();
-  Frame frame = getClosureFrame(callee.getFunctionType());
+  Frame frame = getClosureFrame(callee);
   Value closure = thunk.getArgument(2);
   ValueRange results =
       createCall(builder, thunk.getArgument(0), thunk.getArgument(1),
@@ -244,7 +169,7 @@ void RuntimeABI::replaceBodyWithEntry(func::FuncOp function,
   function.eraseBody();
   auto builder = OpBuilder::atBlockEnd(function.addEntryBlock());
   Location loc = function.getLoc();
-  Frame frame = getClosureFrame(function.getFunctionType());
+  Frame frame = getClosureFrame(function);
   Value closure = frame.createAlloca(builder, loc);
 
   SmallVector<Value> operands;

@@ -11,51 +11,33 @@
 #ifndef TPAL_LIB_CONVERSION_TPALTOLLVM_RUNTIMEABI_H
 #define TPAL_LIB_CONVERSION_TPALTOLLVM_RUNTIMEABI_H
 
-#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "Frame.h"
 
 namespace mlir::tpal {
 
 enum class RuntimeFunction { Run, Beat, ClosureAlloc, Fork, Join, Try, Fail };
 
-/// The fields of `tpal_mark`. The handler's operands follow them.
+/// The fields of `tpal_mark`, and the two that follow it in a loop's mark.
 enum MarkField : unsigned {
   MarkOlder,
   MarkHandler,
-  MarkNext,
-  MarkEnd,
-  MarkOperands = 6,
+  MarkRecord,
+  NumMarkFields = 5,
+  LoopNext = NumMarkFields,
+  LoopEnd,
+  NumLoopFields,
 };
 
-/// Values of any type that lowers to LLVM, laid out as a struct.
-class Frame {
-public:
-  Frame(const LLVMTypeConverter &converter, TypeRange types);
+/// What a mark holds, after its fixed fields: the operands of its handler.
+struct MarkLayout {
+  unsigned getFirstOperandField() const {
+    return isLoop ? NumLoopFields : NumMarkFields;
+  }
 
-  /// Allocates the frame once, at the entry of the function being built.
-  Value createAlloca(OpBuilder &builder, Location loc) const;
-
-  /// Builds the size in bytes, as a distance from any non-constant `pointer`.
-  Value createSize(OpBuilder &builder, Location loc, Value pointer) const;
-
-  void createClear(OpBuilder &builder, Location loc, Value frame) const;
-
-  /// The runtime writes behind LLVM's back. Fields that it changes, even in
-  /// their low bits, must always be accessed with `isVolatile`.
-  void createStore(OpBuilder &builder, Location loc, Value frame,
-                   unsigned first, ValueRange values,
-                   bool isVolatile = false) const;
-  SmallVector<Value> createLoad(OpBuilder &builder, Location loc, Value frame,
-                                unsigned first, unsigned count,
-                                bool isVolatile = false) const;
-
-private:
-  Value createAddress(OpBuilder &builder, Location loc, Value frame,
-                      unsigned field) const;
-
-  SmallVector<Type> types;
-  LLVM::LLVMStructType layout;
+  func::FuncOp handler;
+  bool isLoop;
+  /// The operand that is not stored, because it is the mark's own join record.
+  std::optional<unsigned> ownRecord;
 };
 
 /// Builds the pieces that connect a module to the runtime.
@@ -78,9 +60,15 @@ public:
 
   /// A call's results and then its arguments. The results come first, where
   /// they share a cache line with the word that says they are ready.
-  Frame getClosureFrame(FunctionType type) const;
-  Frame getMarkFrame(TypeRange handlerOperands) const;
-  Frame getRecordFrame() const { return Frame(converter, pointerType); }
+  Frame getClosureFrame(func::FuncOp callee) const;
+  Frame getMarkFrame(const MarkLayout &layout) const;
+  Frame getFrame(TypeRange types) const {
+    return Frame(converter,
+                 SmallVector<Frame::Field>(types.begin(), types.end()));
+  }
+
+  /// A join record is passed as the address of its slot.
+  Type lowerRecord(Type type) const;
 
   /// Adds a private, empty function called about `sibling`.`suffix`.
   func::FuncOp createFunction(func::FuncOp sibling, StringRef suffix,
@@ -107,14 +95,15 @@ private:
 
   ModuleOp module;
   SymbolTable symbols;
+  MemRefUses memrefUses;
   LLVMTypeConverter converter;
   Type pointerType;
   bool clashed = false;
   DenseMap<RuntimeFunction, LLVM::LLVMFuncOp> declarations;
 };
 
-/// Returns `value` as a `type`. Upstream's conversions resolve the cast.
-Value createCast(OpBuilder &builder, Location loc, Value value, Type type);
+/// Returns `condition`, with the hint that it is almost never true.
+Value createUnlikely(OpBuilder &builder, Location loc, Value condition);
 
 /// Builds an `scf.if` whose body, `createBody`, almost never runs.
 void createUnlikelyIf(OpBuilder &builder, Location loc, Value condition,

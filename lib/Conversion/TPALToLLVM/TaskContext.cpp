@@ -8,6 +8,8 @@
 
 #include "Callers.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "tpal/abi.h"
 
 using namespace mlir;
 using namespace mlir::tpal;
@@ -16,17 +18,10 @@ TaskFunctions::TaskFunctions(RuntimeABI &runtime) : runtime(runtime) {
   auto usesScheduler = [](Operation *op) {
     if (auto function = dyn_cast<func::FuncOp>(op))
       return takesJoinRecord(function);
-    return isa<PrpptOp, LoopOp, JrallocOp>(op);
+    return isa<PrpptOp, LoopOp, MarkOp, JrallocOp>(op);
   };
   needing = findFunctionsReaching(runtime.getSymbols(), usesScheduler,
                                   llvm::IsaPred<func::CallOp>);
-}
-
-/// A join record is passed as the address of its slot.
-static Type lowerRecord(Type type) {
-  return isa<JoinRecordType>(type)
-             ? LLVM::LLVMPointerType::get(type.getContext())
-             : type;
 }
 
 func::FuncOp TaskFunctions::getCopy(func::FuncOp function) {
@@ -38,7 +33,7 @@ func::FuncOp TaskFunctions::getCopy(func::FuncOp function) {
   copy.setName((function.getName() + ".task").str());
   makeInternal(copy);
   for (BlockArgument argument : copy.getArguments())
-    argument.setType(lowerRecord(argument.getType()));
+    argument.setType(runtime.lowerRecord(argument.getType()));
   copy.setType(FunctionType::get(copy.getContext(),
                                  copy.front().getArgumentTypes(),
                                  copy.getResultTypes()));
@@ -74,30 +69,58 @@ func::FuncOp TaskFunctions::getTaskThunk(func::FuncOp callee) {
   return thunk;
 }
 
-Frame TaskFunctions::getMarkFrame(func::FuncOp handler) const {
-  return runtime.getMarkFrame(llvm::map_to_vector(
-      handler.getArgumentTypes().drop_front(2), lowerRecord));
-}
-
-func::FuncOp TaskFunctions::getHandlerThunk(func::FuncOp handler) {
-  func::FuncOp &thunk = handlerThunks[handler];
+func::FuncOp TaskFunctions::getHandlerThunk(const MarkLayout &layout) {
+  func::FuncOp handler = layout.handler;
+  func::FuncOp &thunk = handlerThunks[{
+      handler, layout.ownRecord ? int64_t{*layout.ownRecord} : -1}];
   if (thunk)
     return thunk;
 
-  Type pointer = runtime.getPointerType();
-  thunk = runtime.createFunction(handler, "thunk",
-                                 FunctionType::get(handler.getContext(),
-                                                   {pointer, pointer},
-                                                   handler.getResultTypes()));
-  auto builder = OpBuilder::atBlockEnd(&thunk.front());
+  OpBuilder builder(handler.getContext());
   Location loc = handler.getLoc();
+  Type pointer = runtime.getPointerType(), i32 = builder.getI32Type();
+  thunk = runtime.createFunction(
+      handler, "thunk", builder.getFunctionType({pointer, pointer}, i32));
+  builder.setInsertionPointToStart(&thunk.front());
   Value worker = thunk.getArgument(0), mark = thunk.getArgument(1);
-  Frame frame = getMarkFrame(handler);
-  SmallVector<Value> operands =
-      frame.createLoad(builder, loc, mark, MarkNext, 2);
-  operands.append(frame.createLoad(builder, loc, mark, MarkOperands,
-                                   handler.getNumArguments() - 2));
-  func::ReturnOp::create(
-      builder, loc, createCall(builder, loc, handler, worker, mark, operands));
+  Frame frame = runtime.getMarkFrame(layout);
+  SmallVector<Value> operands = frame.createLoad(
+      builder, loc, mark, NumMarkFields,
+      handler.getNumArguments() - layout.ownRecord.has_value());
+  if (layout.ownRecord)
+    operands.insert(operands.begin() + layout.getFirstOperandField() -
+                        NumMarkFields + *layout.ownRecord,
+                    frame.createAddress(builder, loc, mark, MarkRecord));
+  auto createOutcome = [&](OpBuilder &nested, tpal_promotion outcome) -> Value {
+    return LLVM::ConstantOp::create(nested, loc, i32, outcome);
+  };
+
+  if (!layout.isLoop) {
+    createCall(builder, loc, handler, worker, mark, operands);
+    func::ReturnOp::create(builder, loc,
+                           createOutcome(builder, TPAL_PROMOTED_LAST));
+    return thunk;
+  }
+
+  Value next = operands[0], end = operands[1];
+  auto ask = [&](OpBuilder &nested, Location) {
+    ValueRange newEnd =
+        createCall(nested, loc, handler, worker, mark, operands);
+    scf::YieldOp::create(nested, loc, newEnd);
+  };
+  auto keep = [&](OpBuilder &nested, Location) {
+    scf::YieldOp::create(nested, loc, end);
+  };
+  IndexBuilder index(builder, loc);
+  Value newEnd =
+      scf::IfOp::create(builder, loc, index.less(next, end), ask, keep)
+          .getResult(0);
+  frame.createStore(builder, loc, mark, LoopEnd, newEnd);
+  Value isLowered = index.less(newEnd, end);
+  Value some = createOutcome(builder, TPAL_PROMOTED_SOME);
+  Value nothing = createOutcome(builder, TPAL_PROMOTED_NOTHING);
+  Value outcome =
+      LLVM::SelectOp::create(builder, loc, isLowered, some, nothing);
+  func::ReturnOp::create(builder, loc, outcome);
   return thunk;
 }

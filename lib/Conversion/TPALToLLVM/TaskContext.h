@@ -38,11 +38,8 @@ public:
   /// Returns the `tpal_task_fn` that calls `callee`.
   func::FuncOp getTaskThunk(func::FuncOp callee);
 
-  /// Returns the function that a mark names, which calls `handler`.
-  func::FuncOp getHandlerThunk(func::FuncOp handler);
-
-  /// Returns the frame of the marks that name `handler`.
-  Frame getMarkFrame(func::FuncOp handler) const;
+  /// Returns the `tpal_mark::handler` for marks with this layout.
+  func::FuncOp getHandlerThunk(const MarkLayout &layout);
 
   /// Returns a copy whose tpal ops are not lowered yet, or null.
   func::FuncOp takePendingCopy() {
@@ -54,9 +51,15 @@ private:
 
   RuntimeABI &runtime;
   DenseSet<Operation *> needing;
-  DenseMap<Operation *, func::FuncOp> copies, taskThunks, handlerThunks;
+  DenseMap<Operation *, func::FuncOp> copies, taskThunks;
+  /// By handler and own record.
+  DenseMap<std::pair<Operation *, int64_t>, func::FuncOp> handlerThunks;
   SmallVector<func::FuncOp> pending;
 };
+
+/// Lowers the tpal ops of a copy that has the hidden arguments.
+void lowerTaskFunction(func::FuncOp function, TaskFunctions &functions,
+                       RuntimeABI &runtime);
 
 } // namespace mlir::tpal
 

@@ -222,14 +222,14 @@ namespace {
 struct AnnotatePass : tpal::impl::AnnotatePassBase<AnnotatePass> {
   void runOnOperation() override {
     SymbolTableCollection symbols;
-    SmallVector<Operation *> loops;
+    SmallVector<Operation *> constructs;
     getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if (isa<scf::ParallelOp, LoopOp>(op))
-        loops.push_back(op);
+      if (isa<scf::ParallelOp, ParOp, LoopOp, MarkOp>(op))
+        constructs.push_back(op);
     });
 
     SmallVector<Region *> bodies;
-    for (Operation *op : loops) {
+    for (Operation *op : constructs) {
       if (auto loop = dyn_cast<scf::ParallelOp>(op)) {
         assertPositiveSteps(loop);
         if (failed(annotateReductions(loop, symbols)))
@@ -237,7 +237,7 @@ struct AnnotatePass : tpal::impl::AnnotatePassBase<AnnotatePass> {
         addPointTo(loop);
         ++numLoops;
       }
-      bodies.push_back(&op->getRegion(0));
+      llvm::append_range(bodies, llvm::make_pointer_range(op->getRegions()));
     }
 
     // Collected first, since points are inserted around the ops.

@@ -30,41 +30,46 @@ class PendingResults {
 public:
   PendingResults(OpBuilder &builder, JrallocOp allocation)
       : builder(builder), allocation(allocation), loc(allocation.getLoc()) {
-    if (allocation.getType().getPartials().empty())
-      return;
     for (Type type : allocation.getType().getPartials())
       slots.push_back(createSlot(type));
     hasAny = createSlot(builder.getI1Type());
     storeFlag(false);
   }
 
-  /// Builds `values (+) pending`, or `values` if nothing is pending.
-  ValueRange createFoldOnto(ValueRange values) {
-    if (slots.empty())
-      return values;
-    auto combine = [&](OpBuilder &nested, Location) {
-      SmallVector<Value> operands(values);
+  /// Builds own (+) pending, or without a combiner just the pending results, or
+  /// if there are none the own. Those are built only then, unless `needsOwn`.
+  SmallVector<Value>
+  createJoin(function_ref<SmallVector<Value>(OpBuilder &)> createOwn,
+             bool needsOwn) {
+    SmallVector<Value> own;
+    if (needsOwn)
+      own = createOwn(builder);
+    auto some = [&](OpBuilder &nested, Location) {
+      SmallVector<Value> values;
       for (Value slot : slots)
-        operands.push_back(memref::LoadOp::create(nested, loc, slot));
-      llvm::append_range(operands, allocation.getCombinerOperands());
-      auto call =
-          func::CallOp::create(nested, loc, allocation.getCombinerAttr(),
-                               values.getTypes(), operands);
-      scf::YieldOp::create(nested, loc, call.getResults());
-    };
-    auto keep = [&](OpBuilder &nested, Location) {
+        values.push_back(memref::LoadOp::create(nested, loc, slot));
+      if (allocation.getCombiner()) {
+        values.insert(values.begin(), own.begin(), own.end());
+        llvm::append_range(values, allocation.getCombinerOperands());
+        values = func::CallOp::create(nested, loc, allocation.getCombinerAttr(),
+                                      ValueRange(own).getTypes(), values)
+                     .getResults();
+      }
       scf::YieldOp::create(nested, loc, values);
     };
+    auto none = [&](OpBuilder &nested, Location) {
+      scf::YieldOp::create(nested, loc, needsOwn ? own : createOwn(nested));
+    };
     Value condition = memref::LoadOp::create(builder, loc, hasAny);
-    return scf::IfOp::create(builder, loc, condition, combine, keep)
-        .getResults();
+    return scf::IfOp::create(builder, loc, condition, some, none).getResults();
   }
 
   /// A newer task's results come before those that are pending.
   void prepend(ValueRange values) {
-    if (slots.empty())
-      return;
-    for (auto [value, slot] : llvm::zip_equal(createFoldOnto(values), slots))
+    SmallVector<Value> merged =
+        createJoin([&](OpBuilder &) { return SmallVector<Value>(values); },
+                   /*needsOwn=*/true);
+    for (auto [value, slot] : llvm::zip_equal(merged, slots))
       memref::StoreOp::create(builder, loc, value, slot);
     storeFlag(true);
   }
@@ -101,8 +106,14 @@ static LogicalResult elideRecord(JrallocOp allocation) {
   for (Operation *user : llvm::make_early_inc_range(allocation->getUsers())) {
     rewriter.setInsertionPoint(user);
     if (auto join = dyn_cast<JoinOp>(user)) {
-      ValueRange own = join.getPartials();
-      rewriter.replaceOp(join, pending ? pending->createFoldOnto(own) : own);
+      auto createOwn = [&](OpBuilder &builder) -> SmallVector<Value> {
+        if (join.hasElse())
+          return inlineBody(builder, *join.getBody());
+        return join.getPartials();
+      };
+      rewriter.replaceOp(
+          join, pending ? pending->createJoin(createOwn, !join.hasElse())
+                        : createOwn(rewriter));
     } else if (auto fork = dyn_cast<ForkOp>(user); fork && pending) {
       auto call =
           func::CallOp::create(rewriter, fork.getLoc(), fork.getCalleeAttr(),
@@ -130,7 +141,9 @@ struct ElidePass : tpal::impl::ElidePassBase<ElidePass> {
         op->erase();
       else if (auto target = dyn_cast<JtpptOp>(op))
         inlineCombiner(target);
-      else if (isa<ParOp, MarkOp>(op))
+      else if (auto par = dyn_cast<ParOp>(op))
+        serializePar(par);
+      else if (isa<MarkOp>(op))
         replaceWithRegions(op);
       else if (auto loop = dyn_cast<LoopOp>(op))
         expandLoop(loop, [&](OpBuilder &) { return loop.getEnd(); });

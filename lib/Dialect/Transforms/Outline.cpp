@@ -27,6 +27,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Closure.h"
 #include "Reductions.h"
 #include "TPAL/Dialect/Analysis/DistinctBuffers.h"
 #include "TPAL/Dialect/Transforms/Passes.h"
@@ -34,7 +35,6 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
-#include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 namespace mlir::tpal {
@@ -45,60 +45,14 @@ namespace mlir::tpal {
 using namespace mlir;
 using namespace mlir::tpal;
 
-/// Makes `function` isolated from above. Constants are copied into it; every
-/// other value that it uses becomes a trailing argument, and is returned.
-static SmallVector<Value> closeOver(func::FuncOp function) {
-  SetVector<Value> used;
-  function.walk<WalkOrder::PreOrder>([&](Operation *op) {
-    for (Value operand : op->getOperands())
-      if (!function.getBody().isAncestor(operand.getParentRegion()))
-        used.insert(operand);
-  });
-  Block &entry = function.front();
-  auto builder = OpBuilder::atBlockBegin(&entry);
-  SmallVector<Value> captures;
-  for (Value value : used) {
-    Operation *op = value.getDefiningOp();
-    Value own;
-    if (op && (op->hasTrait<OpTrait::ConstantLike>() ||
-               isa<memref::GetGlobalOp>(op))) {
-      own = builder.clone(*op)->getResult(0);
-    } else {
-      own = entry.addArgument(value.getType(), value.getLoc());
-      captures.push_back(value);
-    }
-    replaceAllUsesInRegionWith(value, own, function.getBody());
-  }
-  function.setType(builder.getFunctionType(entry.getArgumentTypes(),
-                                           function.getResultTypes()));
-  return captures;
-}
-
-static SmallVector<Value> concat(ValueRange first, ValueRange second) {
-  return llvm::to_vector(llvm::concat<Value>(first, second));
-}
-
 namespace {
-/// A function, and the values at the loop that its trailing arguments take.
-struct Closure {
-  func::FuncOp function;
-  SmallVector<Value> captures;
-
-  ValueRange createCall(OpBuilder &builder, ValueRange operands) {
-    return func::CallOp::create(builder, function.getLoc(), function,
-                                concat(operands, captures))
-        .getResults();
-  }
-};
-
-/// Builds the four functions of one loop. Each is built as if it could see the
-/// values around the loop, and is then closed over those that it does use.
+/// Builds the four functions of one loop.
 class LoopOutliner {
 public:
-  LoopOutliner(scf::ParallelOp loop, std::string prefix, SymbolTable &symbols)
+  LoopOutliner(scf::ParallelOp loop, StringRef prefix, SymbolTable &symbols)
       : loop(loop), reduce(getReduceOp(loop)), loc(loop.getLoc()),
-        prefix(std::move(prefix)), symbols(symbols), rewriter(loop),
-        index(rewriter, loc), ranges(getLoopRanges(loop)),
+        functions(loop, prefix, symbols), rewriter(loop), index(rewriter, loc),
+        ranges(getLoopRanges(loop)),
         recordType(JoinRecordType::get(
             loop.getContext(), SmallVector<Type>(loop.getResultTypes()))) {}
 
@@ -106,9 +60,6 @@ public:
   void run(ValueRange distinct);
 
 private:
-  /// Adds an empty function, and moves the insertion point into it.
-  func::FuncOp createFunction(StringRef role, TypeRange inputs,
-                              TypeRange results);
   void buildCombiner();
   void buildParallel(ValueRange extents, ValueRange distinct);
   void buildHandler(LoopOp promotable, Value record);
@@ -117,47 +68,33 @@ private:
   scf::ParallelOp loop;
   scf::ReduceOp reduce;
   Location loc;
-  std::string prefix;
-  SymbolTable &symbols;
+  FunctionFactory functions;
   IRRewriter rewriter;
   IndexBuilder index;
   SmallVector<LoopRange> ranges;
   JoinRecordType recordType;
   Closure combiner, parallel;
-  /// The top-level op that held the loop.
-  Operation *host = nullptr;
 };
 } // namespace
-
-func::FuncOp LoopOutliner::createFunction(StringRef role, TypeRange inputs,
-                                          TypeRange results) {
-  auto function =
-      func::FuncOp::create(loc, (prefix + "." + role).str(),
-                           rewriter.getFunctionType(inputs, results));
-  function.setPrivate();
-  symbols.insert(function, host->getIterator());
-  rewriter.setInsertionPointToStart(function.addEntryBlock());
-  return function;
-}
 
 void LoopOutliner::buildCombiner() {
   SmallVector<Type> inputs(recordType.getPartials());
   llvm::append_range(inputs, recordType.getPartials());
   func::FuncOp function =
-      createFunction("combiner", inputs, recordType.getPartials());
+      functions.create(rewriter, "combiner", inputs, recordType.getPartials());
   ValueRange arguments = function.getArguments();
   unsigned count = loop.getNumResults();
   func::ReturnOp::create(rewriter, loc,
                          createCombinations(rewriter, reduce,
                                             arguments.take_front(count),
                                             arguments.take_back(count)));
-  combiner = {function, closeOver(function)};
+  combiner = Closure::close(function);
 }
 
 void LoopOutliner::buildParallel(ValueRange extents, ValueRange distinct) {
   Type indexType = rewriter.getIndexType();
-  func::FuncOp function = createFunction("parallel", {indexType, indexType},
-                                         recordType.getPartials());
+  func::FuncOp function = functions.create(
+      rewriter, "parallel", {indexType, indexType}, recordType.getPartials());
   Value record = JrallocOp::create(
       rewriter, loc, recordType,
       combiner.function ? SymbolRefAttr::get(combiner.function) : nullptr,
@@ -189,7 +126,7 @@ void LoopOutliner::buildParallel(ValueRange extents, ValueRange distinct) {
       replaceAllUsesInRegionWith(outer, own, promotable.getRegion());
   }
 
-  parallel = {function, closeOver(function)};
+  parallel = Closure::close(function);
   buildHandler(promotable, record);
 }
 
@@ -199,7 +136,8 @@ void LoopOutliner::buildHandler(LoopOp promotable, Value record) {
   Type indexType = rewriter.getIndexType();
   SmallVector<Type> inputs(2, indexType);
   llvm::append_range(inputs, ValueRange(operands).getTypes());
-  func::FuncOp function = createFunction("handler", inputs, indexType);
+  func::FuncOp function =
+      functions.create(rewriter, "handler", inputs, indexType);
   promotable.setHandlerAttr(SymbolRefAttr::get(function));
   promotable.getHandlerOperandsMutable().assign(operands);
 
@@ -216,7 +154,8 @@ void LoopOutliner::buildHandler(LoopOp promotable, Value record) {
 
 Closure LoopOutliner::buildSerial(Value iterations) {
   ArrayRef<Type> partials = recordType.getPartials();
-  func::FuncOp function = createFunction("serial", partials, partials);
+  func::FuncOp function =
+      functions.create(rewriter, "serial", partials, partials);
   SmallVector<Value> inits(function.getArguments());
   Value zero = index.constant(0);
   auto branch =
@@ -231,11 +170,11 @@ Closure LoopOutliner::buildSerial(Value iterations) {
   scf::YieldOp::create(rewriter, loc, results);
   rewriter.setInsertionPointToStart(branch.elseBlock());
   scf::YieldOp::create(rewriter, loc, inits);
-  return {function, closeOver(function)};
+  return Closure::close(function);
 }
 
 void LoopOutliner::run(ValueRange distinct) {
-  host = symbols.getOp()->getRegion(0).findAncestorOpInRegion(*loop);
+
   SmallVector<Value> counts;
   Value iterations = index.constant(1);
   for (const LoopRange &range : ranges) {

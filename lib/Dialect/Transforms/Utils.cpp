@@ -7,6 +7,7 @@
 #include "TPAL/Dialect/Transforms/Utils.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/PatternMatch.h"
 
@@ -101,6 +102,57 @@ void tpal::replaceWithRegions(Operation *op, ValueRange arguments) {
   for (Region &region : op->getRegions())
     results.append(inlineBody(rewriter, region.front(), arguments));
   rewriter.replaceOp(op, results);
+}
+
+static bool contains(Operation *root, function_ref<bool(Operation *)> matches) {
+  return root
+      ->walk([&](Operation *op) {
+        return matches(op) ? WalkResult::interrupt() : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+SmallVector<Value> tpal::inlineBranch(OpBuilder &builder, Block &branch) {
+  if (llvm::none_of(branch, [](Operation &op) {
+        return contains(&op, llvm::IsaPred<memref::AllocaOp>);
+      }))
+    return inlineBody(builder, branch);
+
+  Operation *yield = branch.getTerminator();
+  Location loc = yield->getLoc();
+  auto scope =
+      memref::AllocaScopeOp::create(builder, loc, yield->getOperandTypes());
+  OpBuilder::InsertionGuard guard(builder);
+  builder.createBlock(&scope.getBodyRegion());
+  memref::AllocaScopeReturnOp::create(builder, loc,
+                                      inlineBody(builder, branch));
+  return scope.getResults();
+}
+
+void tpal::serializePar(ParOp par) {
+  IRRewriter rewriter(par);
+  SmallVector<Value> results;
+  for (Region &branch : par.getBranches())
+    results.append(inlineBranch(rewriter, branch.front()));
+  rewriter.replaceOp(par, results);
+}
+
+Operation *tpal::findLatestDominator(Block &block,
+                                     function_ref<bool(Operation *)> matches) {
+  auto holders = llvm::to_vector(llvm::make_filter_range(
+      llvm::make_pointer_range(block),
+      [&](Operation *op) { return contains(op, matches); }));
+  if (holders.empty())
+    return nullptr;
+  auto branch = dyn_cast<scf::IfOp>(holders.front());
+  if (!branch || holders.size() > 1)
+    return holders.front();
+
+  Operation *inThen = findLatestDominator(*branch.thenBlock(), matches);
+  Operation *inElse = branch.elseBlock()
+                          ? findLatestDominator(*branch.elseBlock(), matches)
+                          : nullptr;
+  return inThen && inElse ? branch : inThen ? inThen : inElse;
 }
 
 namespace {

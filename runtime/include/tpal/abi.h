@@ -28,32 +28,40 @@ extern "C" {
 typedef struct tpal_worker tpal_worker;
 
 /// Where the worker should next call `tpal_beat`. A promotion point tests the
-/// TPAL_FLAG_ANY_POINT bit; the entry of a loop tests the whole byte.
+/// TPAL_FLAG_ANY_POINT bit; the entry of a loop or a mark tests both bits.
 enum tpal_flag {
   TPAL_FLAG_CLEAR = 0,
   TPAL_FLAG_LOOP_ENTRY = 1,
   TPAL_FLAG_ANY_POINT = 2,
 };
 
-/// The state of a running loop, in its native frame. The operands of its
-/// handler follow it. Marks chain from the newest to the oldest, and the newest
-/// is an argument of every function that needs it, so none is ever popped.
+/// The newest unjoined task of a join, or null. It lives in the native frame.
+typedef struct tpal_task *tpal_join_record;
+
+/// What a handler did with the latent work of its mark.
+enum tpal_promotion {
+  /// There is none, and never will be.
+  TPAL_PROMOTED_NOTHING = 0,
+  TPAL_PROMOTED_SOME = 1,
+  TPAL_PROMOTED_LAST = 2,
+};
+
+/// The runtime sets this bit of `older` when it first meets a mark.
+#define TPAL_MARK_VISITED 1
+
+/// Latent work, in a native frame; what its handler needs follows it. Marks
+/// chain from the newest to the oldest, and the newest is an argument of every
+/// function that needs it, so none is ever popped. Generated code writes only
+/// the first two fields.
 typedef struct tpal_mark {
-  /// The enclosing mark. The runtime owns the low bit, which starts clear.
+  /// The enclosing mark.
   uintptr_t older;
-  /// Forks some of the iterations [next, end) and returns the new end.
-  uint64_t (*handler)(tpal_worker *worker, struct tpal_mark *mark);
-  /// The first iteration not started. Written before each call that may beat.
-  uint64_t next;
-  /// Lowered by a promotion, so the loop must read it with a volatile load.
-  uint64_t end;
-  /// The runtime's own; generated code leaves them uninitialised.
+  enum tpal_promotion (*handler)(tpal_worker *worker, struct tpal_mark *mark);
+  /// For the handler to fork into. Valid once the mark is visited.
+  tpal_join_record record;
   struct tpal_mark *newer;
   uint64_t depth;
 } tpal_mark;
-
-/// The newest unjoined task of a join, or null. It lives in the native frame.
-typedef struct tpal_task *tpal_join_record;
 
 /// Reads its arguments from `closure` and writes its results there.
 typedef void (*tpal_task_fn)(tpal_worker *worker, tpal_mark *newest,
@@ -63,7 +71,7 @@ typedef void (*tpal_task_fn)(tpal_worker *worker, tpal_mark *newest,
 void tpal_run(uint32_t abi_version, tpal_task_fn body, void *closure);
 
 /// Takes a heartbeat, if one is due. It may be called spuriously. Of the
-/// program's memory it writes only the `end` of marks, and join records.
+/// program's memory it writes only marks and join records.
 void tpal_beat(tpal_worker *worker, tpal_mark *newest);
 
 /// Returns a closure of `size` bytes, aligned to 8, for the next `tpal_fork`.

@@ -97,4 +97,20 @@ def OutlinePass : Pass<"tpal-outline", "::mlir::ModuleOp"> {
   let statistics = [Statistic<"numOutlined", "outlined", "Loops outlined">];
 }
 
+def OutlineParPass : Pass<"tpal-outline-par", "::mlir::ModuleOp"> {
+  let summary = "Outline fork-join into marks and explicit tasks";
+  let description = [{
+    Replaces each `tpal.par` with a call to a `serial` function. That runs the
+    first half of the branches under a `tpal.mark`, and the rest in the `else`
+    of a `tpal.join`, unless the `handler` has forked them as `parallel`.
+
+    A small function that holds a `tpal.par` is inlined into the branches that
+    call it, so that a recursion's base case needs neither a call nor a mark.
+  }];
+  let dependentDialects = [
+    "::mlir::func::FuncDialect", "::mlir::memref::MemRefDialect"
+  ];
+  let statistics = [Statistic<"numOutlined", "outlined", "Ops outlined">];
+}
+
 #endif // TPAL_DIALECT_TRANSFORMS_PASSES_TD

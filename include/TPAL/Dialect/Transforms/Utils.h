@@ -66,6 +66,18 @@ SmallVector<Value> inlineBody(OpBuilder &builder, Block &body,
 /// yield.
 void replaceWithRegions(Operation *op, ValueRange arguments = {});
 
+/// As `inlineBody`, for a branch of a `tpal.par`, whose allocas end with it.
+SmallVector<Value> inlineBranch(OpBuilder &builder, Block &branch);
+
+/// Replaces `par` with its branches, in order.
+void serializePar(ParOp par);
+
+/// Returns the latest op of `block`, looking into `scf.if`, before which a
+/// statement runs ahead of all the ops that match, and once at most. Returns
+/// null if none matches.
+Operation *findLatestDominator(Block &block,
+                               function_ref<bool(Operation *)> matches);
+
 inline void inlineCombiner(JtpptOp op) {
   replaceWithRegions(op, op.getOperands());
 }

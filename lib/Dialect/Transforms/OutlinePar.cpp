@@ -1,0 +1,248 @@
+//===- OutlinePar.cpp - From fork-join to marks ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+//   %a, %b = tpal.par { left }, { right }
+//
+// becomes `%a, %b = call @serial(...)`, with
+//
+//   @serial(...):
+//     %record = tpal.jralloc
+//     %a = tpal.mark handler @handler(%record, ...) { tpal.prppt; left }
+//     %b = tpal.join %record else { right }
+//   @handler(%record, ...):  tpal.fork %record, @parallel(...)
+//   @parallel(...):          right
+//
+// More branches are halved, and each half is treated alike.
+//
+// What is left of a recursive function is then only its base case and a call.
+// It is inlined into the branches, and the point goes inside its test. So a
+// leaf costs neither a call nor a mark, and half of a binary recursion is
+// leaves.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Closure.h"
+#include "TPAL/Dialect/Transforms/Passes.h"
+#include "TPAL/Dialect/Transforms/Utils.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/PatternMatch.h"
+
+namespace mlir::tpal {
+#define GEN_PASS_DEF_OUTLINEPARPASS
+#include "TPAL/Dialect/Transforms/Passes.h.inc"
+} // namespace mlir::tpal
+
+using namespace mlir;
+using namespace mlir::tpal;
+
+/// Code of up to this many ops may be copied to save a call.
+static constexpr unsigned kMaxCopiedOps = 64;
+
+static bool isSmall(Block &block) {
+  unsigned ops = 0;
+  block.walk(
+      [&](Operation *op) { ops += !op->hasTrait<OpTrait::ConstantLike>(); });
+  return ops <= kMaxCopiedOps;
+}
+
+/// Copies the ops of `body` to the insertion point; returns what it yields.
+static SmallVector<Value> cloneBody(OpBuilder &builder, Block &body,
+                                    ValueRange arguments = {}) {
+  IRMapping mapping;
+  mapping.map(body.getArguments(), arguments);
+  for (Operation &op : body.without_terminator())
+    builder.clone(op, mapping);
+  return llvm::map_to_vector(
+      body.getTerminator()->getOperands(),
+      [&](Value value) { return mapping.lookupOrDefault(value); });
+}
+
+/// Moves `par` to a function of its own, which is all that becomes a region.
+static void outlineSite(ParOp par, FunctionFactory &functions) {
+  IRRewriter rewriter(par);
+  func::FuncOp serial =
+      functions.create(rewriter, "serial", {}, par.getResultTypes());
+  Operation *moved = rewriter.cloneWithoutRegions(*par);
+  for (auto [from, to] :
+       llvm::zip_equal(par.getBranches(), moved->getRegions()))
+    to.takeBody(from);
+  func::ReturnOp::create(rewriter, par.getLoc(), moved->getResults());
+  Closure closure = Closure::close(serial);
+  rewriter.setInsertionPoint(par);
+  rewriter.replaceOp(par, closure.createCall(rewriter));
+}
+
+/// Inlines into the branches of `par` those of `shells` that they call.
+static void peelBaseCases(ParOp par,
+                          const DenseMap<StringAttr, func::FuncOp> &shells) {
+  SmallVector<func::CallOp> calls;
+  par.walk([&](func::CallOp call) { calls.push_back(call); });
+  for (func::CallOp call : calls) {
+    func::FuncOp shell = shells.lookup(call.getCalleeAttr().getAttr());
+    if (!shell || call.getNoInline())
+      continue;
+    IRRewriter rewriter(call);
+    rewriter.replaceOp(call,
+                       cloneBody(rewriter, shell.front(), call.getOperands()));
+  }
+}
+
+static bool mayTakeLong(Operation *op) {
+  return isa<CallOpInterface, LoopLikeOpInterface, PrpptOp, MarkOp, JoinOp,
+             memref::CopyOp>(op) ||
+         op->getNumSuccessors() != 0;
+}
+
+/// Gives the body of a mark its point, as late as still precedes all its work.
+static void addPoint(Block &body) {
+  Operation *first = findLatestDominator(body, mayTakeLong);
+  if (isa_and_present<PrpptOp>(first))
+    return;
+  OpBuilder builder(first ? first : &body.front());
+  PrpptOp::create(builder, body.getParentOp()->getLoc());
+}
+
+namespace {
+/// Lowers one `tpal.par` in place.
+class ParLowering {
+public:
+  ParLowering(ParOp par, FunctionFactory &functions)
+      : par(par), loc(par.getLoc()), functions(functions), rewriter(par) {}
+
+  void run() { rewriter.replaceOp(par, buildBranches(0, par.getNumRegions())); }
+
+private:
+  /// Builds the branches [first, end), and returns their results.
+  SmallVector<Value> buildBranches(unsigned first, unsigned end);
+  void buildRegion(Region &region, unsigned first, unsigned end);
+  Closure buildParallel(JoinOp join);
+  func::FuncOp buildHandler(Type recordType, Closure &parallel);
+
+  ParOp par;
+  Location loc;
+  FunctionFactory &functions;
+  IRRewriter rewriter;
+};
+} // namespace
+
+void ParLowering::buildRegion(Region &region, unsigned first, unsigned end) {
+  OpBuilder::InsertionGuard guard(rewriter);
+  rewriter.createBlock(&region);
+  YieldOp::create(rewriter, loc, buildBranches(first, end));
+}
+
+Closure ParLowering::buildParallel(JoinOp join) {
+  OpBuilder::InsertionGuard guard(rewriter);
+  func::FuncOp function =
+      functions.create(rewriter, "parallel", {}, join.getResultTypes());
+  bool isCopied = isSmall(*join.getBody());
+  func::ReturnOp::create(rewriter, loc,
+                         isCopied ? cloneBody(rewriter, *join.getBody())
+                                  : inlineBody(rewriter, *join.getBody()));
+  Closure parallel = Closure::close(function);
+  if (!isCopied) {
+    rewriter.createBlock(&join.getElseRegion());
+    YieldOp::create(rewriter, loc, parallel.createCall(rewriter));
+  }
+  return parallel;
+}
+
+func::FuncOp ParLowering::buildHandler(Type recordType, Closure &parallel) {
+  OpBuilder::InsertionGuard guard(rewriter);
+  SmallVector<Type> inputs{recordType};
+  llvm::append_range(inputs, parallel.function.getArgumentTypes());
+  func::FuncOp handler = functions.create(rewriter, "handler", inputs, {});
+  ForkOp::create(rewriter, loc, handler.getArgument(0),
+                 SymbolRefAttr::get(parallel.function),
+                 handler.getArguments().drop_front());
+  func::ReturnOp::create(rewriter, loc);
+  return handler;
+}
+
+SmallVector<Value> ParLowering::buildBranches(unsigned first, unsigned end) {
+  if (end - first == 1)
+    return inlineBranch(rewriter, *par.getBody(first));
+
+  auto getTypes = [&](unsigned from, unsigned to) {
+    SmallVector<Type> types;
+    for (unsigned branch : llvm::seq(from, to))
+      llvm::append_range(types, par.getYield(branch).getOperandTypes());
+    return types;
+  };
+  unsigned middle = first + (end - first) / 2;
+  SmallVector<Type> ownTypes = getTypes(first, middle);
+  auto recordType = rewriter.getType<JoinRecordType>(getTypes(middle, end));
+
+  Value record = JrallocOp::create(rewriter, loc, recordType,
+                                   /*combiner=*/nullptr, ValueRange());
+  auto join = JoinOp::create(rewriter, loc, recordType.getPartials(), record,
+                             ValueRange());
+  buildRegion(join.getElseRegion(), middle, end);
+  Closure parallel = buildParallel(join);
+  func::FuncOp handler = buildHandler(recordType, parallel);
+
+  OpBuilder::InsertionGuard guard(rewriter);
+  rewriter.setInsertionPoint(join);
+  auto mark =
+      MarkOp::create(rewriter, loc, ownTypes, SymbolRefAttr::get(handler),
+                     concat(record, parallel.captures));
+  buildRegion(mark.getRegion(), first, middle);
+  addPoint(*mark.getBody());
+  return concat(mark.getResults(), join.getResults());
+}
+
+/// Returns the `tpal.par` ops within `root`, inner ones first.
+static SmallVector<ParOp> findPars(Operation *root) {
+  SmallVector<ParOp> pars;
+  root->walk([&](ParOp par) { pars.push_back(par); });
+  return pars;
+}
+
+namespace {
+struct OutlineParPass : tpal::impl::OutlineParPassBase<OutlineParPass> {
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    for (ParOp par : findPars(module)) {
+      if (canLeaveTask(par.getResultTypes())) {
+        emitRemark(par.getLoc(), "branches are promotable");
+        continue;
+      }
+      emitRemark(par.getLoc(),
+                 "'tpal.par' stays serial: it yields an unranked memref");
+      serializePar(par);
+    }
+
+    SymbolTable symbols(module);
+    DenseMap<StringAttr, func::FuncOp> shells;
+    for (auto function :
+         llvm::to_vector(module.getOps<FunctionOpInterface>())) {
+      unsigned number = 0;
+      for (ParOp par : findPars(function)) {
+        if (par->getParentOfType<ParOp>())
+          continue;
+        FunctionFactory functions(
+            par, function.getName() + ".par" + Twine(number++), symbols);
+        outlineSite(par, functions);
+      }
+      auto shell = dyn_cast<func::FuncOp>(*function);
+      if (number != 0 && shell && !shell.getNoInline() &&
+          shell.getBody().hasOneBlock() && isSmall(shell.front()))
+        shells[shell.getNameAttr()] = shell;
+    }
+
+    for (ParOp par : findPars(module))
+      if (!par->getParentOfType<ParOp>())
+        peelBaseCases(par, shells);
+    for (ParOp par : findPars(module)) {
+      StringRef site = par->getParentOfType<FunctionOpInterface>().getName();
+      FunctionFactory functions(par, site.rsplit('.').first, symbols);
+      ParLowering(par, functions).run();
+      ++numOutlined;
+    }
+  }
+};
+} // namespace
