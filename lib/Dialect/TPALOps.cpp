@@ -296,9 +296,8 @@ static LogicalResult verifyRecordLifetime(JrallocOp allocation) {
   Value record = allocation.getRecord();
   JoinOp join;
   for (Operation *user : record.getUsers()) {
-    auto loop = dyn_cast<LoopOp>(user);
     if (!isa<ForkOp, JoinOp, LoopOp, MarkOp>(user) ||
-        (loop && llvm::is_contained(loop.getInitArgs(), record)))
+        (isa<LoopOp>(user) && hasJoinRecord(user->getResults())))
       return reject("escapes", user,
                     "only a fork, a join or a handler may use it");
     if (!isa<JoinOp>(user))
@@ -325,12 +324,6 @@ static LogicalResult verifyRecordLifetime(JrallocOp allocation) {
         return reject("belongs to one task", user,
                       "used here, in a region that may run as another");
   }
-  if (join.hasElse() && allocation.getCombiner())
-    return reject("has a combiner that its join cannot use", join,
-                  "a join with an 'else' combines nothing");
-  if (!join.hasElse() && join->getNumResults() != 0 &&
-      !allocation.getCombiner())
-    return allocation.emitOpError("needs a combiner for its partial results");
   return success();
 }
 
@@ -389,6 +382,12 @@ LogicalResult JoinOp::verify() {
                    hasElse() ? TypeRange() : TypeRange(getResults())))
     return emitOpError("expects either partial results of the record's types, "
                        "or an 'else' region");
+
+  JrallocOp allocation = getAllocation();
+  if (hasElse() && allocation.getCombiner())
+    return allocation.emitOpError("has a combiner, but its join has an 'else'");
+  if (!hasElse() && getNumResults() != 0 && !allocation.getCombiner())
+    return allocation.emitOpError("needs a combiner for its partial results");
   return success();
 }
 

@@ -236,7 +236,86 @@ func.func @record_as_partial(%other: !barrier) {
 func.func private @add(i64, i64) -> i64
 func.func @partial_type(%a: f32) {
   %record = tpal.jralloc combiner @add() : !tpal.join_record<i64>
-  // expected-error @below {{the partials have the record's types}}
-  %r = "tpal.join"(%record, %a) : (!tpal.join_record<i64>, f32) -> i64
+  // expected-error @below {{expects either partial results of the record's types, or an 'else' region}}
+  %r = "tpal.join"(%record, %a) ({}) : (!tpal.join_record<i64>, f32) -> i64
+  return
+}
+
+// -----
+
+func.func @result_type(%a: i64) {
+  %record = tpal.jralloc : !tpal.join_record<i64>
+  // expected-error @below {{the results have the record's types}}
+  %r = "tpal.join"(%record, %a) ({}) : (!tpal.join_record<i64>, i64) -> f32
+  return
+}
+
+// -----
+
+func.func @else_type(%a: f32) {
+  %record = tpal.jralloc : !tpal.join_record<i64>
+  // expected-error @below {{'else' region must yield the record's types}}
+  %r = tpal.join %record : !tpal.join_record<i64> else {
+    tpal.yield %a : f32
+  }
+  return
+}
+
+// -----
+
+func.func private @add(i64, i64) -> i64
+func.func @else_with_combiner(%a: i64) {
+  // expected-error @below {{has a combiner, but its join has an 'else'}}
+  %record = tpal.jralloc combiner @add() : !tpal.join_record<i64>
+  %r = tpal.join %record : !tpal.join_record<i64> else {
+    tpal.yield %a : i64
+  }
+  return
+}
+
+// -----
+
+func.func private @work()
+func.func @fork_from_a_branch() {
+  // expected-error @below {{record belongs to one task}}
+  %record = tpal.jralloc : !tpal.join_record
+  tpal.par {
+  }, {
+    // expected-note @below {{used here, in a region that may run as another}}
+    tpal.fork %record, @work() : !tpal.join_record
+  }
+  tpal.join %record : !tpal.join_record
+  return
+}
+
+// -----
+
+// expected-note @below {{it has type '() -> index'}}
+func.func private @loop_handler() -> index
+func.func @mark_handler() {
+  // expected-error @below {{handler @loop_handler must have type '() -> ()'}}
+  tpal.mark handler @loop_handler() {
+  }
+  return
+}
+
+// -----
+
+func.func @one_branch() {
+  // expected-error @below {{needs at least two branches}}
+  tpal.par {
+  }
+  return
+}
+
+// -----
+
+func.func @branch_types(%a: i64, %b: f32) {
+  // expected-error @below {{returns ('f32', 'i64'), but its branches yield ('i64', 'f32')}}
+  %r:2 = tpal.par -> (f32, i64) {
+    tpal.yield %a : i64
+  }, {
+    tpal.yield %b : f32
+  }
   return
 }

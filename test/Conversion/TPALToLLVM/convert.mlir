@@ -25,13 +25,13 @@ func.func private @keep(index, index) -> index
 // CHECK:   llvm.load volatile %arg0
 // CHECK:     llvm.call @tpal_beat(%arg0, %[[MARK]])
 // CHECK:   scf.while
-// CHECK:     %[[END:.*]] = llvm.getelementptr inbounds %[[MARK]][0, 3]
+// CHECK:     %[[END:.*]] = llvm.getelementptr inbounds %[[MARK]][0, 6]
 // CHECK:     llvm.load volatile %[[END]]
 // CHECK:   } do {
 // The position is written out only for a call that may beat.
 // CHECK-NOT: llvm.store
 // CHECK:     call @leaf()
-// CHECK:     %[[NEXT:.*]] = llvm.getelementptr inbounds %[[MARK]][0, 2]
+// CHECK:     %[[NEXT:.*]] = llvm.getelementptr inbounds %[[MARK]][0, 5]
 // CHECK:     llvm.store %{{.*}}, %[[NEXT]]
 // CHECK:     call @point.task(%arg0, %[[MARK]])
 
@@ -67,4 +67,49 @@ func.func @fork_join(%x: i64) -> i64 {
   tpal.fork %record, @child(%x : i64) : !tpal.join_record<i64>
   %sum = tpal.join %record(%x) : !tpal.join_record<i64>
   return %sum : i64
+}
+
+// -----
+
+func.func private @left(%n: i64) {
+  tpal.prppt
+  return
+}
+func.func private @right(%x: memref<?x?xf32>, %i: index) -> f32 {
+  %value = memref.load %x[%i, %i] : memref<?x?xf32>
+  return %value : f32
+}
+func.func private @handler(%record: !tpal.join_record<f32>, %x: memref<?x?xf32>,
+                           %i: index) {
+  tpal.fork %record, @right(%x, %i : memref<?x?xf32>, index) : !tpal.join_record<f32>
+  return
+}
+
+// The mark holds the record, and of the memref only a pointer and a stride. It
+// is written only on the path that can reach a point.
+// CHECK-LABEL: func private @mark.task(
+// CHECK:   %[[MARK:.*]] = llvm.alloca {{.*}} !llvm.struct<(ptr, ptr, ptr, ptr, ptr, struct<(ptr, i64)>, i64)>
+// CHECK-NOT: llvm.store volatile
+// CHECK:   scf.if %arg2
+// CHECK:     llvm.store volatile %arg1,
+// CHECK:     llvm.load volatile %arg0
+// CHECK-NOT: llvm.addrspacecast
+// CHECK:     call @left.task(%arg0, %[[MARK]],
+// CHECK:     llvm.call @tpal_join(%arg0, %arg1,
+// CHECK:   } else {
+// CHECK:     call @right(
+func.func @mark(%recurse: i1, %n: i64, %x: memref<?x?xf32>, %i: index) -> f32 {
+  %record = tpal.jralloc : !tpal.join_record<f32>
+  tpal.mark handler @handler(%record, %x, %i
+      : !tpal.join_record<f32>, memref<?x?xf32>, index) {
+    scf.if %recurse {
+      tpal.prppt
+      func.call @left(%n) : (i64) -> ()
+    }
+  }
+  %r = tpal.join %record : !tpal.join_record<f32> else {
+    %value = func.call @right(%x, %i) : (memref<?x?xf32>, index) -> f32
+    tpal.yield %value : f32
+  }
+  return %r : f32
 }
