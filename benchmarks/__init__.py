@@ -1,1 +1,1 @@
-"""TPAL against upstream MLIR's serial, OpenMP and async lowerings."""
+"""TPAL against upstream MLIR's lowerings, and against C, OpenMP and oneTBB."""

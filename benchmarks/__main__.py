@@ -1,21 +1,26 @@
-"""Times TPAL against upstream's lowerings of the same MLIR, checking every run.
+"""Times TPAL against its rivals, checking every run.
+
+The rivals on loops are upstream's lowerings of the same MLIR. On fork-join
+recursion they are serial C, OpenMP tasks and oneTBB.
 
 The report goes to stdout as Markdown. The exit status is 1 if TPAL or the serial
 reference gave a wrong answer, crashed or hung; a missed target is not an error.
 """
 
 import argparse
-import math
 import sys
-from collections.abc import Sequence
-from fnmatch import fnmatchcase
+import tempfile
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from benchmarks import report
+from benchmarks import fork_join_report, options, report
 from benchmarks.contenders import SERIAL, contenders
+from benchmarks.fork_join import Recursion, fork_join_suite, large_suite
 from benchmarks.measure import Schedule, measure
-from benchmarks.suite import suite
-from benchmarks.toolchain import SetupError, Toolchain, positive_int
+from benchmarks.peers import PEERS, Peers
+from benchmarks.results import Result
+from benchmarks.suite import Benchmark, suite
+from benchmarks.toolchain import SetupError, Toolchain
 
 
 def main() -> int:
@@ -26,92 +31,86 @@ def main() -> int:
         parser.exit(2, f"error: {error}\n")
 
 
+def _sets(scale: float = 1.0) -> dict[str, Sequence[Benchmark]]:
+    return {
+        "loops": suite(scale),
+        "fork-join": fork_join_suite(scale),
+        "large": large_suite(),
+    }
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python3 -m benchmarks", description=__doc__)
     parser.add_argument(
+        "--set",
+        choices=_sets(),
+        help="which benchmarks to choose from (default: loops; with --benchmarks, "
+        "fork-join too). The large ones keep their size at any scale",
+    )
+    parser.add_argument(
         "--benchmarks",
-        default="*",
         metavar="NAMES",
         help="names or glob patterns, with commas between, out of: "
-        + ", ".join(benchmark.name for benchmark in suite()),
+        + ", ".join(each.name for members in _sets().values() for each in members),
     )
     parser.add_argument(
         "--contenders",
         default="*",
         metavar="NAMES",
-        help="likewise: serial (always runs), openmp, openmp-outer, async, "
-        "async-outer, tpal-elision, tpal-{rollforward,poll}-{1,P}",
+        help="likewise: serial (always runs), tpal-elision, "
+        "tpal-{rollforward,poll}-{1,P}; for loops, {openmp,async}[-outer]; "
+        "for fork-join, {openmp,tbb}-{cutoff,uncut}",
     )
-    parser.add_argument(
-        "--quick",
-        action="store_true",
-        help="check answers only: one round at a thousandth of the work",
-    )
-    parser.add_argument(
-        "--scale", type=_positive_float, help="the work in a run (default: 1)"
-    )
-    parser.add_argument(
-        "--batches", type=positive_int, help="sets of fresh processes (default: 3)"
-    )
-    parser.add_argument(
-        "--rounds", type=positive_int, help="rounds in each batch (default: 4)"
-    )
-    parser.add_argument(
-        "--timeout",
-        type=_positive_float,
-        default=Schedule.timeout_seconds,
-        metavar="SECONDS",
-        help="the limit on set-up and on a turn (default: %(default)s)",
-    )
-    parser.add_argument("--json", type=Path, metavar="FILE", help="write raw samples")
-    Toolchain.add_arguments(parser)
+    options.add_arguments(parser)
     return parser
 
 
 def _run(arguments: argparse.Namespace) -> int:
     toolchain = Toolchain.from_arguments(arguments)
-    scale, batches, rounds = (0.001, 1, 1) if arguments.quick else (1.0, 3, 4)
-    schedule = Schedule(
-        arguments.batches or batches, arguments.rounds or rounds, arguments.timeout
-    )
-    benchmarks = {each.name: each for each in suite(arguments.scale or scale)}
-    everyone = {each.name: each for each in contenders(toolchain.workers)}
-    entrants = [
-        everyone[name]
-        for name in _matching(f"{SERIAL},{arguments.contenders}", list(everyone))
-    ]
+    everyone = [*(each.name for each in contenders(toolchain.workers)), *PEERS]
+    names = options.matching(f"{SERIAL},{arguments.contenders}", everyone)
 
     results = []
-    chosen = _matching(arguments.benchmarks, list(benchmarks))
-    for number, name in enumerate(chosen, start=1):
-        print(f"[{number}/{len(chosen)}] {name}", file=sys.stderr)
-        results.append(measure(benchmarks[name], entrants, toolchain, schedule))
-        for problem in report.problems(results[-1]):
+    schedule = options.schedule(arguments)
+    for result in _measure_each(_chosen(arguments), names, toolchain, schedule):
+        results.append(result)
+        for problem in report.problems(result):
             print(f"  {problem}", file=sys.stderr)
 
-    print(report.markdown(results, toolchain.workers))
-    if arguments.json:
-        arguments.json.write_text(report.raw_json(results, toolchain.workers))
-    if any(result.failed() for result in results):
-        print("\nFAILED: see the notes under the table of times.")
-        return 1
-    print("\nEvery time above comes from a run whose answer was checked.")
-    return 0
+    reports = []
+    if loops := [r for r in results if not isinstance(r.benchmark, Recursion)]:
+        reports.append(report.markdown(loops, toolchain.workers))
+    if recursions := [r for r in results if isinstance(r.benchmark, Recursion)]:
+        reports.append(fork_join_report.markdown(recursions, toolchain.workers))
+    print("\n\n".join(reports))
+    return options.conclude(arguments, results, toolchain.workers)
 
 
-def _matching(patterns: str, names: Sequence[str]) -> list[str]:
-    chosen: set[str] = set()
-    for pattern in patterns.split(","):
-        if not (matches := [name for name in names if fnmatchcase(name, pattern)]):
-            raise SetupError(f"{pattern!r} matches none of: {', '.join(names)}")
-        chosen.update(matches)
-    return [name for name in names if name in chosen]
+def _chosen(arguments: argparse.Namespace) -> dict[str, Benchmark]:
+    sets = _sets(options.scale(arguments))
+    if arguments.set or not arguments.benchmarks:
+        candidates = sets[arguments.set or "loops"]
+    else:
+        candidates = [*sets["loops"], *sets["fork-join"]]
+    by_name = {each.name: each for each in candidates}
+    names = options.matching(arguments.benchmarks or "*", by_name)
+    return {name: by_name[name] for name in names}
 
 
-def _positive_float(text: str) -> float:
-    if not 0 < (number := float(text)) < math.inf:
-        raise argparse.ArgumentTypeError(f"{text} is not a positive number")
-    return number
+def _measure_each(
+    benchmarks: dict[str, Benchmark],
+    names: Sequence[str],
+    toolchain: Toolchain,
+    schedule: Schedule,
+) -> Iterator[Result]:
+    on_loops = [each for each in contenders(toolchain.workers) if each.name in names]
+    with tempfile.TemporaryDirectory(prefix="tpal-peers-") as directory:
+        peers = Peers(toolchain, Path(directory), names)
+        for name in options.announced(list(benchmarks)):
+            if isinstance(benchmark := benchmarks[name], Recursion):
+                yield peers.measure(benchmark, schedule)
+            else:
+                yield measure(benchmark, on_loops, toolchain, schedule)
 
 
 if __name__ == "__main__":

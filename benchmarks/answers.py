@@ -1,14 +1,21 @@
 """The checksum each program must print, worked out without any compiler.
 
 Each function takes the program's sizes. It returns None where Python would be
-too slow, and upstream's serial code then gives the answer.
+too slow, and the serial code then gives the answer.
 """
 
+import hashlib
+import math
 from collections.abc import Callable, Iterable
 
 _WORD = 2**64
 _MOST_STEPS = 200_000
 _PERIOD = 8
+
+T3 = (2000, 124_875, 8, 42)
+T3L = (2000, 200_014, 5, 7)
+_PUBLISHED_TREES = {T3: 4_112_897, T3L: 111_345_631}
+_PUBLISHED_QUEENS = (1, 1, 0, 0, 2, 10, 4, 40, 92, 352, 724, 2680, 14200, 73712, 365596)
 
 
 def array_sum(n: int) -> int:
@@ -54,6 +61,54 @@ def mandelbrot(side: int, limit: int) -> int | None:
         for i in range(side)
         for j in range(side)
     )
+
+
+def fib(n: int) -> int:
+    number, following = 0, 1
+    for _ in range(n):
+        number, following = following, number + following
+    return number
+
+
+def delannoy(m: int, n: int) -> int:
+    return sum(math.comb(m, k) * math.comb(n, k) << k for k in range(m + 1))
+
+
+def nqueens(n: int) -> int | None:
+    return _PUBLISHED_QUEENS[n] if n < len(_PUBLISHED_QUEENS) else None
+
+
+def knapsack(n: int) -> int:
+    """By dynamic programming: most[room] is the best value within that weight."""
+    weights = [1000 + 20 * i + _random_below(i, 20) for i in range(n)]
+    most = [0] * (sum(weights) // 2 + 1)
+    for weight in weights:
+        for room in reversed(range(weight, len(most))):
+            most[room] = max(most[room], most[room - weight] + weight + 100)
+    return most[-1]
+
+
+def mergesort(n: int) -> int | None:
+    if n > _MOST_STEPS:
+        return None
+    return _checksum(sorted(_random_below(i, 2**30) for i in range(n)))
+
+
+def uts(b: int, q_millionths: int, m: int, seed: int) -> int | None:
+    if published := _PUBLISHED_TREES.get((b, q_millionths, m, seed)):
+        return published
+
+    def children(state: bytes, count: int) -> list[bytes]:
+        return [hashlib.sha1(state + i.to_bytes(4)).digest() for i in range(count)]
+
+    unvisited = children(hashlib.sha1(seed.to_bytes(20)).digest(), b)
+    for nodes in range(1, _MOST_STEPS):
+        if not unvisited:
+            return nodes
+        state = unvisited.pop()
+        if int.from_bytes(state[-4:]) % 2**31 / 2**31 < q_millionths / 1e6:
+            unvisited += children(state, m)
+    return None
 
 
 def _escape_time(c_re: float, c_im: float, limit: int) -> int:

@@ -19,9 +19,15 @@ class Contender:
     flags: tuple[str, ...] = ()
     environment: dict[str, str] = field(default_factory=dict)
     nested_only: bool = False
+    command: tuple[str, ...] = ()
+    """A finished executable and its arguments, to run in place of the MLIR."""
+    once: bool = False
+    """It is known to be very slow, so it gets one run and as long as that takes."""
 
     def prepare(self, toolchain: Toolchain, source: Path) -> list[str]:
         """Compiles beside `source` if need be, and returns the command to run."""
+        if self.command:
+            return list(self.command)
         if self.lowering is None:
             return [toolchain.tpal_run(), str(source), *self.flags]
         executable = source.with_name(self.name)
@@ -30,6 +36,7 @@ class Contender:
 
 
 def is_upstream(name: str) -> bool:
+    """Whether it is serial code or a rival, rather than one of TPAL's."""
     return not name.startswith("tpal-")
 
 
@@ -38,7 +45,7 @@ def tpal_name(form: str, workers: int) -> str:
 
 
 def contenders(workers: int) -> list[Contender]:
-    """Every contender, upstream's serial code first.
+    """Every contender on loops, upstream's serial code first.
 
     The OpenMP lowering collapses a 2-D loop, which stops vectorisation, and opens
     a region for each inner loop. The "-outer" contenders share out only the
@@ -60,6 +67,12 @@ def contenders(workers: int) -> list[Contender]:
             upstream.asynchronous(workers, outer_only=True),
             nested_only=True,
         ),
+        *tpal_contenders(workers),
+    ]
+
+
+def tpal_contenders(workers: int) -> list[Contender]:
+    return [
         Contender(ELISION, flags=("--serial",)),
         *(
             Contender(

@@ -43,7 +43,7 @@ def measure(
     toolchain: Toolchain,
     schedule: Schedule,
 ) -> Result:
-    """`contenders` must start with upstream's serial code, the reference."""
+    """`contenders` must start with serial code, the reference."""
     entrants = [each for each in contenders if benchmark.nested or not each.nested_only]
     contest = _Contest(benchmark, entrants, schedule)
     with tempfile.TemporaryDirectory(prefix="tpal-benchmark-") as directory:
@@ -63,6 +63,7 @@ class _Contest:
         self._records = {name: Record() for name in self._contenders}
         self._schedule = schedule
         self._sizes = benchmark.sizes
+        self._warm_up = benchmark.warm_up
         self._answer = benchmark.answer(*benchmark.sizes)
         self._upstream_timeout = schedule.timeout_seconds
         self._commands: dict[str, list[str]] = {}
@@ -118,21 +119,24 @@ class _Contest:
                 self._fail(name, error)
 
     def _take_turn(self, name: str, round_: int) -> None:
-        is_rival = is_upstream(name) and name != SERIAL
+        once = self._contenders[name].once
+        is_rival = is_upstream(name) and name != SERIAL and not once
         timeout = self._upstream_timeout if is_rival else self._schedule.timeout_seconds
+        process, record = self._processes[name], self._records[name]
         start = time.monotonic()
-        warm_up, timed = self._processes[name].take_turn(timeout)
+        runs = process.take_turn(2 if self._warm_up and not once else 1, timeout)
         if name == SERIAL:
             turn_seconds = time.monotonic() - start
             self._upstream_timeout = (
                 _CUTOFF_GRACE_SECONDS + _CUTOFF_RATIO * turn_seconds
             )
 
-        self._check(name, warm_up.checksum)
-        self._check(name, timed.checksum)
-        self._records[name].seconds[round_] = timed.seconds
-        if is_rival and self._is_outclassed(name):
-            self._records[name].outclassed = True
+        for run in runs:
+            self._check(name, run.checksum)
+        record.seconds[round_] = runs[-1].seconds
+        record.memory.append(process.memory())
+        record.outclassed = is_rival and self._is_outclassed(name)
+        if once or record.outclassed:
             del self._commands[name]
             self._processes.pop(name).close()
 

@@ -12,9 +12,11 @@ import subprocess
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 _PR_SET_PDEATHSIG = 1
+_RESET_PEAK_RESIDENT_SIZE = "5"
 
 
 class RunError(Exception):
@@ -24,6 +26,12 @@ class RunError(Exception):
 class Run(NamedTuple):
     seconds: float
     checksum: int
+
+
+class Memory(NamedTuple):
+    resident_growth_kb: int
+    """The peak since set-up ended, over the size then, which holds any JIT."""
+    virtual_kb: int
 
 
 class Process:
@@ -43,26 +51,43 @@ class Process:
         )
         assert self._child.stdin and self._child.stdout
         self._input, self._output = self._child.stdin, self._child.stdout
+        self._proc = Path(f"/proc/{self._child.pid}")
+        self._resident_kb_when_ready = 0
         self._send(" ".join(map(str, sizes)))
 
     def await_ready(self, timeout: float) -> None:
         if (lines := self._receive(1, timeout)) != ["ready"]:
             raise RunError(f"printed {lines} instead of starting")
         self._stop()
+        # Without this the peak of set-up stays, and growth is overstated.
+        with suppress(OSError):
+            (self._proc / "clear_refs").write_text(_RESET_PEAK_RESIDENT_SIZE)
+        self._resident_kb_when_ready = self._status_kb("VmRSS")
 
-    def take_turn(self, timeout: float) -> tuple[Run, Run]:
-        """Does a warm-up run and, straight after it, the run that counts."""
+    def take_turn(self, runs: int, timeout: float) -> list[Run]:
+        """Does this many runs, one straight after another."""
         self._child.send_signal(signal.SIGCONT)
-        self._send("rr")
-        warm_up, timed = self._receive(2, timeout)[-2:]
+        self._send("r" * runs)
+        lines = self._receive(runs, timeout)[-runs:]
         self._stop()
-        return _parse_run(warm_up), _parse_run(timed)
+        return [_parse_run(line) for line in lines]
+
+    def memory(self) -> Memory:
+        growth = self._status_kb("VmHWM") - self._resident_kb_when_ready
+        return Memory(max(0, growth), self._status_kb("VmSize"))
 
     def close(self) -> None:
         self._child.kill()
         self._child.wait()
         self._input.close()
         self._output.close()
+
+    def _status_kb(self, field: str) -> int:
+        with suppress(OSError):
+            status = (self._proc / "status").read_text()
+            if size := re.search(rf"^{field}:\s*(\d+) kB", status, re.M):
+                return int(size[1])
+        raise RunError(f"has no {field} in /proc, so it must have ended")
 
     def _stop(self) -> None:
         """Returns once no thread runs, so that spinning ones disturb nobody."""

@@ -35,9 +35,7 @@ class _Comparison:
 
 
 def markdown(results: Sequence[Result], workers: int) -> str:
-    sections = ["## Median times, ms", _times_table(results)]
-    if notes := [f"- {note}" for result in results for note in problems(result)]:
-        sections.append("\n".join(notes))
+    sections = times_sections("Median times, ms", results)
     for form in FORMS:
         names = {tpal_name(form, 1), tpal_name(form, workers)}
         if any(names & result.records.keys() for result in results):
@@ -50,11 +48,22 @@ def markdown(results: Sequence[Result], workers: int) -> str:
     return "\n\n".join(sections)
 
 
+def times_sections(title: str, results: Sequence[Result]) -> list[str]:
+    return [f"## {title}", _times_table(results), *notes(results)]
+
+
+def notes(results: Sequence[Result]) -> list[str]:
+    """A section that lists the problems, if there were any."""
+    lines = [f"- {note}" for result in results for note in problems(result)]
+    return ["\n".join(lines)] if lines else []
+
+
 def raw_json(results: Sequence[Result], workers: int) -> str:
     benchmarks = {
         result.benchmark.name: {
             "kind": result.benchmark.kind,
             "sizes": result.benchmark.sizes,
+            "cutoffs": result.cutoffs,
             "contenders": {name: asdict(each) for name, each in result.records.items()},
         }
         for result in results
@@ -109,7 +118,7 @@ def _ratios_table(results: Sequence[Result], form: str, workers: int) -> str:
     rows = [
         [
             result.benchmark.name,
-            *(_spread_cell(column.ratio(result, form)) for column in columns),
+            *(spread_cell(column.ratio(result, form)) for column in columns),
             result.fastest_upstream() or "-",
         ]
         for result in results
@@ -118,9 +127,11 @@ def _ratios_table(results: Sequence[Result], form: str, workers: int) -> str:
     return _table(["benchmark", *titles, "fastest upstream"], rows)
 
 
-def _spread_cell(ratio: Spread | None) -> str:
+def spread_cell(ratio: Spread | None) -> str:
     if ratio is None:
         return "-"
+    if ratio.lower_quartile == ratio.upper_quartile:
+        return f"{ratio.median:.{3 if ratio.median < 0.1 else 2}f}"
     return f"{ratio.median:.2f} ({ratio.lower_quartile:.2f}-{ratio.upper_quartile:.2f})"
 
 
@@ -165,6 +176,13 @@ def _target_row(
         f"{medians[worst]:.3f} ({worst})",
         verdict(medians[worst], comparison.worst_target),
     ]
+
+
+def table(rows: Sequence[dict[str, str]]) -> str:
+    """Each row gives its cells by the titles of their columns, and may lack some."""
+    fullest_first = sorted(rows, key=len, reverse=True)
+    header = list(dict.fromkeys(title for row in fullest_first for title in row))
+    return _table(header, [[row.get(title, "-") for title in header] for row in rows])
 
 
 def _table(header: list[str], rows: list[list[str]]) -> str:

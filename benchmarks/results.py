@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from benchmarks.contenders import SERIAL, is_upstream
+from benchmarks.process import Memory
 from benchmarks.suite import Benchmark
 
 
@@ -20,6 +21,8 @@ class Record:
 
     seconds: dict[int, float] = field(default_factory=dict)
     """The timed run of each round that it finished."""
+    memory: list[Memory] = field(default_factory=list)
+    """What it had used by the end of each of those rounds."""
     errors: list[str] = field(default_factory=list)
     outclassed: bool = False
     """It was so much slower than serial code that it left early."""
@@ -29,10 +32,18 @@ class Record:
 class Result:
     benchmark: Benchmark
     records: dict[str, Record]
+    cutoffs: dict[str, int] = field(default_factory=dict)
+    """The cutoff of each contender that has one."""
 
     def median_seconds(self, name: str) -> float | None:
         samples = self._samples(name)
         return statistics.median(samples.values()) if samples else None
+
+    def memory(self, name: str) -> Memory | None:
+        """The most that any of its processes used."""
+        if not self._samples(name):
+            return None
+        return Memory(*map(max, zip(*self.records[name].memory, strict=True)))
 
     def fastest_upstream(self) -> str | None:
         medians = {

@@ -23,6 +23,8 @@ class Benchmark:
     """Whether the kernel has more than one level or dimension of parallelism."""
     regions: int | None = None
     """How many regions a run has, where their length is the point."""
+    warm_up: bool = True
+    """Whether a run is so short that each timed one needs another before it."""
 
     def source(self) -> str:
         files = (*self.files, "driver")

@@ -86,12 +86,12 @@ def compile_executable(
         link.append(f"-l{lowering.library}")
     optimise = ["-O3", "-march=native", "-Wno-override-module"]
 
-    lowered = _pipe([mlir_opt, *lowering.passes, *_TO_LLVM], source.read_text())
-    llvm_ir = _pipe([mlir_translate, "--mlir-to-llvmir"], lowered)
-    _pipe([clang, *optimise, "-x", "ir", "-", *link, "-o", str(executable)], llvm_ir)
+    lowered = run_tool([mlir_opt, *lowering.passes, *_TO_LLVM], source.read_text())
+    llvm_ir = run_tool([mlir_translate, "--mlir-to-llvmir"], lowered)
+    run_tool([clang, *optimise, "-x", "ir", "-", *link, "-o", str(executable)], llvm_ir)
 
 
-def _pipe(command: list[str], text: str) -> str:
+def run_tool(command: list[str], text: str = "") -> str:
     result = subprocess.run(command, input=text, capture_output=True, text=True)
     if result.returncode != 0:
         first_line = result.stderr.strip().partition("\n")[0]

@@ -3,8 +3,6 @@
 // The elements are integers so that upstream's serial code is vectorised too;
 // LLVM would have to add floats one by one.
 
-// The sum goes through memory because LLVM may move a call that only reads out
-// of the timed span.
 func.func @kernel(%values: memref<?xi64>, %result: memref<i64>)
     attributes {no_inline, passthrough = ["noinline"]} {
   %c0 = arith.constant 0 : index

@@ -6,7 +6,8 @@
 // "<nanoseconds> <checksum>". So "echo '1000 rrr' | tpal-run ..." runs thrice.
 //
 // Each @kernel is marked both no_inline, for MLIR, and passthrough noinline, for
-// LLVM: convert-func-to-llvm drops the first.
+// LLVM: convert-func-to-llvm drops the first. It returns its answer through
+// memory, because LLVM may move a call that only reads out of the timed span.
 
 func.func private @getchar() -> i32
 func.func private @fflush(!llvm.ptr) -> i32
@@ -19,7 +20,7 @@ llvm.mlir.global private constant @run_format("%ld %lu\0A\00")
 llvm.mlir.global private constant @ready_message("ready\0A\00")
 
 // Reads a number and the one separator after it.
-func.func private @read_size() -> index {
+func.func private @read_number() -> i64 {
   %one = arith.constant 1 : i64
   %slot = llvm.alloca %one x i64 : (i64) -> !llvm.ptr
   llvm.store %one, %slot : i64, !llvm.ptr
@@ -27,6 +28,11 @@ func.func private @read_size() -> index {
   llvm.call @scanf(%format, %slot) vararg(!llvm.func<i32 (ptr, ...)>)
       : (!llvm.ptr, !llvm.ptr) -> i32
   %number = llvm.load %slot : !llvm.ptr -> i64
+  return %number : i64
+}
+
+func.func private @read_size() -> index {
+  %number = call @read_number() : () -> i64
   %size = arith.index_cast %number : i64 to index
   return %size : index
 }
@@ -129,14 +135,19 @@ func.func private @checksum_vector(%vector: memref<?xf64>) -> i64 {
 }
 
 func.func private @checksum_matrix(%matrix: memref<?x?xi32>) -> i64 {
+  %flat = memref.collapse_shape %matrix [[0, 1]]
+      : memref<?x?xi32> into memref<?xi32>
+  %checksum = call @checksum_integers(%flat) : (memref<?xi32>) -> i64
+  return %checksum : i64
+}
+
+func.func private @checksum_integers(%vector: memref<?xi32>) -> i64 {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %zero = arith.constant 0 : i64
-  %flat = memref.collapse_shape %matrix [[0, 1]]
-      : memref<?x?xi32> into memref<?xi32>
-  %n = memref.dim %flat, %c0 : memref<?xi32>
+  %n = memref.dim %vector, %c0 : memref<?xi32>
   %checksum = scf.for %i = %c0 to %n step %c1 iter_args(%sum = %zero) -> i64 {
-    %element = memref.load %flat[%i] : memref<?xi32>
+    %element = memref.load %vector[%i] : memref<?xi32>
     %value = arith.extsi %element : i32 to i64
     %next = func.call @add_to_checksum(%sum, %i, %value)
         : (i64, index, i64) -> i64

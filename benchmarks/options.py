@@ -1,0 +1,85 @@
+"""What the command lines of the harness have in common."""
+
+import argparse
+import math
+import sys
+from collections.abc import Collection, Iterator, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from benchmarks import report
+from benchmarks.measure import Schedule
+from benchmarks.results import Result
+from benchmarks.toolchain import SetupError, Toolchain, positive_int
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--quick",
+        action="store_true",
+        help="check answers only: one round at a thousandth of the work",
+    )
+    parser.add_argument(
+        "--scale", type=_positive_float, help="the work in a run (default: 1)"
+    )
+    parser.add_argument(
+        "--batches", type=positive_int, help="sets of fresh processes (default: 3)"
+    )
+    parser.add_argument(
+        "--rounds", type=positive_int, help="rounds in each batch (default: 4)"
+    )
+    parser.add_argument(
+        "--timeout",
+        type=_positive_float,
+        default=Schedule.timeout_seconds,
+        metavar="SECONDS",
+        help="the limit on set-up and on a turn (default: %(default)s)",
+    )
+    parser.add_argument("--json", type=Path, metavar="FILE", help="write raw samples")
+    Toolchain.add_arguments(parser)
+
+
+def scale(arguments: argparse.Namespace) -> float:
+    return arguments.scale or (0.001 if arguments.quick else 1.0)
+
+
+def schedule(arguments: argparse.Namespace) -> Schedule:
+    batches, rounds = (1, 1) if arguments.quick else (3, 4)
+    return Schedule(
+        arguments.batches or batches, arguments.rounds or rounds, arguments.timeout
+    )
+
+
+def matching(patterns: str, names: Collection[str]) -> list[str]:
+    chosen: set[str] = set()
+    for pattern in patterns.split(","):
+        if not (matches := [name for name in names if fnmatchcase(name, pattern)]):
+            raise SetupError(f"{pattern!r} matches none of: {', '.join(names)}")
+        chosen.update(matches)
+    return [name for name in names if name in chosen]
+
+
+def announced(names: Sequence[str]) -> Iterator[str]:
+    """Yields each name after showing it as progress."""
+    for number, name in enumerate(names, start=1):
+        print(f"[{number}/{len(names)}] {name}", file=sys.stderr)
+        yield name
+
+
+def conclude(
+    arguments: argparse.Namespace, results: Sequence[Result], workers: int
+) -> int:
+    """Ends the report, and returns the exit status."""
+    if arguments.json:
+        arguments.json.write_text(report.raw_json(results, workers))
+    if any(result.failed() for result in results):
+        print("\nFAILED: see the notes under the table of times.")
+        return 1
+    print("\nEvery time above comes from a run whose answer was checked.")
+    return 0
+
+
+def _positive_float(text: str) -> float:
+    if not 0 < (number := float(text)) < math.inf:
+        raise argparse.ArgumentTypeError(f"{text} is not a positive number")
+    return number
