@@ -7,8 +7,8 @@ explain() {
   cat >&2 <<'END'
 
 TPAL needs CMake 3.20, Ninja, a C++17 compiler, Python 3.11 and MLIR 22, built
-with LLVM_LINK_LLVM_DYLIB=ON. The tests also need lit, FileCheck, clang and
-GoogleTest; the demo needs clang and libomp. Install them, and then run
+with LLVM_LINK_LLVM_DYLIB=ON. The tests also need lit, FileCheck, clang, oneTBB
+and GoogleTest; they and the demo need libomp. Install these, and then run
 
   make MLIR_DIR=<prefix>/lib/cmake/mlir
 END
@@ -20,9 +20,9 @@ cached=$(sed -n 's/^MLIR_DIR:[A-Z]*=//p' build/CMakeCache.txt 2>/dev/null || tru
 mlir_dir=${MLIR_DIR:-$cached}
 case $mlir_dir in
 "" | *-NOTFOUND | "$debian_prefix"/*)
-  utils/install.sh cmake ninja-build python3 g++ libgtest-dev clang-22 lld-22 \
-    libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools libomp-22-dev \
-    zlib1g-dev || explain
+  utils/install.sh cmake ninja-build python3 g++ libgtest-dev libtbb-dev \
+    clang-22 lld-22 libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools \
+    libomp-22-dev zlib1g-dev || explain
   mlir_dir=$debian_prefix/lib/cmake/mlir
   # These only count when build/ is new.
   export CC="${CC:-clang-22}" CXX="${CXX:-clang++-22}"

@@ -15,5 +15,8 @@ $tools/bin/ruff check
 $tools/bin/ruff format --check
 $tools/bin/mypy
 git ls-files -z '*.cpp' '*.h' '*.c' | xargs -0 clang-format-22 --dry-run --Werror
-git ls-files -z '*.cpp' |
+git ls-files -z '*.cpp' ':!benchmarks' |
   xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 -p build --quiet
+# These are compiled by the tests and the harness, not by CMake.
+git ls-files -z '*.c' 'benchmarks/*.cpp' |
+  xargs -0 -I{} clang-tidy-22 --quiet --header-filter=benchmarks/ {} -- -fopenmp
