@@ -3,6 +3,7 @@ add_library(TPALRuntimeHeaders INTERFACE)
 target_include_directories(TPALRuntimeHeaders INTERFACE include)
 
 add_library(TPALRuntimeObjects OBJECT
+  Descriptor.cpp
   EntryPoints.cpp
   ExitReport.cpp
   Failure.cpp

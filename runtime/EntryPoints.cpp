@@ -13,13 +13,12 @@
 
 using namespace tpal;
 
-void tpal_run(uint32_t abiVersion, tpal_task_fn body, void *closure) {
-  if (abiVersion != TPAL_ABI_VERSION)
-    tpal_fail("tpal: error: this kernel was compiled for another version of "
-              "the runtime's ABI; compile it again");
+void tpal_run(const tpal_descriptor *descriptor, tpal_task_fn body,
+              void *closure) {
   Worker *worker = Worker::getCurrent();
   if (!worker)
     worker = &Pool::attachCaller();
+  worker->obey(*descriptor);
   worker->runRegion(body, closure, getCurrentCall());
 }
 

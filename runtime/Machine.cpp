@@ -7,7 +7,9 @@
 #include "Machine.h"
 
 #include <algorithm>
+#include <climits>
 #include <fstream>
+#include <link.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/resource.h>
@@ -76,4 +78,36 @@ size_t tpal::chooseWorkerStackSize() {
     pthread_attr_destroy(&attributes);
   }
   return std::max({kSmallest, own, static_cast<size_t>(limit.rlim_cur)});
+}
+
+/// glibc takes the loaded objects' thread-local storage out of a thread's
+/// stack.
+static size_t measureThreadLocalStorage() {
+  size_t total = 0;
+  auto addObject = [](dl_phdr_info *object, size_t, void *sum) {
+    for (unsigned number = 0; number < object->dlpi_phnum; ++number) {
+      const auto &segment = object->dlpi_phdr[number];
+      if (segment.p_type == PT_TLS)
+        *static_cast<size_t *>(sum) += segment.p_memsz + segment.p_align;
+    }
+    return 0;
+  };
+  dl_iterate_phdr(addObject, &total);
+  return total;
+}
+
+bool tpal::startDetachedThread(size_t stackSize, void *(*run)(void *),
+                               void *argument) {
+  // Some targets allow nothing as small as TPAL_STACK_KB does.
+  stackSize = std::max<size_t>(stackSize, PTHREAD_STACK_MIN);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_t thread;
+  bool started =
+      pthread_attr_setstacksize(&attributes,
+                                stackSize + measureThreadLocalStorage()) == 0 &&
+      pthread_create(&thread, &attributes, run, argument) == 0;
+  pthread_attr_destroy(&attributes);
+  return started;
 }

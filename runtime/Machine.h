@@ -26,6 +26,10 @@ unsigned countUsableCpus();
 /// Returns a stack size that is no smaller than the calling thread's.
 size_t chooseWorkerStackSize();
 
+/// Starts a thread that has `stackSize` bytes for its frames, if it can.
+bool startDetachedThread(size_t stackSize, void *(*run)(void *),
+                         void *argument);
+
 /// Tells the core that this thread is spinning.
 inline void relax() {
 #if defined(__x86_64__)

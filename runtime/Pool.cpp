@@ -37,25 +37,28 @@ Worker &Pool::addWorker() {
 void Pool::startThreads() {
   unsigned size = Settings::get().workers;
   oversubscribed = size > countUsableCpus();
-
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, chooseWorkerStackSize());
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  auto serve = [](void *worker) -> void * {
-    pthread_setname_np(pthread_self(), "tpal-worker");
-    static_cast<Worker *>(worker)->serve();
-  };
   for (unsigned started = 1; started < size; ++started) {
     startWatching();
-    pthread_t thread;
-    if (pthread_create(&thread, &attributes, serve, &addWorker()) != 0) {
+    if (!addWorker().startThread(/*first=*/nullptr)) {
       // A smaller pool computes the same.
       watching.fetch_sub(1, std::memory_order_relaxed);
       break;
     }
   }
-  pthread_attr_destroy(&attributes);
+}
+
+void Pool::require(const tpal_descriptor &descriptor, size_t callerStack) {
+  std::lock_guard lock(mutex);
+  demands = merge(demands, descriptor);
+  fullStack = std::max(fullStack, callerStack);
+  stackSize.store(getStackBytes(demands, fullStack), std::memory_order_relaxed);
+  if (edition.fetch_add(1, std::memory_order_relaxed) == 0)
+    startThreads();
+}
+
+tpal_descriptor Pool::getDemands() {
+  std::lock_guard lock(mutex);
+  return demands;
 }
 
 Worker &Pool::attachCaller() {
@@ -76,8 +79,6 @@ Worker &Pool::attachCaller() {
   Worker *worker;
   if (pool.retired.empty()) {
     worker = &pool.addWorker();
-    if (pool.versions.size() == 1)
-      pool.startThreads();
   } else {
     worker = pool.retired.back();
     pool.retired.pop_back();

@@ -22,6 +22,7 @@
 
 #include "Machine.h"
 #include "Random.h"
+#include "tpal/abi.h"
 
 #include <atomic>
 #include <condition_variable>
@@ -35,8 +36,24 @@ class Worker;
 
 class Pool {
 public:
-  /// Returns the calling thread's worker, starting the pool if need be.
+  /// Returns the calling thread's worker.
   static Worker &attachCaller();
+
+  /// Adds a module's demands, and a caller's idea of a full stack, to the
+  /// pool's. The first call starts the threads.
+  void require(const tpal_descriptor &descriptor, size_t callerStack);
+  tpal_descriptor getDemands();
+
+  // A module is required before it forks, so the steal of one of its tasks
+  // acquires these two.
+
+  /// Returns a number that changes whenever the demands may have.
+  uint64_t getEdition() const {
+    return edition.load(std::memory_order_relaxed);
+  }
+  size_t getStackSize() const {
+    return stackSize.load(std::memory_order_relaxed);
+  }
 
   /// Returns every worker, past callers included; none before the first region.
   static const std::vector<Worker *> &getAllWorkers();
@@ -92,10 +109,12 @@ private:
   /// Replaced, never changed, so thieves read it without the lock.
   std::atomic<const std::vector<Worker *> *> workers{nullptr};
   bool oversubscribed = false;
+  std::atomic<uint64_t> edition{0};
+  std::atomic<size_t> stackSize{0};
   std::atomic<unsigned> parked{0};
   alignas(kCacheLine) std::atomic<unsigned> watching{0};
 
-  /// Guards the rest, and changes to `workers` and `parked`.
+  /// Guards the rest, and changes to all of the above but `watching`.
   alignas(kCacheLine) std::mutex mutex;
   std::condition_variable wakeUp;
   /// Wake-ups that no parked thread has taken yet.
@@ -104,6 +123,8 @@ private:
   std::deque<std::vector<Worker *>> versions;
   /// The workers of callers whose threads have ended.
   std::vector<Worker *> retired;
+  tpal_descriptor demands{};
+  size_t fullStack = 0;
 };
 
 } // namespace tpal

@@ -7,6 +7,7 @@
 #include "Settings.h"
 
 #include "Machine.h"
+#include "tpal/abi.h"
 
 #include <algorithm>
 #include <charconv>
@@ -73,6 +74,23 @@ static bool parseStats(string_view text, Settings &settings) {
   return text == "0" || text == "1";
 }
 
+template <std::optional<uint32_t> Settings::*Field, uint32_t Min, uint32_t Max>
+static bool parseOverride(string_view text, Settings &settings) {
+  uint32_t value;
+  if (!parseNumber(text, Min, Max, value))
+    return false;
+  settings.*Field = value;
+  return true;
+}
+
+static bool parsePolicy(string_view text, Settings &settings) {
+  if (text != "oldest" && text != "newest")
+    return false;
+  settings.dequePolicy =
+      text == "oldest" ? TPAL_DEQUE_OLDEST : TPAL_DEQUE_NEWEST;
+  return true;
+}
+
 namespace {
 struct Variable {
   const char *name;
@@ -87,6 +105,15 @@ static constexpr Variable kVariables[] = {
      parseSource},
     {"TPAL_HEARTBEAT_US", "microseconds, from 0.1 to 10000000", parsePeriod},
     {"TPAL_STATS", "0 or 1", parseStats},
+    {"TPAL_CLOSURE_BYTES", "a whole number from 0 to 65536",
+     parseOverride<&Settings::closureBytes, 0, TPAL_MAX_CLOSURE_BYTES>},
+    {"TPAL_DEQUE_CAPACITY", "a whole number from 1 to 4096",
+     parseOverride<&Settings::dequeCapacity, 1, TPAL_MAX_DEQUE_CAPACITY>},
+    {"TPAL_DEQUE_POLICY", "oldest or newest", parsePolicy},
+    {"TPAL_TASK_POOL", "a whole number from 0 to 65536",
+     parseOverride<&Settings::taskPool, 0, TPAL_MAX_TASK_POOL>},
+    {"TPAL_STACK_KB", "a whole number from 64 to 16777216",
+     parseOverride<&Settings::stackKb, TPAL_MIN_STACK_KB, TPAL_MAX_STACK_KB>},
 };
 
 static void warnOfUnknownVariables() {

@@ -10,6 +10,7 @@
 #include "Clock.h"
 
 #include <cstdint>
+#include <optional>
 
 namespace tpal {
 
@@ -32,6 +33,9 @@ struct Settings {
   /// The running time that earns one promotion.
   Nanoseconds period = 30 * kMicrosecond;
   bool printStats = false;
+  /// These override the fields of every module's `tpal_descriptor`.
+  std::optional<uint32_t> closureBytes, dequeCapacity, dequePolicy, taskPool,
+      stackKb;
   /// False if any variable was refused.
   bool valid = true;
 

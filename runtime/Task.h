@@ -10,6 +10,7 @@
 #include "Machine.h"
 #include "tpal/abi.h"
 
+#include <algorithm>
 #include <atomic>
 #include <new>
 
@@ -61,6 +62,8 @@ struct alignas(16) Task {
   Task *next = nullptr;
   /// Null unless the call can fail.
   Call *call = nullptr;
+  /// Where it was put in its worker's deque.
+  uint32_t position = 0;
   std::atomic<State> state{State::Done};
   uint8_t sizeClass = 0;
 };
@@ -69,18 +72,29 @@ struct alignas(16) Task {
 /// because thieves may look at a task that they have not won.
 class TaskStore {
 public:
+  /// Makes `count` tasks, in all, with room for closures of `closureSize`, and
+  /// serves every smaller closure from those. Without the memory it does not.
+  void reserve(size_t count, size_t closureSize) {
+    pooledClass = getSizeClass(closureSize);
+    size_t &made = reserved[pooledClass];
+    if (count <= made)
+      return;
+    size_t size = kCacheLine << pooledClass;
+    auto *block = static_cast<char *>(operator new(
+        (count - made) * size, std::align_val_t{kCacheLine}, std::nothrow));
+    for (; block && made < count; ++made, block += size)
+      recycle(create(block, pooledClass));
+  }
+
   Task *allocate(size_t closureSize) {
-    uint8_t sizeClass = 0;
-    while ((kCacheLine << sizeClass) < sizeof(Task) + closureSize)
-      ++sizeClass;
+    uint8_t sizeClass = std::max(pooledClass, getSizeClass(closureSize));
     if (Task *task = spare[sizeClass]) {
       spare[sizeClass] = task->next;
       return task;
     }
-    auto *task = new (operator new(kCacheLine << sizeClass,
-                                   std::align_val_t{kCacheLine})) Task;
-    task->sizeClass = sizeClass;
-    return task;
+    return create(operator new(kCacheLine << sizeClass,
+                               std::align_val_t{kCacheLine}),
+                  sizeClass);
   }
 
   /// Leaves the closure as it is.
@@ -90,7 +104,23 @@ public:
   }
 
 private:
-  Task *spare[32] = {};
+  static uint8_t getSizeClass(size_t closureSize) {
+    uint8_t sizeClass = 0;
+    while ((kCacheLine << sizeClass) < sizeof(Task) + closureSize)
+      ++sizeClass;
+    return sizeClass;
+  }
+
+  static Task *create(void *memory, uint8_t sizeClass) {
+    auto *task = new (memory) Task;
+    task->sizeClass = sizeClass;
+    return task;
+  }
+
+  static constexpr unsigned kNumClasses = 32;
+  uint8_t pooledClass = 0;
+  Task *spare[kNumClasses] = {};
+  size_t reserved[kNumClasses] = {};
 };
 
 } // namespace tpal

@@ -37,6 +37,7 @@ Worker::Worker(Pool &pool, unsigned index)
 
 void Worker::bindToThisThread() {
   current = this;
+  met = {};
   threadId.store(gettid(), std::memory_order_relaxed);
 }
 
@@ -84,6 +85,7 @@ void Worker::fork(tpal_join_record &record, tpal_task_fn body, void *closure) {
     pool.ensureWatcher();
   else
     task.state.store(Task::State::Deferred, std::memory_order_relaxed);
+  task.position = deque.getLastPosition();
 }
 
 void *Worker::join(tpal_mark *newest, tpal_join_record &record) {
@@ -101,10 +103,9 @@ void *Worker::join(tpal_mark *newest, tpal_join_record &record) {
 void Worker::finish(Task &task, tpal_mark *newest) {
   if (task.state.load(std::memory_order_relaxed) == Task::State::Deferred)
     runReclaimed(task, newest);
-  // Thieves take the oldest, so whatever is left is the task or is newer. Only
-  // hand-written forks leave newer ones; they are simply run early.
+  // Only hand-written forks leave newer tasks; they are simply run early.
   while (!task.isDone()) {
-    if (Task *own = deque.pop())
+    if (Task *own = deque.pop(task.position))
       runReclaimed(*own, newest);
     else
       waitFor(task);
@@ -121,6 +122,7 @@ void Worker::runReclaimed(Task &task, tpal_mark *newest) {
 }
 
 void Worker::runStolen(Task &task) {
+  prepareFor(task);
   counters.steals.increment();
   Nanoseconds start = now();
   Credits ownCredits = std::exchange(credits, Credits(task.credits, start));

@@ -10,6 +10,7 @@
 #include "BeatFlag.h"
 #include "Credits.h"
 #include "Deque.h"
+#include "Descriptor.h"
 #include "MarkChain.h"
 #include "Random.h"
 #include "Settings.h"
@@ -75,6 +76,15 @@ public:
            settings.source == BeatSource::Random;
   }
 
+  /// Sets the pool and this worker up for a module.
+  void obey(const tpal_descriptor &descriptor) {
+    if (!covers(met, descriptor))
+      adopt(descriptor);
+  }
+
+  /// Gives this worker a new pool thread, which starts with `first`, if any.
+  bool startThread(Task *first);
+
   /// The life of a pool thread.
   [[noreturn]] void serve();
 
@@ -105,6 +115,12 @@ private:
   void runStolen(Task &task);
   void unwindIfFailed();
 
+  // Descriptor.cpp: following the modules' demands.
+  void adopt(const tpal_descriptor &descriptor);
+  void catchUp();
+  /// Does not return if the task needs a larger stack: a new thread takes over.
+  void prepareFor(Task &task);
+
   // Stealing.cpp: what a worker does while it has no work.
   Task *findWork(const Task *awaited, Nanoseconds patience);
   void waitFor(Task &task);
@@ -120,7 +136,7 @@ private:
   /// First, because generated code finds it at offset 0.
   BeatFlag flag;
   /// Promoting into a full deque would add no parallelism that is not there.
-  Deque<Task, 256> deque;
+  Deque<Task, TPAL_MAX_DEQUE_CAPACITY> deque;
   /// The stolen task that is running here, or null for a caller's own work.
   alignas(kCacheLine) std::atomic<Task *> running{nullptr};
   std::atomic<pid_t> threadId{0};
@@ -142,6 +158,13 @@ private:
   std::vector<Task *> unjoined;
   TaskStore store;
   Counters counters;
+  /// The demands that this thread has passed on to the pool.
+  tpal_descriptor met{};
+  /// The edition of the pool's demands that `deque` and `store` follow.
+  uint64_t edition = 0;
+  /// For a pool thread: its stack, and the task that it was started for.
+  size_t stackSize = 0;
+  Task *firstTask = nullptr;
 
   static inline thread_local Worker *current = nullptr;
 };

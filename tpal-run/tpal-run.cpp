@@ -46,7 +46,11 @@ struct Options {
   cl::opt<uint64_t> stripEffort{
       "strip-effort",
       cl::desc("The work between two points, in estimated operations"),
-      cl::init(kDefaultStripEffort), cl::cat(category)};
+      cl::init(kEffortFromDescriptor), cl::cat(category)};
+  cl::opt<uint64_t> serialEffort{
+      "serial-effort",
+      cl::desc("The work up to which a loop runs without points"),
+      cl::init(kEffortFromDescriptor), cl::cat(category)};
   cl::opt<uint64_t> maxStrip{"max-strip",
                              cl::desc("The most iterations in a strip"),
                              cl::cat(category)};
@@ -104,6 +108,7 @@ static std::unique_ptr<JITModule> compile(ModuleOp module,
   pipeline.serial = options.serial.getValue();
   pipeline.wholeProgram = true;
   pipeline.stripEffort = options.stripEffort.getValue();
+  pipeline.serialEffort = options.serialEffort.getValue();
   pipeline.maxStrip = options.maxStrip.getValue();
   PassManager pm(module.getContext());
   buildPipeline(pm, pipeline);

@@ -7,6 +7,7 @@ endif()
 
 add_executable(tpal-runtime-tests EXCLUDE_FROM_ALL
   DequeTest.cpp
+  DescriptorTest.cpp
   MachineTest.cpp
   MarkChainTest.cpp
   SchedulerTest.cpp

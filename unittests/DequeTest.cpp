@@ -47,8 +47,24 @@ TEST(Deque, LeavesAnItemThatTheThiefDeclines) {
   EXPECT_EQ(deque.pop(), &item);
 }
 
-TEST(Deque, HandsOutEachItemOnceUnderContention) {
+TEST(Deque, OffersTheNewestItemIfAskedTo) {
+  Deque<int, 8> deque;
+  deque.configure(3, /*newestFirst=*/true);
+  int items[4];
+  for (int &item : items)
+    ASSERT_EQ(deque.push(&item), &item != &items[3]);
+  auto position = deque.getLastPosition();
+  EXPECT_EQ(deque.steal(acceptAny), &items[2]);
+  // The join of a stolen task leaves older ones alone.
+  EXPECT_EQ(deque.pop(position), nullptr);
+  EXPECT_EQ(deque.steal(acceptAny), &items[0]);
+  EXPECT_EQ(deque.pop(position - 1), &items[1]);
+  EXPECT_TRUE(deque.looksEmpty());
+}
+
+static void checkUnderContention(bool newestFirst) {
   Deque<std::atomic<int>, 2> deque;
+  deque.configure(2, newestFirst);
   std::vector<std::atomic<int>> takes(500000);
   std::atomic<bool> done{false};
   auto take = [](std::atomic<int> *item) {
@@ -75,4 +91,9 @@ TEST(Deque, HandsOutEachItemOnceUnderContention) {
   second.join();
   for (const std::atomic<int> &count : takes)
     ASSERT_EQ(count, 1);
+}
+
+TEST(Deque, HandsOutEachItemOnceUnderContention) {
+  checkUnderContention(/*newestFirst=*/false);
+  checkUnderContention(/*newestFirst=*/true);
 }

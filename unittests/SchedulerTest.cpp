@@ -36,6 +36,9 @@ struct Scheduler : testing::Test {
 };
 } // namespace
 
+static constexpr tpal_descriptor kDescriptor = {
+    TPAL_ABI_VERSION, sizeof(Range), 256, TPAL_DEQUE_OLDEST, 0, 0, 1};
+
 static void sumRange(tpal_worker *worker, tpal_mark *older, void *closure);
 
 static void forkRange(tpal_worker *worker, tpal_join_record *record,
@@ -71,7 +74,7 @@ static void sumRange(tpal_worker *worker, tpal_mark *older, void *closure) {
 
 static uint64_t sum(uint64_t count, uint64_t (*body)(uint64_t)) {
   Range range{0, 0, count, body};
-  tpal_run(TPAL_ABI_VERSION, sumRange, &range);
+  tpal_run(&kDescriptor, sumRange, &range);
   return range.sum;
 }
 
@@ -126,7 +129,7 @@ TEST_F(Scheduler, AFullDequeCostsOnlyParallelism) {
           static_cast<Range *>(tpal_join(worker, mark, &record))->sum;
   };
   uint64_t total = 0;
-  tpal_run(TPAL_ABI_VERSION, forkMany, &total);
+  tpal_run(&kDescriptor, forkMany, &total);
   EXPECT_EQ(total, kTasks * (kTasks - 1) / 2);
 }
 
@@ -162,9 +165,12 @@ TEST_F(Scheduler, AFailureCancelsItsCallAndThePoolLivesOn) {
 }
 
 TEST_F(Scheduler, RefusesAnotherABIVersion) {
-  tpal_try([](tpal_worker *, tpal_mark *,
-              void *) { tpal_run(TPAL_ABI_VERSION + 1, sumRange, nullptr); },
-           nullptr);
+  auto runNewer = [](tpal_worker *, tpal_mark *, void *) {
+    tpal_descriptor newer = kDescriptor;
+    ++newer.abi_version;
+    tpal_run(&newer, sumRange, nullptr);
+  };
+  tpal_try(runNewer, nullptr);
   EXPECT_NE(std::string(tpal_take_error()).find("ABI"), std::string::npos);
 }
 

@@ -1,6 +1,9 @@
 add_tpal_library(TPALDialect
   TPALDialect.cpp
   TPALOps.cpp
+
+  LINK_LIBS
+  TPALRuntimeHeaders
   )
 
 add_subdirectory(Analysis)

@@ -7,8 +7,10 @@
 #include "TPAL/Dialect/TPALOps.h"
 
 #include "mlir/IR/Builders.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/Transforms/InliningUtils.h"
+#include "tpal/abi.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -16,6 +18,9 @@ using namespace mlir::tpal;
 
 #include "TPAL/Dialect/TPALDialect.cpp.inc"
 #include "TPAL/Dialect/TPALEnums.cpp.inc"
+
+#define GET_ATTRDEF_CLASSES
+#include "TPAL/Dialect/TPALAttrs.cpp.inc"
 
 #define GET_TYPEDEF_CLASSES
 #include "TPAL/Dialect/TPALTypes.cpp.inc"
@@ -39,9 +44,53 @@ void TPALDialect::initialize() {
 #define GET_OP_LIST
 #include "TPAL/Dialect/TPALOps.cpp.inc"
       >();
+  addAttributes<
+#define GET_ATTRDEF_LIST
+#include "TPAL/Dialect/TPALAttrs.cpp.inc"
+      >();
   addTypes<
 #define GET_TYPEDEF_LIST
 #include "TPAL/Dialect/TPALTypes.cpp.inc"
       >();
   addInterfaces<TPALInlinerInterface>();
+}
+
+LogicalResult TPALDialect::verifyOperationAttribute(Operation *op,
+                                                    NamedAttribute attribute) {
+  if (attribute.getName() != DescriptorAttr::name)
+    return op->emitError() << "unknown attribute " << attribute.getName();
+  if (!isa<ModuleOp>(op) || !isa<DescriptorAttr>(attribute.getValue()))
+    return op->emitError() << attribute.getName()
+                           << " must be a #tpal.descriptor on a module";
+  return success();
+}
+
+DescriptorAttr DescriptorAttr::lookup(Operation *module) {
+  return module->getAttrOfType<DescriptorAttr>(name);
+}
+
+LogicalResult
+DescriptorAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                       uint64_t stripEffort, uint64_t serialEffort,
+                       uint64_t closureBytes, uint64_t dequeCapacity,
+                       DequePolicy dequePolicy, uint64_t taskPool,
+                       uint64_t stackKb, uint64_t fullStacks) {
+  struct Field {
+    StringRef name;
+    uint64_t value, min, max;
+  };
+  const Field fields[] = {
+      {"strip_effort", stripEffort, 1, kMaxEffort},
+      {"serial_effort", serialEffort, 0, kMaxEffort},
+      {"closure_bytes", closureBytes, 0, TPAL_MAX_CLOSURE_BYTES},
+      {"deque_capacity", dequeCapacity, 1, TPAL_MAX_DEQUE_CAPACITY},
+      {"task_pool", taskPool, 0, TPAL_MAX_TASK_POOL},
+      {"stack_kb", stackKb, fullStacks ? 0U : TPAL_MIN_STACK_KB,
+       TPAL_MAX_STACK_KB},
+      {"full_stacks", fullStacks, 0, TPAL_MAX_FULL_STACKS}};
+  for (const Field &field : fields)
+    if (field.value < field.min || field.value > field.max)
+      return emitError() << field.name << " must be from " << field.min
+                         << " to " << field.max;
+  return success();
 }

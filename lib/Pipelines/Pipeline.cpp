@@ -46,7 +46,9 @@ void tpal::buildPipeline(OpPassManager &pm, const PipelineOptions &options) {
   if (options.serial) {
     pm.addPass(createElidePass());
   } else {
-    pm.addPass(createStripMinePass({options.stripEffort, options.maxStrip}));
+    pm.addPass(createAttachDescriptorPass());
+    pm.addPass(createStripMinePass(
+        {options.stripEffort, options.maxStrip, options.serialEffort}));
     pm.addPass(createOutlinePass({options.wholeProgram}));
   }
   pm.addPass(createScopeAllocasPass());

@@ -1,4 +1,4 @@
-//===- TPALBase.td - The dialect and its type --------------*- tablegen -*-===//
+//===- TPALBase.td - The dialect, type and attribute -------*- tablegen -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -27,6 +27,8 @@ def TPAL_Dialect : Dialect {
     the pipeline produces them from the others. Both levels may be written by
     hand.
   }];
+  let hasOperationAttrVerify = 1;
+  let useDefaultAttributePrinterParser = 1;
   let useDefaultTypePrinterParser = 1;
 }
 
@@ -50,6 +52,53 @@ def TPAL_JoinPolicy : I32EnumAttr<"JoinPolicy", "join policy", [
     I32EnumAttrCase<"Assoc", 0, "assoc">,
     I32EnumAttrCase<"AssocComm", 1, "assoc_comm">]> {
   let cppNamespace = "::mlir::tpal";
+}
+
+def TPAL_DequePolicy : I32EnumAttr<"DequePolicy", "deque policy", [
+    I32EnumAttrCase<"Oldest", 0, "oldest">,
+    I32EnumAttrCase<"Newest", 1, "newest">]> {
+  let cppNamespace = "::mlir::tpal";
+  let genSpecializedAttr = 0;
+}
+
+def TPAL_DescriptorAttr : AttrDef<TPAL_Dialect, "Descriptor"> {
+  let mnemonic = "descriptor";
+  let summary = "how to schedule a module's tasks";
+  let description = [{
+    The settings that the [task analyses](analyses.md) chose for a module, which
+    carries them as its `tpal.descriptor`. Strip-mining reads the two efforts,
+    and the runtime obeys the rest. A pool thread's stack is `stack_kb` plus
+    `full_stacks` times the size of the caller's.
+
+    ```mlir
+    module attributes {tpal.descriptor = #tpal.descriptor<
+        strip_effort = 4096, serial_effort = 4096, closure_bytes = 80,
+        deque_capacity = 128, deque_policy = oldest, task_pool = 192,
+        stack_kb = 512, full_stacks = 0>} { ... }
+    ```
+  }];
+  let parameters = (ins
+    AttrParameter<"uint64_t", "the work between two points">:$strip_effort,
+    AttrParameter<"uint64_t",
+        "the work up to which a loop has no points">:$serial_effort,
+    AttrParameter<"uint64_t",
+        "the room for a closure in a pooled task">:$closure_bytes,
+    AttrParameter<"uint64_t",
+        "the most tasks that a worker offers">:$deque_capacity,
+    EnumParameter<TPAL_DequePolicy>:$deque_policy,
+    AttrParameter<"uint64_t", "the tasks preallocated per worker">:$task_pool,
+    AttrParameter<"uint64_t", "the stack of known size, in KiB">:$stack_kb,
+    AttrParameter<"uint64_t",
+        "the stack of unknown size, in callers' stacks">:$full_stacks);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let extraClassDeclaration = [{
+    /// Keeps the product of two clamped efforts within 64 bits.
+    static constexpr uint64_t kMaxEffort = uint64_t{1} << 30;
+
+    /// Returns the descriptor that `module` carries, if any.
+    static DescriptorAttr lookup(::mlir::Operation *module);
+  }];
+  let genVerifyDecl = 1;
 }
 
 class TPAL_Op<string mnemonic, list<Trait> traits = []>

@@ -29,6 +29,9 @@ struct SchedulerResource : SideEffects::Resource::Base<SchedulerResource> {
 #include "TPAL/Dialect/TPALDialect.h.inc"
 #include "TPAL/Dialect/TPALEnums.h.inc"
 
+#define GET_ATTRDEF_CLASSES
+#include "TPAL/Dialect/TPALAttrs.h.inc"
+
 #define GET_TYPEDEF_CLASSES
 #include "TPAL/Dialect/TPALTypes.h.inc"
 

@@ -24,7 +24,11 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<uint64_t> stripEffort{
       *this, "strip-effort",
       llvm::cl::desc("The work between two points, in estimated operations"),
-      llvm::cl::init(kDefaultStripEffort)};
+      llvm::cl::init(kEffortFromDescriptor)};
+  Option<uint64_t> serialEffort{
+      *this, "serial-effort",
+      llvm::cl::desc("The work up to which a loop runs without points"),
+      llvm::cl::init(kEffortFromDescriptor)};
   Option<uint64_t> maxStrip{
       *this, "max-strip",
       llvm::cl::desc("The most iterations in a strip; 0 for no limit"),

@@ -1,4 +1,5 @@
 add_tpal_library(TPALToLLVM
+  Descriptor.cpp
   FinalizeLLVM.cpp
   LowerAsserts.cpp
   RuntimeABI.cpp

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "TPAL/Conversion/TPALToLLVM/Passes.h"
+#include "TPAL/Dialect/TPALOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/BuiltinOps.h"
 
@@ -44,6 +45,8 @@ struct FinalizeLLVMPass : tpal::impl::FinalizeLLVMPassBase<FinalizeLLVMPass> {
   void runOnOperation() override {
     if (failed(checkLowered(getOperation())))
       return signalPassFailure();
+    // Left over if every loop turned out too short to be a region.
+    getOperation()->removeAttr(tpal::DescriptorAttr::name);
     for (auto function : getOperation().getOps<LLVM::LLVMFuncOp>())
       if (function.isPrivate() && !function.isExternal() &&
           function.getLinkage() == LLVM::Linkage::External &&

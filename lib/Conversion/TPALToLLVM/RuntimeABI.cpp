@@ -175,7 +175,7 @@ LLVM::LLVMFuncOp RuntimeABI::declare(RuntimeFunction function) {
 
   switch (function) {
   case RuntimeFunction::Run:
-    return create("tpal_run", none, {builder.getI32Type(), ptr, ptr});
+    return create("tpal_run", none, {ptr, ptr, ptr});
   case RuntimeFunction::ClosureAlloc:
     return create("tpal_closure_alloc", ptr, {ptr, builder.getI64Type()});
   case RuntimeFunction::Fork:
@@ -251,8 +251,7 @@ void RuntimeABI::replaceBodyWithEntry(func::FuncOp function,
   if (entry == RuntimeFunction::Try)
     frame.createClear(builder, loc, closure);
   else
-    operands.push_back(LLVM::ConstantOp::create(
-        builder, loc, builder.getI32Type(), TPAL_ABI_VERSION));
+    operands.push_back(descriptor.createAddress(builder, loc, symbols));
   operands.append({createAddressOf(builder, loc, thunk), closure});
   frame.createStore(builder, loc, closure, function.getNumResults(),
                     function.getArguments());

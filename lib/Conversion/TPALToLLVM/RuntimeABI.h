@@ -11,6 +11,7 @@
 #ifndef TPAL_LIB_CONVERSION_TPALTOLLVM_RUNTIMEABI_H
 #define TPAL_LIB_CONVERSION_TPALTOLLVM_RUNTIMEABI_H
 
+#include "Descriptor.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -109,6 +110,7 @@ private:
   SymbolTable symbols;
   LLVMTypeConverter converter;
   Type pointerType;
+  DescriptorLowering descriptor{module};
   bool clashed = false;
   DenseMap<RuntimeFunction, LLVM::LLVMFuncOp> declarations;
 };

@@ -2,6 +2,11 @@ add_tpal_library(TPALAnalysis
   Accumulation.cpp
   DistinctBuffers.cpp
   Effort.cpp
+  TaskContexts.cpp
+  TaskEffort.cpp
+  TaskGraph.cpp
+  TaskMemory.cpp
+  TaskStructure.cpp
 
   LINK_LIBS
   TPALDialect

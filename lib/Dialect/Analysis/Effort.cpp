@@ -112,8 +112,7 @@ static uint64_t getScalarCost(Operation *op) {
           math::FloorOp, math::CeilOp, math::CtPopOp, math::CountLeadingZerosOp,
           math::CountTrailingZerosOp>(op))
     return 1;
-  if (isa<arith::RemFOp>(op) ||
-      isa_and_present<math::MathDialect>(op->getDialect()))
+  if (isLibraryMath(op))
     return kLibraryMathCost;
   if (isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op))
     return kAtomicCost;
@@ -131,6 +130,15 @@ static uint64_t countMachineVectors(Operation *op) {
       if (auto vector = dyn_cast<VectorType>(type))
         elements = std::max<uint64_t>(elements, vector.getNumElements());
   return llvm::divideCeil(elements, 2 * kLanes);
+}
+
+uint64_t tpal::getOwnCost(Operation *op) {
+  return getScalarCost(op) * countMachineVectors(op);
+}
+
+bool tpal::isLibraryMath(Operation *op) {
+  return isa<arith::RemFOp>(op) ||
+         isa_and_present<math::MathDialect>(op->getDialect());
 }
 
 /// Whether `loop` looks like one that LLVM vectorises: cheap straight-line
@@ -270,7 +278,6 @@ std::optional<Effort> EffortAnalysis::estimate(Operation *op,
                            : SaturatingAdd(total.fixed, effort->fixed);
     llvm::append_range(total.loops, effort->loops);
   }
-  total.fixed =
-      SaturatingAdd(total.fixed, getScalarCost(op) * countMachineVectors(op));
+  total.fixed = SaturatingAdd(total.fixed, getOwnCost(op));
   return total;
 }

@@ -1,7 +1,9 @@
 add_tpal_library(TPALTransforms
   Annotate.cpp
+  AttachDescriptor.cpp
   Elide.cpp
   Outline.cpp
+  PrintTaskAnalysis.cpp
   Reductions.cpp
   StripMine.cpp
   Utils.cpp

@@ -36,9 +36,6 @@ using namespace mlir::tpal;
 /// of any op, so code grows linearly with depth; a deeper nest is rarely short.
 static constexpr unsigned kMaxCopiedDepth = 3;
 
-/// Keeps the product of two clamped efforts within 64 bits.
-static constexpr uint64_t kMaxStripEffort = uint64_t{1} << 30;
-
 static unsigned getNestDepth(Operation *op) {
   unsigned depth = 0;
   for (Region &region : op->getRegions())
@@ -245,16 +242,16 @@ struct StripMinePass : tpal::impl::StripMinePassBase<StripMinePass> {
   using Base::Base;
 
   void runOnOperation() override {
-    if (stripEffort == 0 || stripEffort > kMaxStripEffort) {
-      emitError(getOperation().getLoc())
-          << "strip-effort must be from 1 to " << kMaxStripEffort;
+    if (failed(chooseBudgets()))
       return signalPassFailure();
-    }
     efforts = &getAnalysis<EffortAnalysis>();
     stripMineWithin(getOperation());
   }
 
 private:
+  /// The options override the descriptor.
+  LogicalResult chooseBudgets();
+
   /// Goes outside in, so that estimates and copies are of untouched loops.
   void stripMineWithin(Operation *parent) {
     for (Region &region : parent->getRegions())
@@ -264,18 +261,19 @@ private:
 
   uint64_t getLengthLimit() const { return maxStrip ? maxStrip : UINT64_MAX; }
 
-  /// Returns how many iterations fit in a strip; 0 if not even one does. It is
+  /// Returns how many iterations fit in `budget`; 0 if not even one does. It is
   /// a power of two, so that a vectorised strip has no remainder.
-  uint64_t getRoom(uint64_t iterationEffort) const {
-    return std::min(llvm::bit_floor(stripEffort / iterationEffort),
+  uint64_t getRoom(uint64_t iterationEffort, uint64_t budget) const {
+    return std::min(llvm::bit_floor(budget / iterationEffort),
                     getLengthLimit());
   }
 
-  Value createRoom(IndexBuilder &index, const Effort &iteration) const {
+  Value createRoom(IndexBuilder &index, const Effort &iteration,
+                   uint64_t budget) const {
     if (iteration.isStatic())
-      return index.constant(getRoom(iteration.fixed));
-    Value room = index.div(index.constant(stripEffort),
-                           createEffort(index, iteration, stripEffort + 1));
+      return index.constant(getRoom(iteration.fixed, budget));
+    Value room = index.div(index.constant(budget),
+                           createEffort(index, iteration, budget + 1));
     return index.min(room, index.constant(getLengthLimit()));
   }
 
@@ -283,41 +281,67 @@ private:
   Operation *stripMine(Operation *loop);
 
   EffortAnalysis *efforts = nullptr;
+  uint64_t stripBudget = 0, serialBudget = 0;
 };
 } // namespace
+
+LogicalResult StripMinePass::chooseBudgets() {
+  stripBudget = serialBudget = kDefaultStripEffort;
+  if (auto descriptor = DescriptorAttr::lookup(getOperation())) {
+    stripBudget = descriptor.getStripEffort();
+    serialBudget = descriptor.getSerialEffort();
+  }
+  if (stripEffort != kEffortFromDescriptor)
+    stripBudget = serialBudget = stripEffort;
+  if (serialEffort != kEffortFromDescriptor)
+    serialBudget = serialEffort;
+
+  Location loc = getOperation().getLoc();
+  constexpr uint64_t kMax = DescriptorAttr::kMaxEffort;
+  if (stripBudget == 0 || stripBudget > kMax)
+    return emitError(loc) << "strip-effort must be from 1 to " << kMax;
+  if (serialBudget > kMax)
+    return emitError(loc) << "serial-effort must be from 0 to " << kMax;
+  return success();
+}
 
 Operation *StripMinePass::stripMine(Operation *loop) {
   std::optional<Effort> iteration = efforts->estimateIteration(loop);
   // The limit is on innermost iterations, so it leaves no room for outer ones.
   if (!iteration || (maxStrip && hasNestedPoints(loop)) ||
-      getRoom(iteration->fixed) == 0) {
+      getRoom(iteration->fixed, stripBudget) == 0) {
     report(loop, "loop is promotable, with a point in every iteration");
     return loop;
   }
 
+  uint64_t length = getRoom(iteration->fixed, stripBudget);
+  uint64_t iterations = getMaxIterations(loop);
   if (iteration->isStatic() &&
-      getMaxIterations(loop) <= getRoom(iteration->fixed)) {
-    loop->walk<WalkOrder::PreOrder>([](scf::ParallelOp nested) {
+      iterations <= std::max(length, getRoom(iteration->fixed, serialBudget))) {
+    StringRef limit = iterations <= length ? "one strip" : "serial-effort";
+    loop->walk<WalkOrder::PreOrder>([&](scf::ParallelOp nested) {
       if (hasOwnPoint(nested))
-        report(nested, "loop runs serially: it is never longer than one strip");
+        report(nested, "loop runs serially: it is never longer than " + limit);
     });
     erasePoints(loop);
     ++numTooSmall;
     return loop;
   }
 
-  report(loop,
-         "loop is promotable, with a point per strip of " +
-             (iteration->isStatic() ? std::to_string(getRoom(iteration->fixed))
-                                    : "a run-time number of") +
-             " iterations");
+  report(loop, "loop is promotable, with a point per strip of " +
+                   (iteration->isStatic() ? std::to_string(length)
+                                          : "a run-time number of") +
+                   " iterations");
   ++numStripMined;
   IRRewriter rewriter(loop);
   IndexBuilder index(rewriter, loop->getLoc());
-  Value room = createRoom(index, *iteration);
+  Value room = createRoom(index, *iteration, stripBudget);
   bool isNeverShort = iteration->isStatic() && hasConstantBounds(loop);
-  if (!isNeverShort && getNestDepth(loop) <= kMaxCopiedDepth)
-    createShortPath(rewriter, loop, room);
+  if (serialBudget && !isNeverShort && getNestDepth(loop) <= kMaxCopiedDepth)
+    createShortPath(rewriter, loop,
+                    serialBudget == stripBudget
+                        ? room
+                        : createRoom(index, *iteration, serialBudget));
 
   Block &body = loop->getRegion(0).front();
   for (PrpptOp point : llvm::make_early_inc_range(body.getOps<PrpptOp>()))

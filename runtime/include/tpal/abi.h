@@ -22,7 +22,7 @@ extern "C" {
 // NOLINTBEGIN(readability-identifier-naming)
 
 /// Changes whenever code built against the old header would no longer work.
-#define TPAL_ABI_VERSION 1
+#define TPAL_ABI_VERSION 2
 
 /// A thread that runs tasks. Its first byte is a `tpal_flag`.
 typedef struct tpal_worker tpal_worker;
@@ -59,8 +59,34 @@ typedef struct tpal_task *tpal_join_record;
 typedef void (*tpal_task_fn)(tpal_worker *worker, tpal_mark *newest,
                              void *closure);
 
+/// Which of a worker's tasks a thief takes first.
+enum tpal_deque_policy { TPAL_DEQUE_NEWEST = 0, TPAL_DEQUE_OLDEST = 1 };
+
+#define TPAL_MAX_CLOSURE_BYTES 65536U
+#define TPAL_MAX_DEQUE_CAPACITY 4096U
+#define TPAL_MAX_TASK_POOL 65536U
+#define TPAL_MIN_STACK_KB 64U
+#define TPAL_MAX_STACK_KB 16777216U
+#define TPAL_MAX_FULL_STACKS 16U
+
+/// What a module asks of the runtime; see docs/analyses.md. In each setting a
+/// greater value serves too, so the modules of a process share the maximum.
+typedef struct tpal_descriptor {
+  uint32_t abi_version;
+  /// The room for a closure in a preallocated task.
+  uint32_t closure_bytes;
+  uint32_t deque_capacity;
+  uint32_t deque_policy;
+  /// The tasks that each worker preallocates.
+  uint32_t task_pool;
+  /// A pool thread's stack is `stack_kb`, plus `full_stacks` times a caller's.
+  uint32_t stack_kb;
+  uint32_t full_stacks;
+} tpal_descriptor;
+
 /// Runs `body` on the calling thread as the root of a new chain of marks.
-void tpal_run(uint32_t abi_version, tpal_task_fn body, void *closure);
+void tpal_run(const tpal_descriptor *descriptor, tpal_task_fn body,
+              void *closure);
 
 /// Takes a heartbeat, if one is due. It may be called spuriously. Of the
 /// program's memory it writes only the `end` of marks, and join records.

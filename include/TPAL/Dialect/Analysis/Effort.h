@@ -28,6 +28,12 @@ struct LoopRange {
 /// other op.
 SmallVector<LoopRange> getLoopRanges(Operation *op);
 
+/// Returns the cost of an op, not counting its regions or its callee.
+uint64_t getOwnCost(Operation *op);
+
+/// Whether `op` is arithmetic that may become a call to libm.
+bool isLibraryMath(Operation *op);
+
 /// An amount of work, in simple scalar operations: a constant, plus loops whose
 /// trip counts are known only at run time.
 struct Effort {

@@ -15,6 +15,9 @@ namespace mlir::tpal {
 /// strips cheaper to enter; less lets shorter regions split.
 constexpr uint64_t kDefaultStripEffort = 4096;
 
+/// The value of an effort option that was not given.
+constexpr uint64_t kEffortFromDescriptor = UINT64_MAX;
+
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "TPAL/Dialect/Transforms/Passes.h.inc"

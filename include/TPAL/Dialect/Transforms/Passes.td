@@ -44,21 +44,47 @@ def ElidePass : Pass<"tpal-elide", "::mlir::ModuleOp"> {
   ];
 }
 
+def PrintTaskAnalysisPass
+    : Pass<"tpal-print-task-analysis", "::mlir::ModuleOp"> {
+  let summary = "Print the task analyses of each task context";
+  let description = [{
+    Prints a table on standard output, with a row for each function that holds
+    annotated parallelism: its recursive and loop-like tasks, and their effort,
+    stack and closure. [The analyses](analyses.md) explains the columns.
+  }];
+}
+
+def AttachDescriptorPass : Pass<"tpal-attach-descriptor", "::mlir::ModuleOp"> {
+  let summary = "Choose a module's scheduling settings from the task analyses";
+  let description = [{
+    Aggregates [the analyses](analyses.md) of all task contexts into the
+    module's `tpal.descriptor`. One that is already there is kept, and a module
+    without annotated parallelism gets none.
+  }];
+  let dependentDialects = ["::mlir::tpal::TPALDialect"];
+}
+
 def StripMinePass : Pass<"tpal-strip-mine", "::mlir::ModuleOp"> {
   let summary = "Move promotion points out of hot loops";
   let description = [{
     A point in every iteration would keep LLVM from vectorising. Where the
     effort of a loop's body can be estimated on entry, this pass cuts the loop
     into *strips* of about `strip-effort`, and leaves one point per strip. A loop
-    that turns out to be no longer than one strip takes a copy without points.
-    Other loops keep a point in every iteration.
+    that turns out to be no longer than `serial-effort` takes a copy without
+    points. Other loops keep a point in every iteration.
+
+    Both efforts default to those of the module's descriptor. If only
+    `strip-effort` is given, `serial-effort` is one strip.
   }];
   let options = [
     Option<"stripEffort", "strip-effort", "uint64_t",
-           /*default=*/"::mlir::tpal::kDefaultStripEffort",
+           /*default=*/"::mlir::tpal::kEffortFromDescriptor",
            "The work between two points, in estimated operations">,
     Option<"maxStrip", "max-strip", "uint64_t", /*default=*/"0",
-           "The most iterations in a strip; 0 for no limit">
+           "The most iterations in a strip; 0 for no limit">,
+    Option<"serialEffort", "serial-effort", "uint64_t",
+           /*default=*/"::mlir::tpal::kEffortFromDescriptor",
+           "The work up to which a loop runs without points">
   ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
