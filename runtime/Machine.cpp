@@ -64,10 +64,10 @@ unsigned tpal::countUsableCpus() {
 
 size_t tpal::chooseWorkerStackSize() {
   // Only touched pages cost memory, but "unlimited" must become some number.
-  constexpr size_t kSmallest = size_t{8} << 20, kUnlimited = size_t{1} << 30;
+  constexpr size_t kUnlimited = size_t{1} << 30;
   rlimit limit;
   if (getrlimit(RLIMIT_STACK, &limit) != 0)
-    limit.rlim_cur = kSmallest;
+    limit.rlim_cur = kSmallestFullStack;
   if (limit.rlim_cur == RLIM_INFINITY)
     return kUnlimited;
 
@@ -77,7 +77,8 @@ size_t tpal::chooseWorkerStackSize() {
     pthread_attr_getstacksize(&attributes, &own);
     pthread_attr_destroy(&attributes);
   }
-  return std::max({kSmallest, own, static_cast<size_t>(limit.rlim_cur)});
+  return std::max(
+      {kSmallestFullStack, own, static_cast<size_t>(limit.rlim_cur)});
 }
 
 /// glibc takes the loaded objects' thread-local storage out of a thread's

@@ -23,6 +23,8 @@ std::optional<unsigned> readCpuQuota(const std::string &root = "");
 /// Returns the smaller of the affinity mask and the cgroup quota.
 unsigned countUsableCpus();
 
+constexpr size_t kSmallestFullStack = size_t{8} << 20;
+
 /// Returns a stack size that is no smaller than the calling thread's.
 size_t chooseWorkerStackSize();
 

@@ -124,7 +124,7 @@ private:
   /// The workers of callers whose threads have ended.
   std::vector<Worker *> retired;
   tpal_descriptor demands{};
-  size_t fullStack = 0;
+  size_t fullStack = kSmallestFullStack;
 };
 
 } // namespace tpal

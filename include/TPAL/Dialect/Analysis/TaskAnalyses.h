@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The six analyses of Thoman, Zangerl and Fahringer, "Static Compiler Analyses
-// for Application-specific Optimization of Task-Parallel Runtime Systems". They
-// run on a module after `--tpal-annotate`; docs/analyses.md defines them.
+// The six analyses of the Insieme compiler (J Sign Process Syst 91:303-320,
+// 2019). They run on a module after `--tpal-annotate`; docs/analyses.md defines
+// them.
 //
 //===----------------------------------------------------------------------===//
 
