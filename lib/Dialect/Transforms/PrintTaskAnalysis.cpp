@@ -7,6 +7,7 @@
 #include "TPAL/Dialect/Analysis/TaskAnalyses.h"
 #include "TPAL/Dialect/Transforms/Passes.h"
 #include "mlir/IR/BuiltinOps.h"
+#include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace mlir::tpal {
