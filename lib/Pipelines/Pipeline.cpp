@@ -50,6 +50,7 @@ void tpal::buildPipeline(OpPassManager &pm, const PipelineOptions &options) {
     pm.addPass(createStripMinePass(
         {options.stripEffort, options.maxStrip, options.serialEffort}));
     pm.addPass(createOutlinePass({options.wholeProgram}));
+    pm.addPass(createOutlineParPass());
   }
   pm.addPass(createScopeAllocasPass());
   pm.addPass(createLowerAssertsPass());

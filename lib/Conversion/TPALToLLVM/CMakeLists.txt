@@ -1,7 +1,10 @@
 add_tpal_library(TPALToLLVM
   Descriptor.cpp
   FinalizeLLVM.cpp
+  Frame.cpp
+  FunctionLowering.cpp
   LowerAsserts.cpp
+  MemRefUses.cpp
   RuntimeABI.cpp
   ScopeAllocas.cpp
   TaskContext.cpp

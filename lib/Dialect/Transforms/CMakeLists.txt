@@ -1,8 +1,10 @@
 add_tpal_library(TPALTransforms
   Annotate.cpp
   AttachDescriptor.cpp
+  Closure.cpp
   Elide.cpp
   Outline.cpp
+  OutlinePar.cpp
   PrintTaskAnalysis.cpp
   Reductions.cpp
   StripMine.cpp
