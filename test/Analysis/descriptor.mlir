@@ -3,7 +3,8 @@
 
 // A loop program.
 // CHECK:      module attributes {tpal.descriptor = #tpal.descriptor<
-// CHECK-SAME: strip_effort = [[#STRIP:]], serial_effort = [[#STRIP]], closure_bytes = 80,
+// CHECK-SAME: strip_effort = [[#STRIP:]],
+// CHECK-SAME: serial_effort = [[#STRIP]], closure_bytes = 80,
 // CHECK-SAME: deque_capacity = 128, deque_policy = oldest, task_pool = 192,
 // CHECK-SAME: stack_kb = 384, full_stacks = 0>
 func.func @fill(%m: memref<?xindex>, %n: index) {
