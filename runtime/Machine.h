@@ -23,8 +23,14 @@ std::optional<unsigned> readCpuQuota(const std::string &root = "");
 /// Returns the smaller of the affinity mask and the cgroup quota.
 unsigned countUsableCpus();
 
+constexpr size_t kSmallestFullStack = size_t{8} << 20;
+
 /// Returns a stack size that is no smaller than the calling thread's.
 size_t chooseWorkerStackSize();
+
+/// Starts a thread that has `stackSize` bytes for its frames, if it can.
+bool startDetachedThread(size_t stackSize, void *(*run)(void *),
+                         void *argument);
 
 /// Tells the core that this thread is spinning.
 inline void relax() {

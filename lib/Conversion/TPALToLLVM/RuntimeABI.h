@@ -11,6 +11,7 @@
 #ifndef TPAL_LIB_CONVERSION_TPALTOLLVM_RUNTIMEABI_H
 #define TPAL_LIB_CONVERSION_TPALTOLLVM_RUNTIMEABI_H
 
+#include "Descriptor.h"
 #include "Frame.h"
 
 namespace mlir::tpal {
@@ -98,6 +99,7 @@ private:
   MemRefUses memrefUses;
   LLVMTypeConverter converter;
   Type pointerType;
+  DescriptorLowering descriptor{module};
   bool clashed = false;
   DenseMap<RuntimeFunction, LLVM::LLVMFuncOp> declarations;
 };
