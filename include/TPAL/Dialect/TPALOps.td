@@ -22,7 +22,7 @@ def TPAL_SchedulerResource : Resource<"::mlir::tpal::SchedulerResource">;
 //===----------------------------------------------------------------------===//
 
 def TPAL_ParOp : TPAL_Op<"par", [
-    AutomaticAllocationScope, HasParallelRegion, NoRegionArguments,
+    AutomaticAllocationScope, NoRegionArguments,
     RecursiveMemoryEffects, SingleBlockImplicitTerminator<"YieldOp">]> {
   let summary = "fork-join: regions that may run in parallel";
   let description = [{
