@@ -12,6 +12,7 @@
 
 #include "BufferUses.h"
 
+#include "ParBranches.h"
 #include "Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -43,34 +44,54 @@ ArrayRef<func::CallOp> BufferUses::getCalls(func::FuncOp function) const {
   return found->second;
 }
 
-void BufferUses::addAliases(OpOperand &use, SetVector<Value> &aliases) const {
+/// The state of one search. A value is *nested* if it is reached in a call that
+/// the buffer's function makes, which may be a call of that function itself.
+struct BufferUses::Search {
+  SetVector<std::pair<Value, /*isNested=*/unsigned>> aliases;
+  /// The calls that get an alias, and the results in which callees return one.
+  SetVector<std::pair<func::CallOp, /*isNested=*/unsigned>> calls;
+  SetVector<std::pair<func::FuncOp, /*index=*/unsigned>> results;
+};
+
+void BufferUses::addAliases(OpOperand &use, bool isNested,
+                            Search &search) const {
+  auto add = [&](Value alias) { search.aliases.insert({alias, isNested}); };
   Operation *user = use.getOwner();
   unsigned index = use.getOperandNumber();
   func::FuncOp callee = getCallee(user);
   if (auto flow = regionFlow.find(&use); flow != regionFlow.end()) {
-    aliases.insert_range(flow->second);
+    llvm::for_each(flow->second, add);
+  } else if (OpResult result = getParResult(use)) {
+    add(result);
   } else if (auto branch = dyn_cast<BranchOpInterface>(user)) {
     if (auto argument = branch.getSuccessorBlockArgument(index))
-      aliases.insert(*argument);
+      add(*argument);
   } else if (callee && !callee.isExternal()) {
-    aliases.insert(callee.getArgument(index));
+    search.aliases.insert({callee.getArgument(index), true});
+    search.calls.insert({cast<func::CallOp>(user), isNested});
+    for (auto [function, result] : search.results)
+      if (function == callee)
+        add(user->getResult(result));
   } else if (auto exit = dyn_cast<func::ReturnOp>(user)) {
-    if (!returnsTemporary(exit.getParentOp(), index))
-      for (func::CallOp call : getCalls(exit.getParentOp()))
-        aliases.insert(call.getResult(index));
+    if (!isNested || returnsTemporary(exit.getParentOp(), index))
+      return;
+    search.results.insert({exit.getParentOp(), index});
+    for (auto [call, isCallNested] : search.calls)
+      if (getCallee(call) == exit.getParentOp())
+        search.aliases.insert({call.getResult(index), isCallNested});
   } else {
     for (Value result : user->getResults())
       if (isa<BaseMemRefType>(result.getType()) &&
           !hasEffect<MemoryEffects::Allocate>(user, result))
-        aliases.insert(result);
+        add(result);
   }
 }
 
-static bool escapes(OpOperand &use, func::FuncOp owner) {
+static bool escapes(OpOperand &use, bool isNested) {
   Operation *user = use.getOwner();
   if (auto exit = dyn_cast<func::ReturnOp>(user))
-    return exit.getParentOp() == owner &&
-           !returnsTemporary(owner, use.getOperandNumber());
+    return !isNested &&
+           !returnsTemporary(exit.getParentOp(), use.getOperandNumber());
   if (auto store = dyn_cast<memref::StoreOp>(user))
     return &use == &store.getValueMutable();
   if (isa<memref::DeallocOp, memref::ExtractAlignedPointerAsIndexOp,
@@ -81,19 +102,19 @@ static bool escapes(OpOperand &use, func::FuncOp owner) {
 }
 
 std::optional<SmallVector<OpOperand *>> BufferUses::find(Value buffer) const {
-  auto owner = buffer.getParentRegion()->getParentOfType<func::FuncOp>();
-  if (!owner)
+  if (!buffer.getParentRegion()->getParentOfType<func::FuncOp>())
     return std::nullopt;
   SmallVector<OpOperand *> uses;
-  SetVector<Value> aliases;
-  aliases.insert(buffer);
-  for (unsigned next = 0; next < aliases.size(); ++next) {
-    for (OpOperand &use : aliases[next].getUses()) {
-      if (escapes(use, owner))
+  Search search;
+  search.aliases.insert({buffer, false});
+  for (unsigned next = 0; next < search.aliases.size(); ++next) {
+    auto [alias, isNested] = search.aliases[next];
+    for (OpOperand &use : alias.getUses()) {
+      if (escapes(use, isNested))
         return std::nullopt;
-      if (owner->isAncestor(use.getOwner()))
+      if (!isNested)
         uses.push_back(&use);
-      addAliases(use, aliases);
+      addAliases(use, isNested, search);
     }
   }
   return uses;

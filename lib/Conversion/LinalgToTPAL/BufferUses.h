@@ -20,8 +20,8 @@ class BufferUses {
 public:
   explicit BufferUses(ModuleOp module);
 
-  /// Returns the uses of `buffer`, and of whatever may alias it, in the
-  /// function that defines it. Returns nothing if the buffer escapes: the
+  /// Returns the uses of `buffer`, and of whatever may alias it, in the call of
+  /// the function that defines it. Returns nothing if the buffer escapes: the
   /// program frees it, or may reach it later in a way that cannot be followed.
   std::optional<SmallVector<OpOperand *>> find(Value buffer) const;
 
@@ -29,7 +29,8 @@ public:
   ArrayRef<func::CallOp> getCalls(func::FuncOp function) const;
 
 private:
-  void addAliases(OpOperand &use, SetVector<Value> &aliases) const;
+  struct Search;
+  void addAliases(OpOperand &use, bool isNested, Search &search) const;
 
   SymbolTable symbols;
   DenseMap<Operation *, SmallVector<func::CallOp>> calls;

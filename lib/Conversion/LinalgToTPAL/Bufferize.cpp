@@ -20,8 +20,10 @@
 
 #include "TPAL/Conversion/LinalgToTPAL/Passes.h"
 
+#include "SharedWrites.h"
 #include "Utils.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
 #include "mlir/Dialect/Bufferization/Transforms/Passes.h"
 #include "mlir/Dialect/Bufferization/Transforms/Transforms.h"
@@ -93,40 +95,29 @@ static void assumeUnrankedArgumentsAreRead(func::FuncOp function) {
                           StringAttr::get(function.getContext(), "read"));
 }
 
-namespace {
-/// Without this model, a tensor that is defined above the loop and written in
-/// it would become one buffer for all iterations.
-struct ParallelOpModel
-    : BufferizableOpInterface::ExternalModel<ParallelOpModel, scf::ParallelOp> {
-  bool isRepetitiveRegion(Operation *, unsigned) const { return true; }
-  bool isParallelRegion(Operation *, unsigned) const { return true; }
-
-  LogicalResult verifyAnalysis(Operation *op, const AnalysisState &) const {
-    if (llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>))
-      return op->emitOpError("cannot be bufferized: it reduces tensors");
-    return success();
-  }
-
-  // The analysis asks these of a reduction of tensors before it is refused.
-  bool bufferizesToMemoryRead(Operation *, OpOperand &,
-                              const AnalysisState &) const {
-    return true;
-  }
-  bool bufferizesToMemoryWrite(Operation *, OpOperand &,
-                               const AnalysisState &) const {
-    return true;
-  }
-  AliasingValueList getAliasingValues(Operation *, OpOperand &,
-                                      const AnalysisState &) const {
-    return {};
-  }
-  LogicalResult bufferize(Operation *, RewriterBase &,
-                          const BufferizationOptions &,
-                          BufferizationState &) const {
+static LogicalResult insertCopies(ModuleOp module) {
+  OneShotBufferizationOptions options = getOptions();
+  OneShotAnalysisState analysis(module, options);
+  if (failed(analyzeModuleOp(module, analysis)))
     return failure();
-  }
-};
+  SmallVector<SharedWrite> writes = findSharedWrites(module, analysis);
 
+  BufferizationState state;
+  if (failed(insertTensorCopies(module, analysis, state)))
+    return failure();
+  for (auto [operand, needsContents] : writes) {
+    OpBuilder builder(operand->getOwner());
+    FailureOr<Value> copy = allocateTensorForShapedValue(
+        builder, operand->getOwner()->getLoc(), operand->get(), options, state,
+        needsContents);
+    if (failed(copy))
+      return failure();
+    operand->set(*copy);
+  }
+  return success();
+}
+
+namespace {
 struct InsertTensorCopiesPass
     : tpal::impl::InsertTensorCopiesPassBase<InsertTensorCopiesPass> {
   static OpPassManager getPreparation(bool isSparse) {
@@ -148,9 +139,8 @@ struct InsertTensorCopiesPass
     module.walk(dropDenseDeallocation);
     module.walk(assumeUnrankedArgumentsAreRead);
     OpPassManager preparation = getPreparation(usesSparseTensors(module));
-    BufferizationState state;
     if (failed(runPipeline(preparation, module)) ||
-        failed(insertTensorCopies(module, getOptions(), state)))
+        failed(insertCopies(module)))
       signalPassFailure();
   }
 };
@@ -173,9 +163,3 @@ struct BufferizePass : tpal::impl::BufferizePassBase<BufferizePass> {
   }
 };
 } // namespace
-
-void tpal::registerInputExternalModels(DialectRegistry &registry) {
-  registry.addExtension(+[](MLIRContext *context, scf::SCFDialect *) {
-    scf::ParallelOp::attachInterface<ParallelOpModel>(*context);
-  });
-}

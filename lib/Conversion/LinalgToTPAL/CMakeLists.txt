@@ -9,8 +9,11 @@ add_tpal_library(TPALLinalgToTPAL
   LinalgToParallel.cpp
   LoopPlan.cpp
   LowerVectors.cpp
+  ParBranches.cpp
+  ParallelModels.cpp
   RaiseSparseLoops.cpp
   Selection.cpp
+  SharedWrites.cpp
   Sparsify.cpp
   StructureControlFlow.cpp
   Utils.cpp

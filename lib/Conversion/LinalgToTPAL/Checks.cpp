@@ -12,10 +12,12 @@
 
 #include "TPAL/Conversion/LinalgToTPAL/Passes.h"
 
+#include "TPAL/Dialect/TPALOps.h"
 #include "Utils.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/SparseTensor/IR/SparseTensor.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::tpal {
@@ -44,6 +46,9 @@ static StringRef findUnsupported(Operation *op) {
       })
       .Case([](linalg::SoftmaxOp softmax) {
         return tpal::usesSparseTensors(softmax) ? "a sparse operand" : "";
+      })
+      .Case([](tpal::ParOp par) {
+        return sparse_tensor::hasAnySparseResult(par) ? "a sparse result" : "";
       })
       .Default(StringRef());
 }

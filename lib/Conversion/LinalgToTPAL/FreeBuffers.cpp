@@ -12,15 +12,17 @@
 //
 // gets a `memref.dealloc %temporary` right after the copy, and %own is left
 // alone. Most temporaries are like this: they never leave their block, or are
-// simply returned. Those that control flow passes around need ownership flags.
-// Upstream's deallocation adds these, but would also free and copy the
-// program's own buffers, so all others are hidden from it.
+// simply returned, or yielded by a branch of a tpal.par. Those that control
+// flow passes around need ownership flags. Upstream's deallocation adds these,
+// but would also free and copy the program's own buffers, so all others are
+// hidden from it.
 //
 //===----------------------------------------------------------------------===//
 
 #include "TPAL/Conversion/LinalgToTPAL/Passes.h"
 
 #include "BufferUses.h"
+#include "ParBranches.h"
 #include "Utils.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Bufferization/Transforms/Passes.h"
@@ -90,6 +92,7 @@ static void forwardArguments(ModuleOp module) {
   scf::ForOp::getCanonicalizationPatterns(set, context);
   scf::IfOp::getCanonicalizationPatterns(set, context);
   scf::WhileOp::getCanonicalizationPatterns(set, context);
+  set.add(dropRedundantBuffers);
   FrozenRewritePatternSet patterns(std::move(set));
 
   for (bool changed = true; changed;) {
@@ -192,6 +195,7 @@ static void returnCopy(OpOperand &result) {
 
 static LogicalResult freeByOwnership(func::FuncOp function,
                                      const Travellers &travellers) {
+  SerialBranches branches(function);
   if (Operation *opaque = findOpaqueOp(function)) {
     InFlightDiagnostic warning = emitWarning(
         function.getLoc(),
@@ -248,6 +252,17 @@ static Operation *findLastUser(Value buffer, ArrayRef<OpOperand *> uses) {
   return last;
 }
 
+/// Returns the result of a tpal.par that is always `buffer`, and is the only
+/// way in which the buffer leaves its branch, or null.
+static Value getSoleParResult(Value buffer, ArrayRef<OpOperand *> uses) {
+  auto yields = llvm::filter_to_vector(uses, [&](OpOperand *use) {
+    return use->getOwner() == &buffer.getParentBlock()->back();
+  });
+  if (yields.size() != 1 || getViewedBuffer(yields[0]->get()) != buffer)
+    return nullptr;
+  return getParResult(*yields[0]);
+}
+
 static SmallVector<Value> findTemporaries(func::FuncOp function,
                                           const BufferUses &analysis) {
   SmallVector<Value> temporaries;
@@ -298,8 +313,13 @@ static Travellers freeAfterLastUse(func::FuncOp function,
                                    const BufferUses &analysis) {
   Travellers travellers;
   SmallVector<std::pair<Value, Operation *>> lastUsers;
-  for (Value buffer : findTemporaries(function, analysis)) {
+  for (Value temporary : findTemporaries(function, analysis)) {
+    Value buffer = temporary;
     std::optional<SmallVector<OpOperand *>> uses = analysis.find(buffer);
+    while (Value result = uses ? getSoleParResult(buffer, *uses) : nullptr) {
+      buffer = result;
+      uses = analysis.find(buffer);
+    }
     if (!uses)
       continue;
     if (Operation *last = findLastUser(buffer, *uses)) {
@@ -310,7 +330,7 @@ static Travellers freeAfterLastUse(func::FuncOp function,
     if (returns.size() == 1 && getViewedBuffer(returns[0]->get()) == buffer &&
         returns[0]->getOwner()->getBlock() == buffer.getParentBlock())
       continue;
-    travellers.buffers.insert(buffer);
+    travellers.buffers.insert(temporary);
     travellers.returns.insert_range(returns);
   }
 

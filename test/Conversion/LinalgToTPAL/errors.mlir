@@ -82,3 +82,17 @@ func.func @opaque(%x: tensor<8xf32>, %negate: i1, %counter: !llvm.ptr, %one: i32
   }
   return %result : tensor<8xf32>
 }
+
+// -----
+
+!sparse = tensor<8xf32, #sparse_tensor.encoding<{map = (i) -> (i : compressed)}>>
+func.func @sparse_branch(%x: tensor<8xf32>) -> !sparse {
+  // expected-error @below {{'tpal.par' op cannot be lowered: it has a sparse result}}
+  %result = tpal.par -> !sparse {
+    %sparse = sparse_tensor.convert %x : tensor<8xf32> to !sparse
+    tpal.yield %sparse : !sparse
+  }, {
+    tpal.yield
+  }
+  return %result : !sparse
+}
