@@ -3,8 +3,10 @@ add_tpal_library(TPALLinalgToTPAL
   Bufferize.cpp
   Checks.cpp
   DecomposeOps.cpp
+  DropTransformScripts.cpp
   FreeBuffers.cpp
   FuseElementwise.cpp
+  GuardUnsignedLoops.cpp
   InputPipeline.cpp
   LinalgToParallel.cpp
   LoopPlan.cpp

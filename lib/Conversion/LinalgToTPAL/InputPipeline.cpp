@@ -16,7 +16,9 @@
 using namespace mlir;
 
 void tpal::buildInputPipeline(OpPassManager &pm) {
+  pm.addPass(createDropTransformScriptsPass());
   pm.addPass(createCheckInputPass());
+  pm.addPass(createGuardUnsignedLoopsPass());
   // Bufferization knows scf.parallel to be parallel, but not affine.parallel.
   pm.addPass(createLowerAffinePass());
   pm.addPass(createDecomposeOpsPass());

@@ -13,13 +13,34 @@ include "mlir/Pass/PassBase.td"
 // On tensors
 //===----------------------------------------------------------------------===//
 
+def DropTransformScriptsPass
+    : Pass<"tpal-drop-transform-scripts", "::mlir::ModuleOp"> {
+  let summary = "Erase the scripts that the transform interpreter leaves";
+  let description = [{
+    Erases the `transform` ops that stand directly in a module, and the nested
+    modules that are then empty. The scripts are not applied.
+  }];
+}
+
 def CheckInputPass : Pass<"tpal-check-input", "::mlir::ModuleOp"> {
   let summary = "Refuse the ops that upstream's lowerings do not take";
   let description = [{
     Fails, with an error at the op, on valid ops that would make a later pass
     abort or produce invalid IR: an `assign` reduction of `affine.parallel`, a
-    parallel loop without dimensions, and a softmax of a sparse tensor.
+    parallel loop without dimensions, a softmax of a sparse tensor, and a
+    `tpal.par` that yields a sparse tensor.
   }];
+}
+
+def GuardUnsignedLoopsPass
+    : Pass<"tpal-guard-unsigned-loops", "::mlir::ModuleOp"> {
+  let summary = "Keep canonicalization from deleting unsigned loops";
+  let description = [{
+    Rewrites an `scf.for unsigned` whose constant step has its top bit set as an
+    `scf.while`. Upstream takes such a step to be negative, and the loop to be
+    empty.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
 }
 
 def DecomposeOpsPass : Pass<"tpal-decompose-ops", "::mlir::ModuleOp"> {
@@ -69,8 +90,10 @@ def InsertTensorCopiesPass
   let description = [{
     Runs One-Shot Analysis and inserts the copies that it asks for, after which
     every tensor may be updated in place. An iteration of a parallel loop gets
-    its own copy of any outer tensor that it writes. `dealloc_tensor` of a dense
-    tensor is dropped, since `tpal-free-buffers` frees those.
+    its own copy of any outer tensor that it writes. So does a branch of a
+    `tpal.par`, if another branch uses that tensor or a slice of it.
+    `dealloc_tensor` of a dense tensor is dropped, since `tpal-free-buffers`
+    frees those.
   }];
 }
 
