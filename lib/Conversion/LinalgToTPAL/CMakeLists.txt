@@ -3,14 +3,19 @@ add_tpal_library(TPALLinalgToTPAL
   Bufferize.cpp
   Checks.cpp
   DecomposeOps.cpp
+  DropTransformScripts.cpp
   FreeBuffers.cpp
   FuseElementwise.cpp
+  GuardUnsignedLoops.cpp
   InputPipeline.cpp
   LinalgToParallel.cpp
   LoopPlan.cpp
   LowerVectors.cpp
+  ParBranches.cpp
+  ParallelModels.cpp
   RaiseSparseLoops.cpp
   Selection.cpp
+  SharedWrites.cpp
   Sparsify.cpp
   StructureControlFlow.cpp
   Utils.cpp
