@@ -7,18 +7,22 @@
 #include "TPAL/InitAll.h"
 #include "TPAL/Pipelines/Pipeline.h"
 #include "TPAL/Target/JIT.h"
-#include "mlir/Dialect/LLVMIR/LLVMTypes.h"
+#include "mlir/Analysis/CallGraph.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Support/FileUtilities.h"
 #include "tpal/tpal.h"
+#include "llvm/ADT/SCCIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/WithColor.h"
+#include "llvm/Support/thread.h"
+
+#include <sys/resource.h>
 
 using namespace mlir;
 using namespace mlir::tpal;
@@ -128,6 +132,36 @@ static std::unique_ptr<JITModule> compile(ModuleOp module,
   return JITModule::create(module, jit);
 }
 
+/// Marks make the frames of a parallel recursion larger than the serial ones,
+/// so it gets a multiple of the stack limit. Returns nothing if this stack will
+/// do.
+static std::optional<unsigned> chooseStackSize(ModuleOp module) {
+  constexpr uint64_t kGrowth = 8, kLargest = uint64_t{1} << 31;
+  const CallGraph calls(module);
+  bool isRecursive = false;
+  for (auto cycle = llvm::scc_begin(&calls); !cycle.isAtEnd(); ++cycle)
+    isRecursive |= cycle.hasCycle();
+  rlimit limit;
+  if (!isRecursive || getrlimit(RLIMIT_STACK, &limit) != 0 ||
+      limit.rlim_cur >= kLargest)
+    return std::nullopt;
+  return std::min<uint64_t>(limit.rlim_cur * kGrowth, kLargest);
+}
+
+static int call(void *entry, bool hasStatus) {
+  int status = 0;
+  if (hasStatus)
+    status = reinterpret_cast<int (*)()>(entry)();
+  else
+    reinterpret_cast<void (*)()>(entry)();
+  const char *message = tpal_take_error();
+  if (!message)
+    return status;
+  std::fflush(stdout);
+  llvm::errs() << message << '\n';
+  return 1;
+}
+
 /// Returns the program's exit status.
 static FailureOr<int> run(const Options &options) {
   std::string error;
@@ -156,6 +190,8 @@ static FailureOr<int> run(const Options &options) {
   FailureOr<bool> hasStatus = exportEntry(*module, options);
   if (failed(hasStatus))
     return failure();
+  std::optional<unsigned> stackSize =
+      options.serial ? std::nullopt : chooseStackSize(*module);
   std::unique_ptr<JITModule> program = compile(*module, options);
   if (!program)
     return failure();
@@ -164,16 +200,12 @@ static FailureOr<int> run(const Options &options) {
     return reportError("the entry point has internal linkage");
 
   llvm::setBugReportMsg("The program that tpal-run was running crashed.\n");
-  int status = 0;
-  if (*hasStatus)
-    status = reinterpret_cast<int (*)()>(entry)();
+  int status = 1;
+  auto callEntry = [&] { status = call(entry, *hasStatus); };
+  if (stackSize)
+    llvm::thread(stackSize, callEntry).join();
   else
-    reinterpret_cast<void (*)()>(entry)();
-  if (const char *message = tpal_take_error()) {
-    std::fflush(stdout);
-    llvm::errs() << message << '\n';
-    return failure();
-  }
+    callEntry();
   return status;
 }
 

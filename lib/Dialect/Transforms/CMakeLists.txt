@@ -6,6 +6,7 @@ add_tpal_library(TPALTransforms
   Outline.cpp
   OutlinePar.cpp
   PrintTaskAnalysis.cpp
+  RaggedLoops.cpp
   Reductions.cpp
   StripMine.cpp
   Utils.cpp

@@ -18,6 +18,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "RaggedLoops.h"
 #include "Reductions.h"
 #include "TPAL/Dialect/Transforms/Passes.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
@@ -200,6 +201,8 @@ static void createShortPath(RewriterBase &rewriter, Operation *loop,
   Operation *copy = rewriter.clone(*loop);
   erasePoints(copy);
   scf::YieldOp::create(rewriter, loc, copy->getResults());
+  if (isRaggedGather(copy))
+    keepScalar(copy);
   rewriter.setInsertionPointToStart(branch.elseBlock());
   loop->moveBefore(scf::YieldOp::create(rewriter, loc, loop->getResults()));
   rewriter.setInsertionPoint(loop);

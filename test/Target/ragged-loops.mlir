@@ -1,0 +1,54 @@
+// RUN: tpal-opt %s --tpal-annotate --tpal-strip-mine 2>/dev/null | FileCheck %s
+// RUN: tpal-run %s --dump-llvm=- | FileCheck %s --check-prefix=LLVM
+
+// The copy for short rows stays scalar. The strips of a long row do not.
+// CHECK-LABEL: func @sparse_rows
+// CHECK:         scf.if
+// CHECK:           scf.for
+// CHECK:           } {loop_annotation = #{{.*}}}
+// CHECK:         } else {
+// CHECK-NOT:       loop_annotation
+// LLVM: llvm.loop.disable_nonforced
+func.func @sparse_rows(%n: index, %starts: memref<?xindex>, %columns: memref<?xindex>,
+                       %x: memref<?xf32>, %y: memref<?xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %zero = arith.constant 0.0 : f32
+  scf.parallel (%row) = (%c0) to (%n) step (%c1) {
+    %next = arith.addi %row, %c1 : index
+    %begin = memref.load %starts[%row] : memref<?xindex>
+    %end = memref.load %starts[%next] : memref<?xindex>
+    %sum = scf.parallel (%k) = (%begin) to (%end) step (%c1) init (%zero) -> f32 {
+      %column = memref.load %columns[%k] : memref<?xindex>
+      %value = memref.load %x[%column] : memref<?xf32>
+      scf.reduce(%value : f32) {
+      ^bb0(%lhs: f32, %rhs: f32):
+        %both = arith.addf %lhs, %rhs : f32
+        scf.reduce.return %both : f32
+      }
+    }
+    memref.store %sum, %y[%row] : memref<?xf32>
+  }
+  return
+}
+
+// Contiguous segments are worth vectorising, however ragged.
+// CHECK-LABEL: func @segments
+// CHECK-NOT:     loop_annotation
+func.func @segments(%n: index, %ends: memref<?xindex>, %x: memref<?x?xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  scf.parallel (%row) = (%c0) to (%n) step (%c1) {
+    %end = memref.load %ends[%row] : memref<?xindex>
+    scf.parallel (%k) = (%c0) to (%end) step (%c1) {
+      %value = memref.load %x[%row, %k] : memref<?x?xf32>
+      %doubled = arith.addf %value, %value : f32
+      memref.store %doubled, %x[%row, %k] : memref<?x?xf32>
+    }
+  }
+  return
+}
+
+func.func @main() {
+  return
+}
