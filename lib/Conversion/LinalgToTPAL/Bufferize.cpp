@@ -107,10 +107,10 @@ static LogicalResult insertCopies(ModuleOp module) {
     return failure();
   for (auto [operand, needsContents] : writes) {
     OpBuilder builder(operand->getOwner());
-    FailureOr<Value> copy = allocateTensorForShapedValue(
+    std::optional<Value> copy = allocateTensorForShapedValue(
         builder, operand->getOwner()->getLoc(), operand->get(), options, state,
         needsContents);
-    if (failed(copy))
+    if (!copy)
       return failure();
     operand->set(*copy);
   }
