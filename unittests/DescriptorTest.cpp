@@ -67,8 +67,9 @@ public:
   }
 
   void fork(Body &body, size_t closureSize = sizeof(Body *)) {
-    tpal_fork(worker, &record, runTask,
-              new (tpal_closure_alloc(worker, closureSize)) Body *(&body));
+    void *closure = tpal_closure_alloc(worker, closureSize);
+    *static_cast<Body **>(closure) = &body;
+    tpal_fork(worker, &record, runTask, closure);
   }
 
   void join() {

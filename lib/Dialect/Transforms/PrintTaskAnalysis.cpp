@@ -24,8 +24,10 @@ static std::string abbreviate(uint64_t number) {
     return std::to_string(number);
   StringRef prefixes = "kMGTPE";
   double scaled = static_cast<double>(number) / 1000;
-  for (; scaled >= 1000; scaled /= 1000)
+  while (scaled >= 1000) {
+    scaled /= 1000;
     prefixes = prefixes.drop_front();
+  }
   return llvm::formatv("{0:F1}{1}", scaled, prefixes.front());
 }
 

@@ -42,10 +42,13 @@ func.func @main() {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %c23 = arith.constant 23 : index
+  // Enough points that some random beat is sure to fall on one.
+  %c230 = arith.constant 230 : index
   %c2000 = arith.constant 2000 : index
   %k1 = arith.constant 1 : i64
-  %fib = scf.parallel (%i) = (%c0) to (%c23) step (%c1) init (%k1) -> i64 {
-    %n = arith.index_cast %i : index to i64
+  %fib = scf.parallel (%i) = (%c0) to (%c230) step (%c1) init (%k1) -> i64 {
+    %wrapped = arith.remui %i, %c23 : index
+    %n = arith.index_cast %wrapped : index to i64
     %term = func.call @fib(%n) : (i64) -> i64
     scf.reduce(%term : i64) {
     ^bb0(%lhs: i64, %rhs: i64):
@@ -53,8 +56,8 @@ func.func @main() {
       scf.reduce.return %both : i64
     }
   }
-  // 1 + fib(0) + ... + fib(22) = fib(24).
-  // CHECK: 46368
+  // 1 + 10 * (fib(0) + ... + fib(22)) = 1 + 10 * (fib(24) - 1).
+  // CHECK: 463671
   vector.print %fib : i64
 
   %record = tpal.jralloc combiner @abut() : !tpal.join_record<index, index>
