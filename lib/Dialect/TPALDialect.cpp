@@ -57,8 +57,9 @@ void TPALDialect::initialize() {
 
 LogicalResult TPALDialect::verifyOperationAttribute(Operation *op,
                                                     NamedAttribute attribute) {
+  // The others are notes that one pass leaves for another.
   if (attribute.getName() != DescriptorAttr::name)
-    return op->emitError() << "unknown attribute " << attribute.getName();
+    return success();
   if (!isa<ModuleOp>(op) || !isa<DescriptorAttr>(attribute.getValue()))
     return op->emitError() << attribute.getName()
                            << " must be a #tpal.descriptor on a module";

@@ -17,8 +17,3 @@
 
 // expected-error @below {{"tpal.descriptor" must be a #tpal.descriptor on a module}}
 module attributes {tpal.descriptor = 1} {}
-
-// -----
-
-// expected-error @below {{unknown attribute "tpal.descripter"}}
-module attributes {tpal.descripter} {}
