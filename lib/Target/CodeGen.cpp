@@ -6,6 +6,7 @@
 
 #include "TPAL/Target/CodeGen.h"
 
+#include "RecursiveTasks.h"
 #include "Rollforward.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
@@ -55,9 +56,11 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine,
   llvm::ModulePassManager passes =
       builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O3);
   const llvm::Triple &triple = machine.getTargetTriple();
-  if (form == PointForm::Rollforward &&
-      triple.getArch() == llvm::Triple::x86_64 && triple.isOSBinFormatELF())
-    passes.addPass(PollsToNopsPass());
+  if (triple.getArch() == llvm::Triple::x86_64 && triple.isOSBinFormatELF()) {
+    passes.addPass(RecursiveTasksPass());
+    if (form == PointForm::Rollforward)
+      passes.addPass(PollsToNopsPass());
+  }
   passes.run(module, modules);
 }
 

@@ -113,25 +113,41 @@ void Frame::createStore(OpBuilder &builder, Location loc, Value frame,
   }
 }
 
+Value Frame::createFieldLoad(OpBuilder &builder, Location loc, Value frame,
+                             unsigned field, Value original,
+                             bool isVolatile) const {
+  const Slot &slot = slots[field];
+  Value kept = LLVM::LoadOp::create(builder, loc, layout.getBody()[field],
+                                    createAddress(builder, loc, frame, field),
+                                    kFieldAlignment, isVolatile);
+  if (slot.parts.empty())
+    return createCast(builder, loc, kept, slot.type);
+
+  Value whole = original ? createCast(builder, loc, original, slot.lowered)
+                         : LLVM::PoisonOp::create(builder, loc, slot.lowered);
+  for (auto [index, position] : llvm::enumerate(slot.parts))
+    whole = LLVM::InsertValueOp::create(
+        builder, loc, whole,
+        LLVM::ExtractValueOp::create(builder, loc, kept,
+                                     ArrayRef<int64_t>(index)),
+        position);
+  return createCast(builder, loc, whole, slot.type);
+}
+
 SmallVector<Value> Frame::createLoad(OpBuilder &builder, Location loc,
                                      Value frame, unsigned first,
                                      unsigned count, bool isVolatile) const {
-  SmallVector<Value> values;
-  for (unsigned field : llvm::seq(first, first + count)) {
-    const Slot &slot = slots[field];
-    Value kept = LLVM::LoadOp::create(builder, loc, layout.getBody()[field],
-                                      createAddress(builder, loc, frame, field),
-                                      kFieldAlignment, isVolatile);
-    Value whole = slot.parts.empty()
-                      ? kept
-                      : LLVM::PoisonOp::create(builder, loc, slot.lowered);
-    for (auto [index, position] : llvm::enumerate(slot.parts))
-      whole = LLVM::InsertValueOp::create(
-          builder, loc, whole,
-          LLVM::ExtractValueOp::create(builder, loc, kept,
-                                       ArrayRef<int64_t>(index)),
-          position);
-    values.push_back(createCast(builder, loc, whole, slot.type));
-  }
-  return values;
+  return llvm::map_to_vector(
+      llvm::seq(first, first + count), [&](unsigned field) {
+        return createFieldLoad(builder, loc, frame, field, nullptr, isVolatile);
+      });
+}
+
+SmallVector<Value> Frame::createReload(OpBuilder &builder, Location loc,
+                                       Value frame, unsigned first,
+                                       ValueRange originals) const {
+  return llvm::map_to_vector(originals, [&](Value original) {
+    return createFieldLoad(builder, loc, frame, first++, original,
+                           /*isVolatile=*/false);
+  });
 }

@@ -46,6 +46,10 @@ public:
   SmallVector<Value> createLoad(OpBuilder &builder, Location loc, Value frame,
                                 unsigned first, unsigned count,
                                 bool isVolatile = false) const;
+  /// Loads fields that hold `originals`, from which the parts that they do not
+  /// keep are taken.
+  SmallVector<Value> createReload(OpBuilder &builder, Location loc, Value frame,
+                                  unsigned first, ValueRange originals) const;
   Value createVolatileLoad(OpBuilder &builder, Location loc, Value frame,
                            unsigned field) const {
     return createLoad(builder, loc, frame, field, 1, /*isVolatile=*/true)
@@ -58,6 +62,10 @@ private:
     /// The positions within a memref's descriptor that are kept; none for all.
     SmallVector<SmallVector<int64_t, 2>> parts;
   };
+
+  /// `original` may be null.
+  Value createFieldLoad(OpBuilder &builder, Location loc, Value frame,
+                        unsigned field, Value original, bool isVolatile) const;
 
   SmallVector<Slot> slots;
   LLVM::LLVMStructType layout;

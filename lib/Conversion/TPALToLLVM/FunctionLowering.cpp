@@ -28,6 +28,7 @@
 #include "TaskContext.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Transforms/RegionUtils.h"
 #include "tpal/abi.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -86,11 +87,14 @@ struct Mark {
 struct Record {
   /// Names the combiner.
   JrallocOp allocation;
+  JoinOp join;
   /// If the record lives in a mark, the mark; it is valid only once the runtime
   /// has visited that.
   Value mark = nullptr;
   /// If that mark is not written on every path, an `i1` that says it was.
   Value isWritten = nullptr;
+  /// If set, the newest mark at the join, read back from that one.
+  Value older = nullptr;
 };
 
 class FunctionLowering {
@@ -98,7 +102,7 @@ public:
   FunctionLowering(func::FuncOp function, TaskFunctions &functions,
                    RuntimeABI &runtime)
       : function(function), functions(functions), runtime(runtime),
-        worker(function.getArgument(0)) {}
+        worker(function.getArgument(0)), callersMark(function.getArgument(1)) {}
 
   void run() {
     lowerRegions(function);
@@ -129,8 +133,15 @@ private:
   void enter(OpBuilder &builder, Location loc, const Mark &mark,
              ValueRange handlerOperands);
 
-  Value getNewestMark() {
-    return running.empty() ? function.getArgument(1) : running.back().address;
+  /// Has the join's `else` read what it shares with the handler back from the
+  /// mark, at the end of the block that has `written` that. Otherwise each
+  /// value would be kept twice during the call: in the mark, and in a spill
+  /// slot.
+  void reloadForJoin(MarkOp op, const Mark &mark, Block *written,
+                     Record &record);
+
+  Value getNewestMark() const {
+    return running.empty() ? callersMark : running.back().address;
   }
 
   /// Writes out the positions of the running loops; returns the newest mark.
@@ -147,6 +158,8 @@ private:
   TaskFunctions &functions;
   RuntimeABI &runtime;
   Value worker;
+  /// The mark that the function was given, or a copy that is cheaper to use.
+  Value callersMark;
   /// The marks around the op being lowered, oldest first.
   SmallVector<Mark> running;
   /// The marks that have been allocated but not entered.
@@ -254,11 +267,9 @@ void FunctionLowering::enter(OpBuilder &builder, Location loc, const Mark &mark,
       builder, loc, mark.address, MarkHandler,
       runtime.createAddressOf(builder, loc,
                               functions.getHandlerThunk(mark.layout)));
-  SmallVector<Value> stored(handlerOperands);
-  if (mark.layout.ownRecord)
-    stored.erase(stored.begin() + *mark.layout.ownRecord);
   mark.frame.createStore(builder, loc, mark.address,
-                         mark.layout.getFirstOperandField(), stored);
+                         mark.layout.getFirstOperandField(),
+                         mark.layout.getStored(handlerOperands));
 
   // This test is never a nop, so a waiting worker is served without a signal.
   running.push_back(mark);
@@ -287,23 +298,59 @@ void FunctionLowering::lower(MarkOp op) {
   Mark mark = takeMark(op);
   Operation *first = findLatestDominator(
       *op.getBody(), [&](Operation *nested) { return needsContext(nested); });
-  if (first) {
-    OpBuilder builder(first);
-    if (mark.layout.ownRecord) {
-      Value isWritten =
-          records[op->getOperand(*mark.layout.ownRecord)].isWritten;
-      LLVM::StoreOp::create(builder, loc, createBool(builder, loc, true),
-                            isWritten);
-    }
-    enter(builder, loc, mark, op->getOperands());
-    Block::iterator rest = first->getIterator(), end = first->getBlock()->end();
-    // The entry has just polled.
-    if (isa<PrpptOp>(first))
-      (rest++)->erase();
-    lowerOps({rest, end});
-    running.pop_back();
+  if (!first)
+    return replaceWithRegions(op);
+
+  OpBuilder builder(first);
+  Block *written = first->getBlock();
+  enter(builder, loc, mark, op->getOperands());
+  Block::iterator rest = first->getIterator();
+  // The entry has just polled.
+  if (isa<PrpptOp>(first))
+    (rest++)->erase();
+  lowerOps({rest, written->end()});
+  running.pop_back();
+
+  if (mark.layout.ownRecord) {
+    Value slot = op->getOperand(*mark.layout.ownRecord);
+    builder.setInsertionPoint(written->getTerminator());
+    LLVM::StoreOp::create(builder, loc, createBool(builder, loc, true),
+                          records[slot].isWritten);
+    reloadForJoin(op, mark, written, records[slot]);
   }
   replaceWithRegions(op);
+}
+
+// The values go through a second frame, which LLVM turns into registers.
+void FunctionLowering::reloadForJoin(MarkOp op, const Mark &mark,
+                                     Block *written, Record &record) {
+  Location loc = op.getLoc();
+  const Frame &frame = mark.frame;
+  unsigned field = mark.layout.getFirstOperandField();
+  SmallVector<Value> stored = mark.layout.getStored(op->getOperands());
+  OpBuilder builder(op);
+  Value merged = frame.createAlloca(builder, loc);
+  frame.createStore(builder, loc, merged, MarkOlder, getNewestMark());
+  frame.createStore(builder, loc, merged, field, stored);
+
+  builder.setInsertionPoint(written->getTerminator());
+  Value tagged =
+      frame.createVolatileLoad(builder, loc, mark.address, MarkOlder);
+  Value mask = LLVM::ConstantOp::create(builder, loc, builder.getI64Type(),
+                                        ~int64_t{TPAL_MARK_VISITED});
+  Value older = LLVM::PtrMaskOp::create(builder, loc, tagged, mask);
+  frame.createStore(builder, loc, merged, MarkOlder, older);
+  frame.createStore(
+      builder, loc, merged, field,
+      frame.createReload(builder, loc, mark.address, field, stored));
+
+  builder.setInsertionPointAfter(op);
+  // The address of an enclosing mark of this function needs no register.
+  if (running.empty())
+    record.older = frame.createLoad(builder, loc, merged, MarkOlder, 1).front();
+  for (auto [original, reloaded] : llvm::zip_equal(
+           stored, frame.createReload(builder, loc, merged, field, stored)))
+    replaceAllUsesInRegionWith(original, reloaded, record.join.getElseRegion());
 }
 
 //===----------------------------------------------------------------------===//
@@ -314,7 +361,8 @@ void FunctionLowering::lower(JrallocOp allocation) {
   OpBuilder builder(allocation);
   Location loc = allocation.getLoc();
   Value result = allocation->getResult(0), slot;
-  Record record{allocation};
+  Record record{allocation, cast<JoinOp>(*llvm::find_if(
+                                result.getUsers(), llvm::IsaPred<JoinOp>))};
   if (Operation *owner = findOwningMark(allocation);
       owner && !marks.contains(owner)) {
     // The runtime clears a mark's own record, which saves two stores here.
@@ -420,7 +468,10 @@ void FunctionLowering::lower(JoinOp join) {
     return rewriter.replaceOp(
         join, createJoinLoop(rewriter, loc, slot, join.getPartials()));
 
+  Value older = records.lookup(slot).older;
+  Value callers = std::exchange(callersMark, older ? older : callersMark);
   lowerRegions(join);
+  callersMark = callers;
   auto forked = [&](OpBuilder &builder, Location) {
     auto none =
         llvm::map_to_vector(join.getResultTypes(), [&](Type type) -> Value {

@@ -35,6 +35,13 @@ struct MarkLayout {
     return isLoop ? NumLoopFields : NumMarkFields;
   }
 
+  SmallVector<Value> getStored(ValueRange handlerOperands) const {
+    SmallVector<Value> stored(handlerOperands);
+    if (ownRecord)
+      stored.erase(stored.begin() + *ownRecord);
+    return stored;
+  }
+
   func::FuncOp handler;
   bool isLoop;
   /// The operand that is not stored, because it is the mark's own join record.
