@@ -215,6 +215,11 @@ int main(int argc, char **argv) {
   cl::HideUnrelatedOptions(options.category);
   cl::ParseCommandLineOptions(
       argc, argv, "Runs an MLIR program on all cores, with no grain size\n");
+  // LLVM gives up in this way on, say, an intrinsic that the host lacks.
+  llvm::install_fatal_error_handler([](void *, const char *reason, bool) {
+    (void)reportError(Twine("cannot generate code: ") + reason);
+    std::_Exit(1);
+  });
   if (!tpal_settings_are_valid())
     return 1;
   return run(options).value_or(1);

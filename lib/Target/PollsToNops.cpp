@@ -40,13 +40,15 @@ static constexpr StringLiteral kTextLabel = ".Ltpal.text";
 /// as are beats and the long path of an inner loop.
 static constexpr uint64_t kRareCallRatio = 64;
 
+/// A function's call to itself does not count, since the callee has points too.
 static bool becomesCall(const Instruction &instruction) {
   const auto *call = dyn_cast<CallInst>(&instruction);
   if (!call)
     return instruction.getOpcode() == Instruction::FRem;
   switch (call->getIntrinsicID()) {
   case Intrinsic::not_intrinsic:
-    return !call->isInlineAsm();
+    return !call->isInlineAsm() &&
+           call->getCalledFunction() != call->getFunction();
   case Intrinsic::acos:
   case Intrinsic::asin:
   case Intrinsic::atan:

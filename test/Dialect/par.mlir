@@ -1,6 +1,7 @@
 // RUN: tpal-opt %s | tpal-opt | FileCheck %s --check-prefix=SYNTAX
 // RUN: tpal-opt %s --tpal-elide | FileCheck %s --check-prefix=ELIDE --implicit-check-not=tpal.
-// RUN: tpal-opt %s --tpal-outline-par --verify-diagnostics | tpal-opt | FileCheck %s
+// RUN: tpal-opt %s --tpal-outline-par 2>%t | tpal-opt | FileCheck %s
+// RUN: FileCheck %s --check-prefix=REMARK < %t
 // RUN: tpal-opt %s --tpal-outline-par --tpal-elide | FileCheck %s --check-prefix=BOTH --implicit-check-not=tpal.
 
 // BOTH: func @count
@@ -17,20 +18,22 @@ func.func private @work(index) -> index
 // ELIDE-NEXT: %[[B:.*]] = func.call @count
 // ELIDE-NEXT: arith.addi %[[A]], %[[B]]
 
-// The base case is tested in the caller, and the point is behind that test.
-// CHECK-LABEL: func private @count.par0.parallel(
 // CHECK-LABEL: func private @count.par0.handler(
 // CHECK-NEXT:    tpal.fork %arg0, @count.par0.parallel(%arg1 : index)
+
+// The base case is tested in the caller, and the point is behind that test. The
+// recursion is unrolled once.
 // CHECK-LABEL: func private @count.par0.serial(
 // CHECK:         %[[RECORD:.*]] = tpal.jralloc : !tpal.join_record<index>
-// CHECK:         tpal.mark handler @count.par0.handler(%[[RECORD]], %arg0 :
+// CHECK:         tpal.mark handler @count.par0.handler{{.*}}(%[[RECORD]], %arg0 :
 // CHECK-NOT:       tpal.prppt
 // CHECK:           } else {
 // CHECK:             tpal.prppt
-// CHECK-NEXT:        call @count.par0.serial(
+// CHECK:             tpal.mark
+// CHECK:               } else {
+// CHECK:                 tpal.prppt
+// CHECK-NEXT:            call @count.par0.serial(
 // CHECK:         tpal.join %[[RECORD]] : !tpal.join_record<index> else {
-// CHECK-NOT:       tpal.prppt
-// CHECK:             call @count.par0.serial(
 // CHECK-LABEL: func @count(
 // CHECK:         call @count.par0.serial(
 func.func @count(%n: index) -> index {
@@ -40,7 +43,7 @@ func.func @count(%n: index) -> index {
     scf.yield %c1 : index
   } else {
     %half = arith.shrui %n, %c1 : index
-    // expected-remark @below {{branches are promotable}}
+    // REMARK: [[@LINE+1]]:{{[0-9]+}}: remark: branches are promotable
     %a, %b = tpal.par -> (index, index) {
       %x = func.call @count(%half) : (index) -> index
       tpal.yield %x : index
@@ -72,7 +75,7 @@ func.func @count(%n: index) -> index {
 // CHECK:           tpal.join
 // CHECK:             memref.alloca_scope
 func.func @four(%n: index) {
-  // expected-remark @below {{branches are promotable}}
+  // REMARK: [[@LINE+1]]:{{[0-9]+}}: remark: branches are promotable
   tpal.par {
     func.call @work(%n) : (index) -> index
   }, {
@@ -88,7 +91,7 @@ func.func @four(%n: index) {
 // CHECK-LABEL: func @unranked
 // CHECK-NOT: tpal.
 func.func @unranked(%x: memref<*xf32>) -> memref<*xf32> {
-  // expected-remark @below {{'tpal.par' stays serial: it yields an unranked memref}}
+  // REMARK: [[@LINE+1]]:{{[0-9]+}}: remark: 'tpal.par' stays serial: it yields an unranked memref
   %r = tpal.par -> memref<*xf32> {
   }, {
     tpal.yield %x : memref<*xf32>

@@ -4,19 +4,17 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//                                  mark = {older, @h.thunk, end, operands}
-//   tpal.loop (%i) = %begin to     if (flag) { mark.next = begin + 1; beat() }
-//       %end handler @h(...) {     for (i = begin; i < volatile mark.end; ++i)
-//       {
-//     tpal.prppt              =>     if (tagged flag & ANY_POINT) {
-//     call @f()                        mark.next = i + 1; beat()
-//   }                                }
-//                                    mark.next = i + 1; @f.task(worker, &mark)
-//                                  }
+//                                    mark = {older, @h.thunk, end, operands}
+//   tpal.loop (%i) = %begin to       if (flag) { next(begin + 1) { beat() } }
+//       %end handler @h(...) {       for (i = begin; i < end; ++i) {
+//     tpal.prppt               =>      if (tagged flag & ANY_POINT)
+//     call @f()                          next(i + 1) { beat() }
+//   }                                  next(i + 1) { @f.task(worker, &mark) }
+//                                    }
 //
-// The position of a loop stays in a register, and is written to its mark only
-// where a beat may look at it. A `tpal.mark` is written only on the paths that
-// can reach a point at all.
+// where `next(n) { call }` is `mark.next = n; call; end = volatile mark.end`.
+// So a loop's state stays in registers except where a beat may look at it. A
+// `tpal.mark` is written only on the paths that can reach a point at all.
 //
 // In a function that is lowered here a join record is a pointer, so records are
 // reached as operand 0 rather than through the typed accessors.
@@ -31,6 +29,7 @@
 #include "mlir/Transforms/RegionUtils.h"
 #include "tpal/abi.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::tpal;
@@ -82,6 +81,8 @@ struct Mark {
   Value address;
   /// For a loop, the number of the iteration that is running.
   Value iteration = nullptr;
+  /// For a loop, a copy of its end in a slot that LLVM turns into a register.
+  Value end = nullptr;
 };
 
 struct Record {
@@ -144,8 +145,10 @@ private:
     return running.empty() ? callersMark : running.back().address;
   }
 
-  /// Writes out the positions of the running loops; returns the newest mark.
-  Value publishMarks(OpBuilder &builder, Location loc);
+  /// Builds a call that may beat, given the newest mark. The running loops
+  /// write out their positions before it, and read back their ends after.
+  void createBeatingCall(OpBuilder &builder, Location loc,
+                         function_ref<void(Value)> createCall);
 
   /// Beats if any of the `mask` bits is set in the byte at `flag`.
   void createPoll(OpBuilder &builder, Location loc, Value flag, uint8_t mask);
@@ -193,24 +196,33 @@ void FunctionLowering::lower(func::CallOp call) {
   if (!needsContext(call))
     return;
   IRRewriter rewriter(call);
-  Value mark = publishMarks(rewriter, call.getLoc());
-  rewriter.replaceOp(
-      call, functions.createCall(rewriter, call.getLoc(),
-                                 functions.lookup(call.getCalleeAttr()), worker,
-                                 mark, call.getOperands()));
+  ValueRange results;
+  createBeatingCall(rewriter, call.getLoc(), [&](Value mark) {
+    results = functions.createCall(rewriter, call.getLoc(),
+                                   functions.lookup(call.getCalleeAttr()),
+                                   worker, mark, call.getOperands());
+  });
+  rewriter.replaceOp(call, results);
 }
 
 //===----------------------------------------------------------------------===//
 // Points and marks
 //===----------------------------------------------------------------------===//
 
-Value FunctionLowering::publishMarks(OpBuilder &builder, Location loc) {
+void FunctionLowering::createBeatingCall(OpBuilder &builder, Location loc,
+                                         function_ref<void(Value)> createCall) {
+  auto loops =
+      llvm::make_filter_range(running, [](Mark &mark) { return mark.end; });
   IndexBuilder index(builder, loc);
-  for (const Mark &mark : running)
-    if (mark.iteration)
-      mark.frame.createStore(builder, loc, mark.address, LoopNext,
-                             index.add(mark.iteration, index.constant(1)));
-  return getNewestMark();
+  for (const Mark &loop : loops)
+    loop.frame.createStore(builder, loc, loop.address, LoopNext,
+                           index.add(loop.iteration, index.constant(1)));
+  createCall(getNewestMark());
+  for (const Mark &loop : loops)
+    runtime.getFrame(builder.getIndexType())
+        .createStore(
+            builder, loc, loop.end, 0,
+            loop.frame.createVolatileLoad(builder, loc, loop.address, LoopEnd));
 }
 
 void FunctionLowering::createPoll(OpBuilder &builder, Location loc, Value flag,
@@ -219,9 +231,11 @@ void FunctionLowering::createPoll(OpBuilder &builder, Location loc, Value flag,
                                      /*alignment=*/1, /*isVolatile=*/true);
   createUnlikelyIf(builder, loc, createTestBits(builder, loc, state, mask),
                    [&](OpBuilder &compensation) {
-                     runtime.createCall(
-                         compensation, loc, RuntimeFunction::Beat,
-                         {worker, publishMarks(compensation, loc)});
+                     createBeatingCall(compensation, loc, [&](Value mark) {
+                       runtime.createCall(compensation, loc,
+                                          RuntimeFunction::Beat,
+                                          {worker, mark});
+                     });
                    });
 }
 
@@ -281,12 +295,15 @@ void FunctionLowering::lower(LoopOp loop) {
   Location loc = loop.getLoc();
   Mark mark = takeMark(loop);
   mark.iteration = loop.getBegin();
+  Frame copy = runtime.getFrame(builder.getIndexType());
+  mark.end = copy.createAlloca(builder, loc);
+  copy.createStore(builder, loc, mark.end, 0, loop.getEnd());
   mark.frame.createStore(builder, loc, mark.address, LoopEnd, loop.getEnd(),
                          /*isVolatile=*/true);
   enter(builder, loc, mark, loop.getHandlerOperands());
 
   BlockArgument iteration = expandLoop(loop, [&](OpBuilder &condition) {
-    return mark.frame.createVolatileLoad(condition, loc, mark.address, LoopEnd);
+    return copy.createLoad(condition, loc, mark.end, 0, 1).front();
   });
   running.back().iteration = iteration;
   lowerOps(*iteration.getOwner());
@@ -439,20 +456,21 @@ ValueRange FunctionLowering::createJoinLoop(OpBuilder &outer, Location loc,
                              own);
   };
   auto foldNewest = [&](OpBuilder &builder, Location, ValueRange own) {
-    Value mark = publishMarks(builder, loc);
-    Value closure = runtime.createCall(builder, loc, RuntimeFunction::Join,
-                                       {worker, mark, slot});
-    SmallVector<Value> results =
-        runtime.getFrame(own.getTypes())
-            .createLoad(builder, loc, closure, 0, own.size());
-    if (allocation.getCombiner()) {
-      SmallVector<Value> operands(own);
-      operands.append(results);
-      llvm::append_range(operands, allocation.getCombinerOperands());
-      results = functions.createCall(
-          builder, loc, functions.lookup(allocation.getCombinerAttr()), worker,
-          mark, operands);
-    }
+    SmallVector<Value> results;
+    createBeatingCall(builder, loc, [&](Value mark) {
+      Value closure = runtime.createCall(builder, loc, RuntimeFunction::Join,
+                                         {worker, mark, slot});
+      results = runtime.getFrame(own.getTypes())
+                    .createLoad(builder, loc, closure, 0, own.size());
+      if (allocation.getCombiner()) {
+        SmallVector<Value> operands(own);
+        operands.append(results);
+        llvm::append_range(operands, allocation.getCombinerOperands());
+        results = functions.createCall(
+            builder, loc, functions.lookup(allocation.getCombinerAttr()),
+            worker, mark, operands);
+      }
+    });
     scf::YieldOp::create(builder, loc, results);
   };
   return scf::WhileOp::create(outer, loc, partials.getTypes(), partials,
@@ -469,9 +487,8 @@ void FunctionLowering::lower(JoinOp join) {
         join, createJoinLoop(rewriter, loc, slot, join.getPartials()));
 
   Value older = records.lookup(slot).older;
-  Value callers = std::exchange(callersMark, older ? older : callersMark);
+  llvm::SaveAndRestore useReloaded(callersMark, older ? older : callersMark);
   lowerRegions(join);
-  callersMark = callers;
   auto forked = [&](OpBuilder &builder, Location) {
     auto none =
         llvm::map_to_vector(join.getResultTypes(), [&](Type type) -> Value {

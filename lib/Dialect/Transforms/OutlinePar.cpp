@@ -20,7 +20,7 @@
 // What is left of a recursive function is then only its base case and a call.
 // It is inlined into the branches, and the point goes inside its test. So a
 // leaf costs neither a call nor a mark, and half of a binary recursion is
-// leaves.
+// leaves. The smallest recursions are then unrolled once.
 //
 //===----------------------------------------------------------------------===//
 
@@ -42,11 +42,14 @@ using namespace mlir::tpal;
 /// Code of up to this many ops may be copied to save a call.
 static constexpr unsigned kMaxCopiedOps = 64;
 
-static bool isSmall(Block &block) {
+/// Unrolling makes a copy per recursive call, and pays only for the smallest.
+static constexpr unsigned kMaxUnrolledOps = 32;
+
+static bool isSmall(Block &block, unsigned maxOps = kMaxCopiedOps) {
   unsigned ops = 0;
   block.walk(
       [&](Operation *op) { ops += !op->hasTrait<OpTrait::ConstantLike>(); });
-  return ops <= kMaxCopiedOps;
+  return ops <= maxOps;
 }
 
 /// Copies the ops of `body` to the insertion point; returns what it yields.
@@ -62,7 +65,7 @@ static SmallVector<Value> cloneBody(OpBuilder &builder, Block &body,
 }
 
 /// Moves `par` to a function of its own, which is all that becomes a region.
-static void outlineSite(ParOp par, FunctionFactory &functions) {
+static func::FuncOp outlineSite(ParOp par, FunctionFactory &functions) {
   IRRewriter rewriter(par);
   func::FuncOp serial =
       functions.create(rewriter, "serial", {}, par.getResultTypes());
@@ -74,21 +77,31 @@ static void outlineSite(ParOp par, FunctionFactory &functions) {
   Closure closure = Closure::close(serial);
   rewriter.setInsertionPoint(par);
   rewriter.replaceOp(par, closure.createCall(rewriter));
+  return serial;
 }
 
-/// Inlines into the branches of `par` those of `shells` that they call.
-static void peelBaseCases(ParOp par,
-                          const DenseMap<StringAttr, func::FuncOp> &shells) {
+/// Replaces the calls within `root` to any of `callees` with their bodies.
+static void inlineCalls(Operation *root,
+                        const DenseMap<StringAttr, func::FuncOp> &callees) {
   SmallVector<func::CallOp> calls;
-  par.walk([&](func::CallOp call) { calls.push_back(call); });
+  root->walk([&](func::CallOp call) { calls.push_back(call); });
   for (func::CallOp call : calls) {
-    func::FuncOp shell = shells.lookup(call.getCalleeAttr().getAttr());
-    if (!shell || call.getNoInline())
+    func::FuncOp callee = callees.lookup(call.getCalleeAttr().getAttr());
+    if (!callee || call.getNoInline())
       continue;
     IRRewriter rewriter(call);
     rewriter.replaceOp(call,
-                       cloneBody(rewriter, shell.front(), call.getOperands()));
+                       cloneBody(rewriter, callee.front(), call.getOperands()));
   }
+}
+
+/// Inlines a small `serial` function once into itself, which halves the calls
+/// of a recursion that does little else.
+static void unrollRecursion(func::FuncOp serial) {
+  if (!isSmall(serial.front(), kMaxUnrolledOps))
+    return;
+  OwningOpRef<func::FuncOp> original = serial.clone();
+  inlineCalls(serial, {{serial.getNameAttr(), *original}});
 }
 
 static bool mayTakeLong(Operation *op) {
@@ -218,6 +231,7 @@ struct OutlineParPass : tpal::impl::OutlineParPassBase<OutlineParPass> {
 
     SymbolTable symbols(module);
     DenseMap<StringAttr, func::FuncOp> shells;
+    SmallVector<func::FuncOp> sites;
     for (auto function :
          llvm::to_vector(module.getOps<FunctionOpInterface>())) {
       unsigned number = 0;
@@ -226,7 +240,7 @@ struct OutlineParPass : tpal::impl::OutlineParPassBase<OutlineParPass> {
           continue;
         FunctionFactory functions(
             par, function.getName() + ".par" + Twine(number++), symbols);
-        outlineSite(par, functions);
+        sites.push_back(outlineSite(par, functions));
       }
       auto shell = dyn_cast<func::FuncOp>(*function);
       if (number != 0 && shell && !shell.getNoInline() &&
@@ -234,9 +248,10 @@ struct OutlineParPass : tpal::impl::OutlineParPassBase<OutlineParPass> {
         shells[shell.getNameAttr()] = shell;
     }
 
-    for (ParOp par : findPars(module))
-      if (!par->getParentOfType<ParOp>())
-        peelBaseCases(par, shells);
+    for (func::FuncOp serial : sites) {
+      inlineCalls(serial, shells);
+      unrollRecursion(serial);
+    }
     for (ParOp par : findPars(module)) {
       StringRef site = par->getParentOfType<FunctionOpInterface>().getName();
       FunctionFactory functions(par, site.rsplit('.').first, symbols);

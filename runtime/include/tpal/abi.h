@@ -22,7 +22,7 @@ extern "C" {
 // NOLINTBEGIN(readability-identifier-naming)
 
 /// Changes whenever code built against the old header would no longer work.
-#define TPAL_ABI_VERSION 2
+#define TPAL_ABI_VERSION 1
 
 /// A thread that runs tasks. Its first byte is a `tpal_flag`.
 typedef struct tpal_worker tpal_worker;

@@ -19,21 +19,23 @@ func.func private @leaf()
 func.func private @keep(index, index) -> index
 
 // CHECK-LABEL: func private @loop.task(
-// CHECK:   %[[MARK:.*]] = llvm.alloca
+// CHECK:   %[[MARK:.*]] = llvm.alloca {{.*}} !llvm.struct<(ptr, ptr, ptr, ptr, ptr, i64, i64)>
 // CHECK:   llvm.store volatile %arg1,
 // The test on entry is not tagged, so it never becomes a nop.
 // CHECK:   llvm.load volatile %arg0
 // CHECK:     llvm.call @tpal_beat(%arg0, %[[MARK]])
 // CHECK:   scf.while
-// CHECK:     %[[END:.*]] = llvm.getelementptr inbounds %[[MARK]][0, 6]
-// CHECK:     llvm.load volatile %[[END]]
+// CHECK-NOT: volatile
 // CHECK:   } do {
-// The position is written out only for a call that may beat.
+// The position is written out, and the end read back, only around a call that
+// may beat.
 // CHECK-NOT: llvm.store
 // CHECK:     call @leaf()
 // CHECK:     %[[NEXT:.*]] = llvm.getelementptr inbounds %[[MARK]][0, 5]
 // CHECK:     llvm.store %{{.*}}, %[[NEXT]]
 // CHECK:     call @point.task(%arg0, %[[MARK]])
+// CHECK:     %[[END:.*]] = llvm.getelementptr inbounds %[[MARK]][0, 6]
+// CHECK:     llvm.load volatile %[[END]]
 
 // CHECK-LABEL: func @loop(%arg0: index, %arg1: index)
 // CHECK:   constant @loop.thunk
@@ -88,14 +90,15 @@ func.func private @handler(%record: !tpal.join_record<f32>, %x: memref<?x?xf32>,
 // The mark holds the record, and of the memref only a pointer and a stride. It
 // is written only on the path that can reach a point.
 // CHECK-LABEL: func private @mark.task(
-// CHECK:   %[[MARK:.*]] = llvm.alloca {{.*}} !llvm.struct<(ptr, ptr, ptr, ptr, ptr, struct<(ptr, i64)>, i64)>
+// CHECK:   llvm.alloca {{.*}} !llvm.struct<(ptr, ptr, ptr, ptr, ptr, struct<(ptr, i64)>, i64)>
 // CHECK-NOT: llvm.store volatile
 // CHECK:   scf.if %arg2
-// CHECK:     llvm.store volatile %arg1,
+// CHECK:     %[[OLDER:.*]] = llvm.getelementptr inbounds %[[MARK:.*]][0, 0]
+// CHECK:     llvm.store volatile %arg1, %[[OLDER]]
 // CHECK:     llvm.load volatile %arg0
 // CHECK-NOT: llvm.addrspacecast
 // CHECK:     call @left.task(%arg0, %[[MARK]],
-// CHECK:     llvm.call @tpal_join(%arg0, %arg1,
+// CHECK:     llvm.call @tpal_join(%arg0,
 // CHECK:   } else {
 // CHECK:     call @right(
 func.func @mark(%recurse: i1, %n: i64, %x: memref<?x?xf32>, %i: index) -> f32 {

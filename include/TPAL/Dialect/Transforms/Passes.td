@@ -132,6 +132,7 @@ def OutlineParPass : Pass<"tpal-outline-par", "::mlir::ModuleOp"> {
 
     A small function that holds a `tpal.par` is inlined into the branches that
     call it, so that a recursion's base case needs neither a call nor a mark.
+    The smallest recursions are also unrolled once.
   }];
   let dependentDialects = [
     "::mlir::func::FuncDialect", "::mlir::memref::MemRefDialect"
