@@ -64,6 +64,11 @@ public:
     quietUntil.store(time, std::memory_order_relaxed);
   }
 
+  /// Whether no idle worker has yet seen that time pass. It spares a clock.
+  bool isQuiet() const {
+    return quietUntil.load(std::memory_order_relaxed) != 0;
+  }
+
   // The idle workers' side.
 
   bool needsWatching() const {
@@ -74,8 +79,12 @@ public:
   /// request has waited so long that the caller should send a signal.
   template <typename Predicate>
   bool request(Nanoseconds time, Predicate stillWanted) {
-    if (time < quietUntil.load(std::memory_order_relaxed) || pinned)
+    Nanoseconds quiet = quietUntil.load(std::memory_order_relaxed);
+    if (time < quiet || pinned)
       return false;
+    if (quiet != 0)
+      quietUntil.compare_exchange_strong(quiet, 0, std::memory_order_relaxed);
+
     uint8_t state = value.load(std::memory_order_acquire);
     if (state == TPAL_FLAG_LOOP_ENTRY || !stillWanted())
       return false;

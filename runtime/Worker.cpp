@@ -41,10 +41,15 @@ void Worker::bindToThisThread() {
   threadId.store(gettid(), std::memory_order_relaxed);
 }
 
+bool Worker::isWaitingForCredit() const {
+  return credits.getBalance() == 0 && flag.isQuiet() && pool.hasWatcher();
+}
+
 void Worker::runRegion(tpal_task_fn body, void *closure, Call *call) {
   // An outermost region finds the pool idle, so it beats on entry unasked. In a
-  // run of tiny regions that has used up its credits, it waits to be asked.
-  if (!scope && credits.getBalance() == 0 && !wasAsked && pool.hasWatcher())
+  // run of tiny regions that has used up its credits, it skips that until the
+  // watcher has seen the next one fall due.
+  if (!scope && isWaitingForCredit())
     flag.set(TPAL_FLAG_CLEAR);
 
   Scope region{{}, scope, call};
@@ -56,7 +61,7 @@ void Worker::runRegion(tpal_task_fn body, void *closure, Call *call) {
 void Worker::leaveScope(Scope *outer) {
   scope = outer;
   if (!outer) {
-    wasAsked = flag.get() == TPAL_FLAG_ANY_POINT;
+
     flag.set(TPAL_FLAG_LOOP_ENTRY);
   } else if (flag.get() == TPAL_FLAG_LOOP_ENTRY) {
     // The outer chain may have latent work that the inner one could not see.

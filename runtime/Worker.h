@@ -70,6 +70,9 @@ public:
   void *join(tpal_mark *newest, tpal_join_record &record);
   void beat(tpal_mark *newest);
 
+  /// Whether it has no credit, and a watcher will notice when one falls due.
+  bool isWaitingForCredit() const;
+
   /// Whether every point calls `beat`, which then counts them.
   bool hasTestBeats() const {
     return settings.source == BeatSource::Every ||
@@ -148,8 +151,7 @@ private:
   const unsigned index;
   Scope *scope = nullptr;
   Credits credits;
-  /// A request was still open when the last region ended.
-  bool wasAsked = false;
+
   /// A hand-written handler may itself reach a promotion point.
   bool inHandler = false;
   uint64_t pointsSinceBeat = 0;

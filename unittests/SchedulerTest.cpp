@@ -116,6 +116,17 @@ TEST_F(Scheduler, ParksWhenIdleAndWakesForWork) {
   EXPECT_TRUE(runsTwoIterationsAtOnce());
 }
 
+TEST_F(Scheduler, TinyRegionsDoNotStarveALaterCoarseOne) {
+  for (int region = 0; region < 100000; ++region)
+    ASSERT_EQ(sum(2, identity), 1U);
+
+  // Earn a credit outside any region, where nobody asks for a beat.
+  std::this_thread::sleep_for(1ms);
+  ASSERT_TRUE(
+      eventually([] { return !Worker::getCurrent()->isWaitingForCredit(); }));
+  EXPECT_TRUE(runsTwoIterationsAtOnce());
+}
+
 TEST_F(Scheduler, AFullDequeCostsOnlyParallelism) {
   constexpr uint64_t kTasks = 5000;
   static std::atomic<bool> forked;

@@ -8,11 +8,32 @@
 
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/CallGraph.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
 using namespace mlir::tpal;
+
+/// Whether `function` may need a base pointer, which `preserve_none` clobbers.
+static bool hasVariableFrame(const Function &function) {
+  return any_of(instructions(function), [](const Instruction &instruction) {
+    const auto *alloca = dyn_cast<AllocaInst>(&instruction);
+    return alloca && !alloca->isStaticAlloca();
+  });
+}
+
+static bool mayChangeConvention(const Function &function) {
+  // The optimiser gives `fastcc` to just those whose callers are all known.
+  if (!function.hasLocalLinkage() || function.hasAddressTaken() ||
+      function.getCallingConv() != CallingConv::Fast ||
+      hasVariableFrame(function))
+    return false;
+  return none_of(function.users(), [](const User *user) {
+    const auto *call = dyn_cast<CallBase>(user);
+    return call && hasVariableFrame(*call->getFunction());
+  });
+}
 
 static void setConvention(Function &function, CallingConv::ID convention) {
   function.setCallingConv(convention);
@@ -36,12 +57,9 @@ PreservedAnalyses RecursiveTasksPass::run(Module &module,
   for (auto cycle = scc_begin(&calls); !cycle.isAtEnd(); ++cycle) {
     if (!cycle.hasCycle() || none_of(*cycle, beats))
       continue;
-    // The optimiser gives `fastcc` to just those whose callers are all known.
     for (CallGraphNode *node : *cycle)
       if (Function *function = node->getFunction();
-          function && function->hasLocalLinkage() &&
-          !function->hasAddressTaken() &&
-          function->getCallingConv() == CallingConv::Fast)
+          function && mayChangeConvention(*function))
         setConvention(*function, CallingConv::PreserveNone);
   }
   return PreservedAnalyses::none();

@@ -31,12 +31,6 @@ using namespace mlir;
 /// can become registers.
 static constexpr int64_t kMaxHoistedElements = 64;
 
-/// An unranked memref's descriptor is an alloca too, once it is lowered.
-static bool allocatesOnStack(Operation *op) {
-  return isa<memref::AllocaOp, LLVM::AllocaOp>(op) ||
-         llvm::any_of(op->getResultTypes(), llvm::IsaPred<UnrankedMemRefType>);
-}
-
 static bool isSmallAlloca(Operation *op) {
   auto alloca = dyn_cast<memref::AllocaOp>(op);
   return alloca && alloca->getNumOperands() == 0 &&
@@ -94,7 +88,7 @@ struct ScopeAllocasPass : tpal::impl::ScopeAllocasPassBase<ScopeAllocasPass> {
   void runOnOperation() override {
     SetVector<Operation *> growing;
     getOperation().walk([&](Operation *op) {
-      Operation *scope = allocatesOnStack(op) ? getScope(op) : nullptr;
+      Operation *scope = tpal::allocatesOnStack(op) ? getScope(op) : nullptr;
       auto function = op->getParentOfType<FunctionOpInterface>();
       if (!scope || !function)
         return;

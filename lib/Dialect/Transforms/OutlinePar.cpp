@@ -87,7 +87,8 @@ static void inlineCalls(Operation *root,
   root->walk([&](func::CallOp call) { calls.push_back(call); });
   for (func::CallOp call : calls) {
     func::FuncOp callee = callees.lookup(call.getCalleeAttr().getAttr());
-    if (!callee || call.getNoInline())
+    // A callee's allocas end when it returns.
+    if (!callee || call.getNoInline() || holdsStackAllocation(callee.front()))
       continue;
     IRRewriter rewriter(call);
     rewriter.replaceOp(call,

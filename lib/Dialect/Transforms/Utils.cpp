@@ -7,6 +7,7 @@
 #include "TPAL/Dialect/Transforms/Utils.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/PatternMatch.h"
@@ -112,10 +113,20 @@ static bool contains(Operation *root, function_ref<bool(Operation *)> matches) {
       .wasInterrupted();
 }
 
+// An unranked memref's descriptor is an alloca too, once it is lowered.
+bool tpal::allocatesOnStack(Operation *op) {
+  return isa<memref::AllocaOp, LLVM::AllocaOp>(op) ||
+         llvm::any_of(op->getResultTypes(), llvm::IsaPred<UnrankedMemRefType>);
+}
+
+bool tpal::holdsStackAllocation(Block &block) {
+  return llvm::any_of(
+      block, [](Operation &op) { return contains(&op, allocatesOnStack); });
+}
+
 SmallVector<Value> tpal::inlineBranch(OpBuilder &builder, Block &branch) {
-  if (llvm::none_of(branch, [](Operation &op) {
-        return contains(&op, llvm::IsaPred<memref::AllocaOp>);
-      }))
+  if (!holdsStackAllocation(branch) ||
+      !canLeaveTask(branch.getTerminator()->getOperandTypes()))
     return inlineBody(builder, branch);
 
   Operation *yield = branch.getTerminator();

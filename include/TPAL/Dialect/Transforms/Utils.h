@@ -66,6 +66,12 @@ SmallVector<Value> inlineBody(OpBuilder &builder, Block &body,
 /// yield.
 void replaceWithRegions(Operation *op, ValueRange arguments = {});
 
+/// Whether `op` takes stack space that lasts until its scope ends.
+bool allocatesOnStack(Operation *op);
+
+/// Whether any op within `block` does.
+bool holdsStackAllocation(Block &block);
+
 /// As `inlineBody`, for a branch of a `tpal.par`, whose allocas end with it.
 SmallVector<Value> inlineBranch(OpBuilder &builder, Block &branch);
 
