@@ -23,9 +23,9 @@ using std::string_view;
 template <typename T>
 static bool parseNumber(string_view text, T min, T max, T &result) {
   T value;
-  const char *end = text.data() + text.size();
-  std::from_chars_result parsed = std::from_chars(text.data(), end, value);
-  if (parsed.ec != std::errc() || parsed.ptr != end ||
+  std::from_chars_result parsed =
+      std::from_chars(text.begin(), text.end(), value);
+  if (parsed.ec != std::errc() || parsed.ptr != text.end() ||
       !(min <= value && value <= max))
     return false;
   result = value;

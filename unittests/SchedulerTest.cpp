@@ -100,10 +100,11 @@ static bool eventually(Predicate holds) {
 static bool runsTwoIterationsAtOnce() {
   static std::atomic<int> started;
   started = 0;
-  return sum(2, [](uint64_t) -> uint64_t {
-           ++started;
-           return eventually([] { return started == 2; });
-         }) == 2;
+  auto meet = [](uint64_t) -> uint64_t {
+    ++started;
+    return eventually([] { return started == 2; });
+  };
+  return sum(2, meet) == 2;
 }
 
 TEST_F(Scheduler, ParksWhenIdleAndWakesForWork) {
