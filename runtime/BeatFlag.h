@@ -45,7 +45,10 @@ public:
 
   explicit BeatFlag(std::optional<tpal_flag> pinnedAt)
       : value(pinnedAt.value_or(TPAL_FLAG_LOOP_ENTRY)),
-        pinned(pinnedAt.has_value()) {}
+        pinned(pinnedAt.has_value()) {
+    static_assert(offsetof(BeatFlag, inForeignCode) ==
+                  TPAL_WORKER_IN_FOREIGN_CODE);
+  }
 
   // The owner's side.
 
@@ -57,6 +60,13 @@ public:
     // Releases a beat's push, so that an asker who sees CLEAR sees that too.
     if (!pinned)
       value.store(state, std::memory_order_release);
+  }
+
+  /// Returns the previous value.
+  bool setInForeignCode(bool isIn) {
+    bool was = inForeignCode.load(std::memory_order_relaxed);
+    inForeignCode.store(isIn, std::memory_order_relaxed);
+    return was;
   }
 
   /// Asks not to be asked before `time`.
@@ -99,12 +109,13 @@ public:
     }
 
     // A signal can be lost, so it is repeated; but ever more rarely, since the
-    // worker may be in foreign code or off its core.
+    // worker may be in a library function or off its core.
     Nanoseconds due = signalAt.load(std::memory_order_relaxed);
     Nanoseconds waited = time - askedAt.load(std::memory_order_relaxed);
-    return time >= due && signalAt.compare_exchange_strong(
-                              due, time + std::max(kSignalDelay, waited / 2),
-                              std::memory_order_relaxed);
+    return time >= due && !inForeignCode.load(std::memory_order_relaxed) &&
+           signalAt.compare_exchange_strong(
+               due, time + std::max(kSignalDelay, waited / 2),
+               std::memory_order_relaxed);
   }
 
 private:
@@ -116,6 +127,9 @@ private:
   alignas(kCacheLine) std::atomic<Nanoseconds> quietUntil{0};
   std::atomic<Nanoseconds> askedAt{0};
   std::atomic<Nanoseconds> signalAt{0};
+
+  /// Generated code writes this often, and askers read it only to signal.
+  alignas(kCacheLine) std::atomic<bool> inForeignCode{false};
 };
 
 } // namespace tpal

@@ -54,7 +54,9 @@ void Worker::runRegion(tpal_task_fn body, void *closure, Call *call) {
 
   Scope region{{}, scope, call};
   scope = &region;
+  bool isCallback = flag.setInForeignCode(false);
   body(asHandle(), region.marks.getRoot(), closure);
+  flag.setInForeignCode(isCallback);
   leaveScope(region.outer);
 }
 
@@ -159,6 +161,7 @@ void Worker::unwindIfFailed() {
 
 void Worker::abandonSince(Checkpoint checkpoint) {
   inHandler = false;
+  flag.setInForeignCode(false);
   while (unjoined.size() > checkpoint.numUnjoined) {
     Task &task = *unjoined.back();
     // A reclaimed task is one of the frames that are being abandoned.

@@ -122,6 +122,9 @@ private:
   void lower(JoinOp join);
   void lower(func::CallOp call);
 
+  /// Keeps signals away during `call` if its callee is not in this module.
+  void flagIfForeign(CallOpInterface call);
+
   bool needsContext(Operation *op) const;
 
   /// Allocates the mark of a loop or a `tpal.mark`.
@@ -183,6 +186,7 @@ void FunctionLowering::lowerOps(llvm::iterator_range<Block::iterator> ops) {
     llvm::TypeSwitch<Operation *>(&op)
         .Case<PrpptOp, LoopOp, MarkOp, JrallocOp, ForkOp, JoinOp, func::CallOp>(
             [&](auto known) { lower(known); })
+        .Case([&](CallOpInterface call) { flagIfForeign(call); })
         .Default([&](Operation *other) { lowerRegions(other); });
 }
 
@@ -192,9 +196,31 @@ bool FunctionLowering::needsContext(Operation *op) const {
   return isa<PrpptOp, LoopOp, MarkOp, JrallocOp, ForkOp, JoinOp>(op);
 }
 
+void FunctionLowering::flagIfForeign(CallOpInterface call) {
+  auto name = dyn_cast<SymbolRefAttr>(call.getCallableForCallee());
+  auto callee = name ? runtime.getSymbols().lookup<FunctionOpInterface>(
+                           name.getRootReference())
+                     : nullptr;
+  // A failed assertion calls the runtime, which is not foreign.
+  if (callee && (!callee.isExternal() || callee.getName().starts_with("tpal_")))
+    return;
+  OpBuilder builder(call);
+  Location loc = call.getLoc();
+  Type byte = builder.getI8Type();
+  Value address =
+      LLVM::GEPOp::create(builder, loc, worker.getType(), byte, worker,
+                          ArrayRef<LLVM::GEPArg>{TPAL_WORKER_IN_FOREIGN_CODE});
+  for (bool isIn : {true, false}) {
+    LLVM::StoreOp::create(builder, loc,
+                          LLVM::ConstantOp::create(builder, loc, byte, isIn),
+                          address, /*alignment=*/1, /*isVolatile=*/true);
+    builder.setInsertionPointAfter(call);
+  }
+}
+
 void FunctionLowering::lower(func::CallOp call) {
   if (!needsContext(call))
-    return;
+    return flagIfForeign(call);
   IRRewriter rewriter(call);
   ValueRange results;
   createBeatingCall(rewriter, call.getLoc(), [&](Value mark) {

@@ -27,6 +27,10 @@ extern "C" {
 /// A thread that runs tasks. Its first byte is a `tpal_flag`.
 typedef struct tpal_worker tpal_worker;
 
+/// The offset in a worker of a byte that generated code sets around a call to
+/// unknown code, where a signal could only interrupt a system call.
+#define TPAL_WORKER_IN_FOREIGN_CODE 128
+
 /// Where the worker should next call `tpal_beat`. A promotion point tests the
 /// TPAL_FLAG_ANY_POINT bit; the entry of a loop or a mark tests both bits.
 enum tpal_flag {

@@ -28,9 +28,12 @@ func.func private @keep(index, index) -> index
 // CHECK-NOT: volatile
 // CHECK:   } do {
 // The position is written out, and the end read back, only around a call that
-// may beat.
-// CHECK-NOT: llvm.store
-// CHECK:     call @leaf()
+// may beat. An external call only keeps signals away.
+// CHECK-NOT: llvm.getelementptr inbounds %[[MARK]]
+// CHECK:     %[[FOREIGN:.*]] = llvm.getelementptr %arg0[128]
+// CHECK:     llvm.store volatile %{{.*}}, %[[FOREIGN]]
+// CHECK-NEXT: call @leaf()
+// CHECK:     llvm.store volatile %{{.*}}, %[[FOREIGN]]
 // CHECK:     %[[NEXT:.*]] = llvm.getelementptr inbounds %[[MARK]][0, 5]
 // CHECK:     llvm.store %{{.*}}, %[[NEXT]]
 // CHECK:     call @point.task(%arg0, %[[MARK]])
