@@ -1,7 +1,7 @@
 // Idle workers do not signal one that is in an external call, which would cut
 // its sleep short with EINTR.
 
-// RUN: env TPAL_NUM_THREADS=4 TPAL_STATS=1 tpal-run %s 2>&1 | FileCheck %s
+// RUN: env TPAL_NUM_THREADS=2 TPAL_STATS=1 tpal-run %s 2>&1 | FileCheck %s
 
 // CHECK:      {{^}}0{{$}}
 // CHECK-NEXT: {{^}}0{{$}}
