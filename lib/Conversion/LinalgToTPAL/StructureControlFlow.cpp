@@ -17,6 +17,7 @@
 
 #include "TPAL/Conversion/LinalgToTPAL/Passes.h"
 
+#include "TPAL/Dialect/TPALOps.h"
 #include "Utils.h"
 #include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -84,6 +85,12 @@ static bool hasBranches(func::FuncOp function) {
       .wasInterrupted();
 }
 
+/// A recursion's base case can be peeled only from an scf.if.
+static bool holdsPar(func::FuncOp function) {
+  return function.walk([](ParOp) { return WalkResult::interrupt(); })
+      .wasInterrupted();
+}
+
 namespace {
 struct StructureControlFlowPass
     : tpal::impl::StructureControlFlowPassBase<StructureControlFlowPass> {
@@ -95,10 +102,12 @@ struct StructureControlFlowPass
     lift.addPass(createCanonicalizerPass());
 
     for (auto function : getOperation().getOps<func::FuncOp>()) {
-      if (!usesTensors(function))
-        continue;
-      if (hasBranches(function) && failed(runPipeline(lift, function)))
+      bool hasTensors = usesTensors(function);
+      if ((hasTensors || holdsPar(function)) && hasBranches(function) &&
+          failed(runPipeline(lift, function)))
         return signalPassFailure();
+      if (!hasTensors)
+        continue;
       function.walk(replaceByEmptyTensor);
       function.walk([](scf::ParallelOp loop) {
         if (llvm::none_of(loop.getResultTypes(), llvm::IsaPred<TensorType>))

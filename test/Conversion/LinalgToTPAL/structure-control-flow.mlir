@@ -44,3 +44,20 @@ func.func @branches_without_tensors() {
 ^exit:
   return
 }
+
+// CHECK-LABEL: @early_return
+// CHECK-NOT:     cf.
+// CHECK:         scf.if
+// CHECK:           tpal.par
+func.func @early_return(%is_leaf: i1) {
+  cf.cond_br %is_leaf, ^leaf, ^split
+^leaf:
+  return
+^split:
+  tpal.par {
+    func.call @early_return(%is_leaf) : (i1) -> ()
+  }, {
+    func.call @early_return(%is_leaf) : (i1) -> ()
+  }
+  return
+}

@@ -69,10 +69,11 @@ def FuseElementwisePass : Pass<"tpal-fuse-elementwise", "::mlir::ModuleOp"> {
 
 def StructureControlFlowPass
     : Pass<"tpal-structure-control-flow", "::mlir::ModuleOp"> {
-  let summary = "Structure the control flow of code on tensors";
+  let summary = "Structure the control flow around tensors and fork-join";
   let description = [{
-    In functions that use tensors, lifts `cf` branches to `scf`, and rewrites an
-    `scf.parallel` that reduces tensors as a nest of `scf.for`, with a remark.
+    Lifts `cf` branches to `scf` in functions that use tensors or `tpal.par`.
+    Rewrites an `scf.parallel` that reduces tensors as a nest of `scf.for`, with
+    a remark.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::scf::SCFDialect",
