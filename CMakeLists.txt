@@ -13,6 +13,8 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+option(TPAL_ENABLE_PYTHON "Build the Python package's extension modules" OFF)
+
 find_package(MLIR REQUIRED CONFIG)
 if(NOT LLVM_VERSION_MAJOR EQUAL 22 OR NOT TARGET MLIR)
   message(FATAL_ERROR
@@ -30,6 +32,9 @@ add_subdirectory(runtime)
 add_subdirectory(lib)
 add_subdirectory(tpal-opt)
 add_subdirectory(tpal-run)
+if(TPAL_ENABLE_PYTHON)
+  add_subdirectory(python)
+endif()
 add_subdirectory(docs)
 add_subdirectory(unittests)
 add_subdirectory(test)

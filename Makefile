@@ -10,6 +10,7 @@ demo: all
 
 test: all
 	@cmake --build build --target check-tpal
+	@.venv/bin/pytest -q
 
 bench: all
 	@python3 -m benchmarks
@@ -21,4 +22,4 @@ lint: all
 	@utils/lint.sh
 
 clean:
-	rm -rf build
+	rm -rf build .venv

@@ -12,7 +12,8 @@ target_include_directories(TPALHeaders INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(TPALHeaders SYSTEM INTERFACE
   ${PROJECT_BINARY_DIR}/include ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
 target_compile_options(TPALHeaders INTERFACE
-  -fno-exceptions $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
+  $<$<NOT:$<BOOL:$<TARGET_PROPERTY:TPAL_USES_EXCEPTIONS>>>:-fno-exceptions>
+  $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
 target_link_libraries(TPALHeaders INTERFACE TPALWarnings MLIR LLVM)
 
 # Runs mlir-tblgen on `source` to make `output`; further arguments are its flags.

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs what the build needs, and configures build/.
+# Installs what the build needs, makes .venv, and configures build/.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -22,7 +22,7 @@ case $mlir_dir in
 "" | *-NOTFOUND | "$debian_prefix"/*)
   utils/install.sh cmake ninja-build python3 g++ libgtest-dev libtbb-dev \
     clang-22 lld-22 libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools \
-    libomp-22-dev zlib1g-dev || explain
+    libomp-22-dev zlib1g-dev python3-dev python3-venv || explain
   mlir_dir=$debian_prefix/lib/cmake/mlir
   # These only count when build/ is new.
   export CC="${CC:-clang-22}" CXX="${CXX:-clang++-22}"
@@ -35,5 +35,8 @@ if [ ! -f "$mlir_dir/MLIRConfig.cmake" ]; then
   echo "error: MLIR_DIR is '$mlir_dir', which has no MLIRConfig.cmake" >&2
   explain
 fi
-[ -f build/build.ninja ] && [ "$mlir_dir" = "$cached" ] && exit 0
-cmake -S . -B build -G Ninja -ULLVM_DIR -DMLIR_DIR="$mlir_dir" || explain
+utils/venv.sh || explain
+[ -f build/build.ninja ] && [ "$mlir_dir" = "$cached" ] &&
+  grep -q '^TPAL_ENABLE_PYTHON:BOOL=ON' build/CMakeCache.txt && exit 0
+cmake -S . -B build -G Ninja -ULLVM_DIR -DMLIR_DIR="$mlir_dir" \
+  -DTPAL_ENABLE_PYTHON=ON -DPython_EXECUTABLE="$PWD/.venv/bin/python" || explain

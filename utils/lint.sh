@@ -3,17 +3,12 @@
 set -eu
 cd "$(dirname "$0")/.."
 
-utils/install.sh clang-format-22 clang-tidy-22 python3-venv ||
+utils/install.sh clang-format-22 clang-tidy-22 ||
   echo "Using the clang-format-22 and clang-tidy-22 on PATH."
-tools=build/lint-tools
-if [ ! -x $tools/bin/mypy ]; then
-  python3 -m venv $tools
-  $tools/bin/pip install --quiet --disable-pip-version-check ruff mypy
-fi
 
-$tools/bin/ruff check
-$tools/bin/ruff format --check
-$tools/bin/mypy
+.venv/bin/ruff check
+.venv/bin/ruff format --check
+.venv/bin/mypy
 git ls-files -z '*.cpp' '*.h' '*.c' | xargs -0 clang-format-22 --dry-run --Werror
 git ls-files -z '*.cpp' ':!benchmarks' |
   xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 -p build --quiet

@@ -1,0 +1,30 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m pybind11 --cmakedir
+  OUTPUT_VARIABLE pybind11_hint OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+find_package(pybind11 3 REQUIRED CONFIG HINTS ${pybind11_hint})
+
+# Adds the extension module tpal.<name>.
+function(add_tpal_python_module name)
+  cmake_parse_arguments(ARG "" "" "LINK_LIBS" ${ARGN})
+  pybind11_add_module(${name} NO_EXTRAS ${ARG_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name} PRIVATE ${ARG_LINK_LIBS} TPALWarnings)
+  set_target_properties(${name} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/python/tpal
+    TPAL_USES_EXCEPTIONS ON
+    )
+endfunction()
+
+add_tpal_python_module(_compiler
+  lib/CompilerModule.cpp
+
+  LINK_LIBS
+  TPALPipelines
+  TPALTarget
+  )
+
+add_tpal_python_module(_runtime
+  lib/RuntimeModule.cpp
+
+  LINK_LIBS
+  tpal_runtime
+  )

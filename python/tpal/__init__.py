@@ -1,0 +1,1 @@
+"""Nested and recursive parallelism for NumPy and MLIR, with no grain size."""

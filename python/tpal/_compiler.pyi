@@ -1,0 +1,1 @@
+"""MLIR and the TPAL compiler."""

@@ -1,0 +1,1 @@
+"""The TPAL runtime, without the compiler."""
