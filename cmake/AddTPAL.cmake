@@ -1,3 +1,4 @@
+include(GNUInstallDirs)
 include(TableGen)
 include(AddLLVM)
 include(AddMLIR)
@@ -29,4 +30,20 @@ function(add_tpal_library name)
   add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PUBLIC ${ARG_LINK_LIBS} TPALHeaders)
   add_dependencies(${name} TPALIncGen)
+endfunction()
+
+# Installed files find each other by relative paths, so that the tree can move.
+file(RELATIVE_PATH TPAL_BINDIR_TO_LIBDIR
+  ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+
+# A command-line tool, which is installed and is TPAL::<name> in the package.
+function(add_tpal_tool name)
+  cmake_parse_arguments(ARG "" "" "LINK_LIBS" ${ARGN})
+  add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name} PRIVATE ${ARG_LINK_LIBS})
+  set_target_properties(${name} PROPERTIES
+    INSTALL_RPATH "$ORIGIN/${TPAL_BINDIR_TO_LIBDIR}"
+    INSTALL_RPATH_USE_LINK_PATH ON
+    )
+  install(TARGETS ${name} EXPORT TPALTargets)
 endfunction()

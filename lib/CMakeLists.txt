@@ -1,4 +1,5 @@
 add_subdirectory(Conversion)
 add_subdirectory(Dialect)
+add_subdirectory(Driver)
 add_subdirectory(Pipelines)
 add_subdirectory(Target)

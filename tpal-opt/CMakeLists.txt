@@ -1,2 +1,1 @@
-add_executable(tpal-opt tpal-opt.cpp)
-target_link_libraries(tpal-opt PRIVATE TPALPipelines)
+add_tpal_tool(tpal-opt tpal-opt.cpp LINK_LIBS TPALDriver)

@@ -1,0 +1,73 @@
+//===- Program.h - A program on its way through a tool ----------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_DRIVER_PROGRAM_H
+#define TPAL_DRIVER_PROGRAM_H
+
+#include "TPAL/Target/CodeGen.h"
+#include "mlir/IR/Diagnostics.h"
+#include "mlir/IR/OwningOpRef.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/SourceMgr.h"
+
+namespace mlir::tpal {
+
+/// The options of every tool that compiles a program.
+struct ProgramOptions {
+  explicit ProgramOptions(llvm::cl::OptionCategory &category);
+
+  llvm::cl::opt<std::string> input;
+  llvm::cl::opt<std::string> entry;
+  llvm::cl::list<std::string> sharedLibraries;
+  llvm::cl::opt<PointForm> pointForm;
+  llvm::cl::opt<bool> serial;
+  llvm::cl::opt<uint64_t> stripEffort;
+  llvm::cl::opt<uint64_t> serialEffort;
+  llvm::cl::opt<uint64_t> maxStrip;
+  llvm::cl::opt<bool> remarks;
+};
+
+/// What `tpal_start` must know of a function that takes no arguments.
+struct EntryPoint {
+  /// It returns an `i32`, rather than nothing.
+  bool hasStatus;
+  /// The program has a recursion whose frames may hold marks.
+  bool needsLargeStack;
+};
+
+/// A module, with the context that owns it and prints its diagnostics.
+class Program {
+public:
+  /// These return null after reporting an error. `options` must outlive the
+  /// program.
+  static std::unique_ptr<Program> read(const ProgramOptions &options);
+  static std::unique_ptr<Program>
+  parse(std::unique_ptr<llvm::MemoryBuffer> source,
+        const ProgramOptions &options);
+
+  /// Checks the function that `-e` names, and makes it public.
+  FailureOr<EntryPoint> exportEntry();
+
+  /// Runs the pipeline, which leaves the LLVM dialect. In a whole program, no
+  /// other code passes memrefs to the public functions.
+  LogicalResult lower(bool isWholeProgram);
+
+  ModuleOp getModule() { return *module; }
+
+private:
+  explicit Program(const ProgramOptions &options);
+
+  const ProgramOptions &options;
+  std::shared_ptr<llvm::SourceMgr> sources;
+  MLIRContext context;
+  SourceMgrDiagnosticHandler printer;
+  ScopedDiagnosticHandler remarkFilter;
+  OwningOpRef<ModuleOp> module;
+};
+
+} // namespace mlir::tpal
+
+#endif // TPAL_DRIVER_PROGRAM_H

@@ -1,0 +1,22 @@
+add_tpal_library(TPALDriver
+  Program.cpp
+  Tool.cpp
+
+  LINK_LIBS
+  TPALPipelines
+  TPALTarget
+  )
+set(runner_utils mlir_runner_utils mlir_c_runner_utils mlir_float16_utils)
+list(TRANSFORM runner_utils REPLACE ".+" "\"$<TARGET_FILE:\\0>\"")
+list(JOIN runner_utils "," runner_utils)
+set_property(SOURCE Tool.cpp PROPERTY COMPILE_DEFINITIONS
+  TPAL_BINDIR_TO_LIBDIR="${TPAL_BINDIR_TO_LIBDIR}"
+  TPAL_RUNNER_UTILS=${runner_utils}
+  TPAL_VERSION="${PROJECT_VERSION}"
+  )
+
+add_library(tpal_start STATIC Start.cpp)
+target_include_directories(tpal_start PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_compile_options(tpal_start PRIVATE -fno-exceptions)
+target_link_libraries(tpal_start PUBLIC tpal_runtime PRIVATE TPALWarnings)
+install(TARGETS tpal_start)

@@ -1,0 +1,126 @@
+//===- Program.cpp - A program on its way through a tool ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "TPAL/Driver/Program.h"
+
+#include "TPAL/Driver/Tool.h"
+#include "TPAL/InitAll.h"
+#include "TPAL/Pipelines/Pipeline.h"
+#include "mlir/Analysis/CallGraph.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Parser/Parser.h"
+#include "mlir/Pass/PassManager.h"
+#include "llvm/ADT/SCCIterator.h"
+
+using namespace mlir;
+using namespace mlir::tpal;
+namespace cl = llvm::cl;
+
+ProgramOptions::ProgramOptions(cl::OptionCategory &category)
+    : input(cl::Positional, cl::desc("<input file>"), cl::init("-"),
+            cl::cat(category)),
+      entry("e", cl::desc("The function to run"), cl::value_desc("name"),
+            cl::init("main"), cl::cat(category)),
+      sharedLibraries(
+          "shared-libs", cl::desc("Libraries that define external symbols"),
+          cl::value_desc("file,..."), cl::CommaSeparated, cl::cat(category)),
+      pointForm(
+          "prppt", cl::desc("The form of a promotion point"),
+          cl::init(PointForm::Rollforward), cl::cat(category),
+          cl::values(clEnumValN(PointForm::Rollforward, "rollforward",
+                                "A nop, and a twin of the code (the default "
+                                "for a program)"),
+                     clEnumValN(PointForm::Poll, "poll", "A test of a flag"))),
+      serial("serial", cl::desc("Use the serial elision"), cl::cat(category)),
+      stripEffort(
+          "strip-effort",
+          cl::desc("The work between two points, in estimated operations"),
+          cl::init(kEffortFromDescriptor), cl::cat(category)),
+      serialEffort("serial-effort",
+                   cl::desc("The work up to which a loop runs without points"),
+                   cl::init(kEffortFromDescriptor), cl::cat(category)),
+      maxStrip("max-strip", cl::desc("The most iterations in a strip"),
+               cl::cat(category)),
+      remarks("remarks",
+              cl::desc("Report on every loop, not only those left serial"),
+              cl::cat(category)) {}
+
+static bool isRoutineRemark(const Diagnostic &diagnostic) {
+  return diagnostic.getSeverity() == DiagnosticSeverity::Remark &&
+         !StringRef(diagnostic.str()).contains("stays serial");
+}
+
+Program::Program(const ProgramOptions &options)
+    : options(options), sources(std::make_shared<llvm::SourceMgr>()),
+      // The compiler's threads would otherwise sit beside the workers.
+      context(MLIRContext::Threading::DISABLED), printer(*sources, &context),
+      remarkFilter(&context, [&options](Diagnostic &diagnostic) {
+        return success(!options.remarks && isRoutineRemark(diagnostic));
+      }) {
+  DialectRegistry registry;
+  tpal::registerAllDialects(registry);
+  context.appendDialectRegistry(registry);
+  context.printOpOnDiagnostic(false);
+}
+
+std::unique_ptr<Program> Program::read(const ProgramOptions &options) {
+  std::unique_ptr<llvm::MemoryBuffer> source = readInput(options.input);
+  return source ? parse(std::move(source), options) : nullptr;
+}
+
+std::unique_ptr<Program>
+Program::parse(std::unique_ptr<llvm::MemoryBuffer> source,
+               const ProgramOptions &options) {
+  std::unique_ptr<Program> program(new Program(options));
+  program->sources->AddNewSourceBuffer(std::move(source), SMLoc());
+  program->module =
+      parseSourceFile<ModuleOp>(program->sources, &program->context);
+  return program->module ? std::move(program) : nullptr;
+}
+
+static bool isRecursive(ModuleOp module) {
+  const CallGraph calls(module);
+  for (auto cycle = llvm::scc_begin(&calls); !cycle.isAtEnd(); ++cycle)
+    if (cycle.hasCycle())
+      return true;
+  return false;
+}
+
+FailureOr<EntryPoint> Program::exportEntry() {
+  auto entry = dyn_cast_if_present<FunctionOpInterface>(
+      SymbolTable::lookupSymbolIn(*module, options.entry));
+  if (!entry)
+    return emitError(module->getLoc())
+           << "there is no function '" << options.entry
+           << "' to run; name the entry point with -e";
+  if (entry.isExternal())
+    return emitError(entry.getLoc(), "the entry point has no body");
+  ArrayRef<Type> results = entry.getResultTypes();
+  if (entry.getNumArguments() != 0 || results.size() > 1 ||
+      (results.size() == 1 && !results.front().isInteger(32)))
+    return emitError(entry.getLoc(),
+                     "the entry point must take no arguments, and return "
+                     "nothing or an i32 exit status");
+  SymbolTable::setSymbolVisibility(entry, SymbolTable::Visibility::Public);
+
+  entry->removeAttr("llvm.linkage");
+  if (auto function = dyn_cast<LLVM::LLVMFuncOp>(*entry))
+    function.setLinkage(LLVM::Linkage::External);
+  return EntryPoint{!results.empty(), !options.serial && isRecursive(*module)};
+}
+
+LogicalResult Program::lower(bool isWholeProgram) {
+  PipelineOptions pipeline;
+  pipeline.serial = options.serial.getValue();
+  pipeline.wholeProgram = isWholeProgram;
+  pipeline.stripEffort = options.stripEffort.getValue();
+  pipeline.serialEffort = options.serialEffort.getValue();
+  pipeline.maxStrip = options.maxStrip.getValue();
+  PassManager pm(&context);
+  buildPipeline(pm, pipeline);
+  return pm.run(*module);
+}
