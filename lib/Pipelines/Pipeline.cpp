@@ -41,6 +41,11 @@ static void addUpstreamLowering(OpPassManager &pm) {
 
 void tpal::buildPipeline(OpPassManager &pm, const PipelineOptions &options) {
   buildInputPipeline(pm);
+  buildLoweringPipeline(pm, options);
+}
+
+void tpal::buildLoweringPipeline(OpPassManager &pm,
+                                 const PipelineOptions &options) {
   // The elision is annotated too, so that its reductions vectorise alike.
   pm.addPass(createAnnotatePass());
   if (options.serial) {

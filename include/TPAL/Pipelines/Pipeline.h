@@ -38,6 +38,10 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
 /// Adds the passes that lower a module to the LLVM dialect.
 void buildPipeline(OpPassManager &pm, const PipelineOptions &options);
 
+/// Adds those of them that follow `buildInputPipeline`, for a host that looks
+/// at the bufferized module in between.
+void buildLoweringPipeline(OpPassManager &pm, const PipelineOptions &options);
+
 } // namespace mlir::tpal
 
 #endif // TPAL_PIPELINES_PIPELINE_H
