@@ -16,6 +16,12 @@ endfunction()
 
 add_tpal_python_module(_compiler
   lib/CompilerModule.cpp
+  lib/Guard.cpp
+  lib/ir/Bindings.cpp
+  lib/ir/Context.cpp
+  lib/ir/Module.cpp
+  lib/ir/Operations.cpp
+  lib/ir/TypeBindings.cpp
 
   LINK_LIBS
   TPALPipelines

@@ -10,10 +10,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "TPAL/InitAll.h"
+#include "ir/Bindings.h"
 
 #include <pybind11/pybind11.h>
 
 PYBIND11_MODULE(_compiler, module) {
   module.doc() = "MLIR and the TPAL compiler.";
   mlir::tpal::registerAllPasses();
+  mlir::tpal::python::bindIR(module);
 }

@@ -1,0 +1,95 @@
+//===- Context.cpp - The context of tpal.ir, and its errors ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Context.h"
+
+#include "../Guard.h"
+#include "TPAL/InitAll.h"
+#include "mlir/IR/DialectRegistry.h"
+#include "llvm/Support/raw_ostream.h"
+
+using namespace mlir;
+using namespace mlir::tpal;
+using namespace mlir::tpal::python;
+
+MLIRContext *python::getContext() {
+  // Never freed, since Python may drop a module at any time.
+  static MLIRContext *context = [] {
+    DialectRegistry registry;
+    registerAllDialects(registry);
+    auto *context = new MLIRContext(registry, MLIRContext::Threading::DISABLED);
+    context->printOpOnDiagnostic(false);
+    return context;
+  }();
+  return context;
+}
+
+static Message makeMessage(DiagnosticSeverity severity, std::string text,
+                           LocationAttr location) {
+  static constexpr const char *kNames[] = {"note", "warning", "error",
+                                           "remark"};
+  return {kNames[static_cast<int>(severity)], std::move(text),
+          location ? location.findInstanceOf<FileLineColRange>() : nullptr};
+}
+
+void python::fail(const Twine &text, LocationAttr location) {
+  throw Failure{{makeMessage(DiagnosticSeverity::Error, text.str(), location)}};
+}
+
+std::vector<Message> python::attempt(function_ref<LogicalResult()> action) {
+  std::vector<Message> messages;
+  auto record = [&](const Diagnostic &diagnostic) {
+    messages.push_back(makeMessage(diagnostic.getSeverity(), diagnostic.str(),
+                                   diagnostic.getLocation()));
+  };
+  bool sawError = false;
+  ScopedDiagnosticHandler handler(getContext(), [&](Diagnostic &diagnostic) {
+    sawError |= diagnostic.getSeverity() == DiagnosticSeverity::Error;
+    record(diagnostic);
+    llvm::for_each(diagnostic.getNotes(), record);
+  });
+
+  LogicalResult result = failure();
+  std::optional<std::string> crash = runGuarded([&] { result = action(); });
+  if (succeeded(result) && !sawError)
+    return messages;
+  if (crash || !sawError)
+    messages.push_back(makeMessage(DiagnosticSeverity::Error,
+                                   "MLIR cannot handle this input" +
+                                       (crash ? " (" + *crash + ")" : ""),
+                                   {}));
+  throw Failure{std::move(messages)};
+}
+
+void python::checkNesting(StringRef text) {
+  unsigned depth = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    StringRef rest = text.drop_front(i);
+    if (rest.starts_with("//")) {
+      i += rest.take_until([](char c) { return c == '\n'; }).size();
+    } else if (rest.starts_with("->")) {
+      ++i;
+    } else if (text[i] == '"') {
+      for (++i; i < text.size() && text[i] != '"'; ++i)
+        i += text[i] == '\\';
+    } else if (StringRef(")]}>").contains(text[i])) {
+      depth -= depth > 0;
+    } else if (StringRef("([{<").contains(text[i]) && !rest.starts_with("<=") &&
+               ++depth > 4 * kMaxDepth) {
+      fail("brackets nest more than " + Twine(4 * kMaxDepth) + " deep");
+    }
+  }
+}
+
+std::string python::printToString(function_ref<void(raw_ostream &)> printer) {
+  std::string text;
+  attempt([&] {
+    llvm::raw_string_ostream stream(text);
+    printer(stream);
+    return success();
+  });
+  return text;
+}
