@@ -1,4 +1,4 @@
-//===- BeatFlag.h - How idle workers ask for a beat -------------*- C++ -*-===//
+//===- BeatFlag.h - A worker's request for a heartbeat ----------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -17,11 +17,11 @@
 //               needs to ask, signal or watch it.
 //
 // The owner makes every other move with a plain store. If that overwrites a
-// request, the asker repeats it. A request cannot overwrite LOOP_ENTRY, so a
-// thread outside its kernels is never asked.
+// request, the asker repeats it.
 //
-// The other sources pin the flag: at CLEAR if no beats are wanted, and at
-// ANY_POINT for test beats, which count every point.
+// Under the other sources the flag rests at one value: ANY_POINT for test
+// beats, which count every point, and otherwise CLEAR. A tick, or a failure,
+// raises it to ANY_POINT until the next beat.
 //
 //===----------------------------------------------------------------------===//
 
@@ -32,6 +32,7 @@
 #include "Machine.h"
 #include "tpal/abi.h"
 
+#include <algorithm>
 #include <atomic>
 #include <optional>
 
@@ -41,33 +42,32 @@ class BeatFlag {
 public:
   /// How long a request may go unanswered before a signal is worth its cost of
   /// several microseconds. A region that ends sooner is never signalled.
-  static constexpr Nanoseconds kSignalDelay = 50 * kMicrosecond;
-
-  explicit BeatFlag(std::optional<tpal_flag> pinnedAt)
-      : value(pinnedAt.value_or(TPAL_FLAG_LOOP_ENTRY)),
-        pinned(pinnedAt.has_value()) {
-    static_assert(offsetof(BeatFlag, inForeignCode) ==
-                  TPAL_WORKER_IN_FOREIGN_CODE);
-  }
+  static constexpr Nanoseconds kSignalDelay = 40 * kMicrosecond;
 
   // The owner's side.
+
+  /// Makes the flag rest at `state`; without one, it serves `demand`.
+  void restAt(std::optional<tpal_flag> state) {
+    onDemand.store(!state, std::memory_order_relaxed);
+    value.store(state.value_or(TPAL_FLAG_LOOP_ENTRY),
+                std::memory_order_relaxed);
+  }
+
+  bool isOnDemand() const { return onDemand.load(std::memory_order_relaxed); }
 
   tpal_flag get() const {
     return static_cast<tpal_flag>(value.load(std::memory_order_relaxed));
   }
 
+  /// Does nothing except under `demand`.
   void set(tpal_flag state) {
     // Releases a beat's push, so that an asker who sees CLEAR sees that too.
-    if (!pinned)
+    if (isOnDemand())
       value.store(state, std::memory_order_release);
   }
 
-  /// Returns the previous value.
-  bool setInForeignCode(bool isIn) {
-    bool was = inForeignCode.load(std::memory_order_relaxed);
-    inForeignCode.store(isIn, std::memory_order_relaxed);
-    return was;
-  }
+  /// Undoes `raise`, and returns whether there was one.
+  bool lower() { return value.exchange(TPAL_FLAG_CLEAR) != TPAL_FLAG_CLEAR; }
 
   /// Asks not to be asked before `time`.
   void setQuietUntil(Nanoseconds time) {
@@ -79,18 +79,31 @@ public:
     return quietUntil.load(std::memory_order_relaxed) != 0;
   }
 
-  // The idle workers' side.
+  // The other threads' side.
 
   bool needsWatching() const {
-    return !pinned && get() != TPAL_FLAG_LOOP_ENTRY;
+    return isOnDemand() && get() != TPAL_FLAG_LOOP_ENTRY;
   }
 
-  /// Asks for a beat if `stillWanted` agrees. Returns true if an earlier
-  /// request has waited so long that the caller should send a signal.
+  /// Makes the next point beat, and returns whether it would have already. Safe
+  /// in a signal handler.
+  bool raise() {
+    return value.exchange(TPAL_FLAG_ANY_POINT) == TPAL_FLAG_ANY_POINT;
+  }
+
+  /// The ping thread's `raise`. Returns whether a signal is due.
+  bool ping(Nanoseconds time) {
+    if (!raise())
+      noteAsked(time, /*delay=*/0);
+    return isSignalDue(time);
+  }
+
+  /// Asks for a beat if `stillWanted` agrees. Returns whether an earlier
+  /// request has waited so long that a signal is due.
   template <typename Predicate>
   bool request(Nanoseconds time, Predicate stillWanted) {
     Nanoseconds quiet = quietUntil.load(std::memory_order_relaxed);
-    if (time < quiet || pinned)
+    if (time < quiet || !isOnDemand())
       return false;
     if (quiet != 0)
       quietUntil.compare_exchange_strong(quiet, 0, std::memory_order_relaxed);
@@ -98,38 +111,44 @@ public:
     uint8_t state = value.load(std::memory_order_acquire);
     if (state == TPAL_FLAG_LOOP_ENTRY || !stillWanted())
       return false;
-    if (state == TPAL_FLAG_CLEAR) {
-      askedAt.store(time, std::memory_order_relaxed);
-      signalAt.store(time + kSignalDelay, std::memory_order_relaxed);
-      // Releases those times to the other askers.
-      value.compare_exchange_strong(state, TPAL_FLAG_ANY_POINT,
-                                    std::memory_order_release,
-                                    std::memory_order_relaxed);
-      return false;
-    }
+    if (state == TPAL_FLAG_ANY_POINT)
+      return isSignalDue(time);
+    noteAsked(time, kSignalDelay);
+    // Releases those times to the other askers.
+    value.compare_exchange_strong(state, TPAL_FLAG_ANY_POINT,
+                                  std::memory_order_release,
+                                  std::memory_order_relaxed);
+    return false;
+  }
 
-    // A signal can be lost, so it is repeated; but ever more rarely, since the
-    // worker may be in a library function or off its core.
-    Nanoseconds due = signalAt.load(std::memory_order_relaxed);
+  /// A signal can be lost, so it is repeated; but ever more rarely, since the
+  /// worker may be in a library function or off its core.
+  void noteSignalled(Nanoseconds time) {
     Nanoseconds waited = time - askedAt.load(std::memory_order_relaxed);
-    return time >= due && !inForeignCode.load(std::memory_order_relaxed) &&
-           signalAt.compare_exchange_strong(
-               due, time + std::max(kSignalDelay, waited / 2),
-               std::memory_order_relaxed);
+    signalAt.store(time + std::clamp(waited / 2, kSignalDelay, kLongestDelay),
+                   std::memory_order_relaxed);
   }
 
 private:
+  static constexpr Nanoseconds kLongestDelay = 20 * kMillisecond;
+
+  void noteAsked(Nanoseconds time, Nanoseconds delay) {
+    askedAt.store(time, std::memory_order_relaxed);
+    signalAt.store(time + delay, std::memory_order_relaxed);
+  }
+
+  bool isSignalDue(Nanoseconds time) const {
+    return time >= signalAt.load(std::memory_order_relaxed);
+  }
+
   /// Generated code reads this byte through the worker pointer.
-  alignas(kCacheLine) std::atomic<uint8_t> value;
-  const bool pinned;
+  alignas(kCacheLine) std::atomic<uint8_t> value{TPAL_FLAG_CLEAR};
+  std::atomic<bool> onDemand{false};
 
   // Askers spin on these, so they are kept off the flag's line.
   alignas(kCacheLine) std::atomic<Nanoseconds> quietUntil{0};
   std::atomic<Nanoseconds> askedAt{0};
   std::atomic<Nanoseconds> signalAt{0};
-
-  /// Generated code writes this often, and askers read it only to signal.
-  alignas(kCacheLine) std::atomic<bool> inForeignCode{false};
 };
 
 } // namespace tpal

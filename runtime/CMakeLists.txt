@@ -3,16 +3,23 @@ add_library(TPALRuntimeHeaders INTERFACE)
 target_include_directories(TPALRuntimeHeaders INTERFACE include)
 
 add_library(TPALRuntimeObjects OBJECT
+  Counters.cpp
   Descriptor.cpp
   EntryPoints.cpp
-  ExitReport.cpp
   Failure.cpp
   Heartbeat.cpp
+  HostSettings.cpp
+  Lifetime.cpp
   Machine.cpp
+  Pacemaker.cpp
+  PapiTicker.cpp
+  PingThread.cpp
   Pool.cpp
   Rollforward.cpp
   Settings.cpp
+  Signal.cpp
   Stealing.cpp
+  TimerTicker.cpp
   Worker.cpp
   )
 set_target_properties(TPALRuntimeObjects PROPERTIES
@@ -23,14 +30,16 @@ set_target_properties(TPALRuntimeObjects PROPERTIES
 target_compile_options(TPALRuntimeObjects PRIVATE
   -fno-exceptions -ftls-model=initial-exec)
 target_link_libraries(TPALRuntimeObjects
-  PUBLIC TPALRuntimeHeaders Threads::Threads
+  PUBLIC TPALRuntimeHeaders Threads::Threads ${CMAKE_DL_LIBS}
   PRIVATE TPALWarnings
   )
 
 add_library(tpal_runtime SHARED $<TARGET_OBJECTS:TPALRuntimeObjects>)
 target_link_libraries(tpal_runtime
   PUBLIC TPALRuntimeHeaders
-  PRIVATE Threads::Threads
+  PRIVATE Threads::Threads ${CMAKE_DL_LIBS}
   )
-# The pool's threads and the signal handler outlive any dlclose.
-target_link_options(tpal_runtime PRIVATE LINKER:-z,nodelete LINKER:-z,defs)
+# The pool's threads and the signal handler outlive any dlclose. Lazy binding
+# would need more stack than a handler may have.
+target_link_options(tpal_runtime PRIVATE
+  LINKER:-z,nodelete LINKER:-z,now LINKER:-z,defs)

@@ -10,8 +10,7 @@
 #include "Worker.h"
 
 #include <algorithm>
-#include <pthread.h>
-#include <utility>
+#include <cstdio>
 
 using namespace tpal;
 
@@ -38,19 +37,45 @@ size_t tpal::getStackBytes(const tpal_descriptor &descriptor,
   return std::max(bytes, size_t{TPAL_MIN_STACK_KB} * 1024);
 }
 
-void Worker::adopt(const tpal_descriptor &descriptor) {
-  if (descriptor.abi_version != TPAL_ABI_VERSION)
-    tpal_fail("tpal: error: this kernel was compiled for another version of "
-              "the runtime's ABI; compile it again");
-  // A pool thread's stack is already a multiple of its callers'.
-  bool setsFullStack = descriptor.full_stacks != 0 && stackSize == 0;
-  pool.require(descriptor, setsFullStack ? chooseWorkerStackSize() : 0);
-  met = merge(met, descriptor);
-  catchUp();
+[[noreturn]] static void refuseVersion(uint32_t version) {
+  // Nothing here may need a destructor, and the text must outlive the call.
+  static thread_local char message[160];
+  std::snprintf(
+      message, sizeof(message),
+      "tpal: error: this kernel was compiled for version %u of the "
+      "runtime's ABI, but this runtime has version %u; compile it again",
+      version, TPAL_ABI_VERSION);
+  tpal_fail(message);
 }
 
-void Worker::catchUp() {
-  edition = pool.getEdition();
+void Worker::adopt(const tpal_descriptor &descriptor) {
+  if (descriptor.abi_version != TPAL_ABI_VERSION)
+    refuseVersion(descriptor.abi_version);
+  // Read first, so that a change from here on brings this worker back.
+  uint64_t newEdition = Edition::get();
+  // A pool thread's stack is already a multiple of its callers'.
+  bool setsFullStack =
+      descriptor.full_stacks > met.full_stacks && !isPoolThread;
+  pool.require(descriptor, setsFullStack ? chooseWorkerStackSize() : 0);
+  met = merge(met, descriptor);
+  catchUp(newEdition);
+}
+
+void Worker::catchUp(uint64_t newEdition) {
+  // The source cannot change under a running kernel.
+  if (!scope) {
+    uint64_t oldSeed = settings.sourceArgument;
+    settings = Settings::get();
+    if (edition == 0 || settings.sourceArgument != oldSeed) {
+      random = Random(settings.sourceArgument * 8191 + index);
+      pointsSinceBeat = 0;
+    }
+    poolSize = pool.getSize();
+    pacemaker.connect(settings, /*hasThieves=*/poolSize > 1, isPoolThread,
+                      pool.getPingThread());
+    edition = newEdition;
+  }
+
   tpal_descriptor demands = pool.getDemands();
   deque.configure(settings.dequeCapacity.value_or(demands.deque_capacity),
                   settings.dequePolicy.value_or(demands.deque_policy) ==
@@ -59,42 +84,4 @@ void Worker::catchUp() {
   store.reserve(numTasks,
                 settings.closureBytes.value_or(demands.closure_bytes));
   unjoined.reserve(numTasks);
-}
-
-bool Worker::startThread(Task *first) {
-  auto live = [](void *argument) -> void * {
-    Worker &worker = *static_cast<Worker *>(argument);
-    pthread_setname_np(pthread_self(), "tpal-worker");
-    worker.bindToThisThread();
-    worker.catchUp();
-    if (worker.firstTask) {
-      worker.runStolen(*worker.firstTask);
-      worker.pool.startWatching();
-    }
-    worker.serve();
-  };
-  firstTask = first;
-  size_t previous = std::exchange(stackSize, pool.getStackSize());
-  if (startDetachedThread(stackSize, live, this))
-    return true;
-  stackSize = previous;
-  return false;
-}
-
-void Worker::prepareFor(Task &task) {
-  // Only a pool thread steals outside any scope. A join helps with tasks that
-  // could have run on its stack serially.
-  if (!scope && stackSize < pool.getStackSize()) {
-    if (startThread(&task)) {
-      unbindThisThread();
-      pthread_exit(nullptr);
-    }
-    // A task cannot be given back, and must not overflow this stack.
-    task.body = [](tpal_worker *, tpal_mark *, void *) {
-      tpal_fail("tpal: error: cannot start a thread with the stack that this "
-                "kernel needs");
-    };
-  }
-  if (edition != pool.getEdition())
-    catchUp();
 }

@@ -9,7 +9,6 @@
 #include "Rollforward.h"
 #include "Worker.h"
 #include "tpal/abi.h"
-#include "tpal/tpal.h"
 
 using namespace tpal;
 
@@ -40,6 +39,10 @@ void tpal_beat(tpal_worker *handle, tpal_mark *newest) {
 #endif
 }
 
+void tpal_sync_signals(tpal_worker *worker) {
+  Worker::from(worker).getPacemaker().sync();
+}
+
 void *tpal_closure_alloc(tpal_worker *worker, uint64_t size) {
   return Worker::from(worker).allocateClosure(size);
 }
@@ -53,5 +56,3 @@ void *tpal_join(tpal_worker *worker, tpal_mark *newest,
                 tpal_join_record *record) {
   return Worker::from(worker).join(newest, *record);
 }
-
-int tpal_settings_are_valid() { return Settings::get().valid; }

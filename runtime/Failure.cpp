@@ -6,6 +6,7 @@
 
 #include "Failure.h"
 
+#include "Process.h"
 #include "Worker.h"
 #include "tpal/tpal.h"
 
@@ -13,32 +14,28 @@
 #include <cstdio>
 #include <cstdlib>
 #include <list>
-#include <mutex>
-#include <string>
 
 using namespace tpal;
 
 namespace {
 struct Landing {
   Call *call;
+  Landing *outer;
   Worker::Checkpoint checkpoint;
   std::jmp_buf target;
 };
-
-/// The errors that no host thread has taken yet. Messages are copied, since the
-/// kernel may be unloaded before they are read.
-struct UntakenErrors {
-  static UntakenErrors &get() {
-    static auto *errors = new UntakenErrors;
-    return *errors;
-  }
-  std::mutex mutex;
-  std::list<std::string> messages;
-};
 } // namespace
+
+/// The errors that no host thread has taken yet; needs the process's lock.
+/// Messages are copied, since the kernel may be unloaded before they are read.
+static std::list<std::string> &getUntakenErrors() {
+  static auto *errors = new std::list<std::string>;
+  return *errors;
+}
 
 static thread_local Landing *landing = nullptr;
 static thread_local std::optional<std::list<std::string>::iterator> ownError;
+static thread_local void *nextCallData = nullptr;
 
 Call *tpal::getCurrentCall() { return landing ? landing->call : nullptr; }
 
@@ -49,16 +46,18 @@ void tpal::runUnlessFailed(Call *call, tpal_task_fn body, tpal_worker *worker,
   if (hasFailed(call))
     return;
 
-  Landing *outer = landing;
   Landing here;
   here.call = call;
+  here.outer = landing;
   if (Worker *current = Worker::getCurrent())
     here.checkpoint = current->getCheckpoint();
+  // `tpal_interrupt` may read it from here on.
+  std::atomic_signal_fence(std::memory_order_release);
   landing = &here;
   // Generated frames have nothing to destroy, and neither have ours.
   if (setjmp(here.target) == 0)
     body(worker, newest, closure);
-  landing = outer;
+  landing = here.outer;
 }
 
 void tpal::unwind() {
@@ -67,24 +66,37 @@ void tpal::unwind() {
   std::longjmp(landing->target, 1);
 }
 
-const char *tpal::getUntakenError() {
-  UntakenErrors &errors = UntakenErrors::get();
-  std::lock_guard lock(errors.mutex);
-  return errors.messages.empty() ? nullptr : errors.messages.front().c_str();
+std::optional<std::string> tpal::getUntakenError() {
+  ProcessLock lock;
+  if (getUntakenErrors().empty())
+    return std::nullopt;
+  return getUntakenErrors().front();
+}
+
+void tpal::forgetErrorsOfOtherThreads() {
+  getUntakenErrors().remove_if([](const std::string &error) {
+    return !ownError || &error != &**ownError;
+  });
 }
 
 void tpal_try(tpal_task_fn body, void *closure) {
   Call call;
+  call.data = nextCallData;
   runUnlessFailed(&call, body, nullptr, nullptr, closure);
   // Every task has been joined, which acquired its store.
   const char *message = call.error.load(std::memory_order_relaxed);
   if (!message)
     return;
-  UntakenErrors &errors = UntakenErrors::get();
-  std::lock_guard lock(errors.mutex);
+  ProcessLock lock;
   if (!ownError)
-    ownError = errors.messages.emplace(errors.messages.end());
+    ownError = getUntakenErrors().emplace(getUntakenErrors().end());
   **ownError = message;
+}
+
+static void setError(Call &call, const char *message) {
+  const char *none = nullptr;
+  if (call.error.compare_exchange_strong(none, message))
+    Worker::alertAll();
 }
 
 void tpal_fail(const char *message) {
@@ -95,19 +107,28 @@ void tpal_fail(const char *message) {
     std::fprintf(stderr, "%s\n", message);
     std::_Exit(1);
   }
-  const char *none = nullptr;
-  call->error.compare_exchange_strong(none, message, std::memory_order_relaxed);
+  setError(*call, message);
   unwind();
+}
+
+int tpal_interrupt(const char *message) {
+  // A callback may have called a kernel from within another.
+  for (Landing *each = landing; each; each = each->outer)
+    setError(*each->call, message ? message : "interrupted");
+  return landing != nullptr;
 }
 
 const char *tpal_take_error() {
   if (!ownError)
     return nullptr;
   static thread_local std::string taken;
-  UntakenErrors &errors = UntakenErrors::get();
-  std::lock_guard lock(errors.mutex);
+  ProcessLock lock;
   taken = std::move(**ownError);
-  errors.messages.erase(*ownError);
+  getUntakenErrors().erase(*ownError);
   ownError.reset();
   return taken.c_str();
 }
+
+void tpal_set_call_data(void *data) { nextCallData = data; }
+
+void *tpal_get_call_data() { return landing ? landing->call->data : nullptr; }

@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 // A failure sets the status of its call. Each of the call's tasks notices at
-// its next beat or join, waits for the tasks that it has forked, whose work may
-// use its frames, and jumps back to where it started. Tasks that have not
+// its next point or join, waits for the tasks that it has forked, whose work
+// may use its frames, and jumps back to where it started. Tasks that have not
 // started never do. Code that does not fail pays nothing.
 //
 //===----------------------------------------------------------------------===//
@@ -17,6 +17,8 @@
 #include "tpal/abi.h"
 
 #include <atomic>
+#include <optional>
+#include <string>
 
 namespace tpal {
 
@@ -24,6 +26,8 @@ namespace tpal {
 struct Call {
   /// The message of the first failure.
   std::atomic<const char *> error{nullptr};
+  /// What the host gave to `tpal_set_call_data`.
+  void *data = nullptr;
 };
 
 inline bool hasFailed(const Call *call) {
@@ -40,8 +44,11 @@ void runUnlessFailed(Call *call, tpal_task_fn body, tpal_worker *worker,
 /// Returns from the innermost `runUnlessFailed`, whose call has failed.
 [[noreturn]] void unwind();
 
-/// Returns the message of a failure that the host has not taken, or null.
-const char *getUntakenError();
+/// Returns the message of a failure that the host has not taken.
+std::optional<std::string> getUntakenError();
+
+/// For the child of a fork, in which nobody could take them.
+void forgetErrorsOfOtherThreads();
 
 } // namespace tpal
 

@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Pool.h"
-#include "Rollforward.h"
 #include "Worker.h"
 
 using namespace tpal;
@@ -17,20 +16,24 @@ void Worker::beat(tpal_mark *newest) {
   if (inHandler)
     return;
   unwindIfFailed();
-  if (settings.source == BeatSource::Demand)
-    return takeDemandBeat(newest);
-  if (!isTestBeatDue())
-    return;
-  counters.beats.increment();
-  scope->marks.link(newest);
-  if (!deque.isFull())
-    promoteOldest();
+  if (getFlag().isOnDemand()) {
+    takeDemandBeat(newest);
+  } else if (isBeatDue()) {
+    counters.beats.increment();
+    scope->marks.link(newest);
+    if (!deque.isFull())
+      promoteOldest();
+  }
+  // Lowering the flag may have overwritten a failure's alert.
+  unwindIfFailed();
 }
 
-bool Worker::isTestBeatDue() {
+bool Worker::isBeatDue() {
+  if (!hasTestBeats())
+    return pacemaker.takeTick();
   if (settings.source == BeatSource::Random)
     return random.below(kRandomBeatOdds) == 0;
-  if (++pointsSinceBeat != settings.sourceArgument)
+  if (++pointsSinceBeat < settings.sourceArgument)
     return false;
   pointsSinceBeat = 0;
   return true;
@@ -41,10 +44,10 @@ void Worker::takeDemandBeat(tpal_mark *newest) {
   scope->marks.link(newest);
 
   // Each child goes on to feed half of the remaining idle workers.
-  unsigned hungry = settings.workers > 2 ? pool.countIdle() : 1;
+  unsigned hungry = poolSize > 2 ? pool.countIdle() : 1;
   do {
     if (deque.isFull() || !credits.available(settings.period)) {
-      flag.setQuietUntil(credits.getNextEarning(settings.period));
+      getFlag().setQuietUntil(credits.getNextEarning(settings.period));
       pool.ensureWatcher();
       break;
     }
@@ -52,11 +55,11 @@ void Worker::takeDemandBeat(tpal_mark *newest) {
     credits.spend();
     if (!promoteOldest()) {
       credits.deposit(1);
-      return flag.set(TPAL_FLAG_LOOP_ENTRY);
+      return getFlag().set(TPAL_FLAG_LOOP_ENTRY);
     }
     hungry /= 2;
   } while (hungry > 0);
-  flag.set(TPAL_FLAG_CLEAR);
+  getFlag().set(TPAL_FLAG_CLEAR);
 }
 
 bool Worker::promoteOldest() {
@@ -76,12 +79,24 @@ bool Worker::promoteOldest() {
 
 void Worker::requestBeat(Worker &victim, const Task *awaited,
                          Nanoseconds time) {
-  bool overdue = victim.flag.request(time, [&] {
+  bool overdue = victim.getFlag().request(time, [&] {
     if (!victim.deque.looksEmpty())
       return false;
     const Task *task = victim.running.load(std::memory_order_relaxed);
     return !awaited || (task && task->descendsFrom(*awaited));
   });
   if (overdue)
-    requestRollforward(victim.threadId.load(std::memory_order_relaxed));
+    victim.pacemaker.signal(time);
+}
+
+void Worker::takeSignal(bool isTick, void *context) {
+  counters.signals.increment();
+  if (pacemaker.takeSignal(isTick, context))
+    counters.rollforwards.increment();
+}
+
+void Worker::alertAll() {
+  for (Worker *worker : Pool::getAllWorkers())
+    if (worker->pacemaker.getPlace() != Place::Outside)
+      worker->getFlag().raise();
 }

@@ -8,12 +8,14 @@
 
 #include <algorithm>
 #include <climits>
+#include <csignal>
 #include <fstream>
 #include <link.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <thread>
+#include <unistd.h>
 
 using namespace tpal;
 
@@ -29,6 +31,10 @@ static std::optional<unsigned> readGroupQuota(const std::string &directory) {
   return (quota + period - 1) / period;
 }
 
+static bool exists(const std::string &path) {
+  return access(path.c_str(), F_OK) == 0;
+}
+
 std::optional<unsigned> tpal::readCpuQuota(const std::string &root) {
   std::optional<unsigned> tightest;
   std::ifstream groups(root + "/proc/self/cgroup");
@@ -37,7 +43,7 @@ std::optional<unsigned> tpal::readCpuQuota(const std::string &root) {
          std::getline(groups, controllers, ':') && std::getline(groups, path)) {
     std::string mount = root + "/sys/fs/cgroup";
     if (("," + controllers + ",").find(",cpu,") != std::string::npos)
-      mount += "/cpu";
+      mount += "/" + (exists(mount + "/" + controllers) ? controllers : "cpu");
     else if (!controllers.empty())
       continue;
 
@@ -54,12 +60,22 @@ std::optional<unsigned> tpal::readCpuQuota(const std::string &root) {
   return tightest;
 }
 
-unsigned tpal::countUsableCpus() {
+/// A caller may be pinned to one CPU, as in an OpenMP team, while the process
+/// has more. So this adds the main thread's mask to the caller's.
+static bool readAffinity(cpu_set_t &mask) {
+  cpu_set_t main;
+  if (sched_getaffinity(0, sizeof(mask), &mask) != 0)
+    return false;
+  if (sched_getaffinity(getpid(), sizeof(main), &main) == 0)
+    CPU_OR(&mask, &mask, &main);
+  return true;
+}
+
+unsigned tpal::countUsableCpus(const std::string &root) {
   cpu_set_t mask;
-  unsigned cpus = sched_getaffinity(0, sizeof(mask), &mask) == 0
-                      ? CPU_COUNT(&mask)
-                      : std::thread::hardware_concurrency();
-  return std::max(1U, std::min(cpus, readCpuQuota().value_or(cpus)));
+  unsigned cpus = readAffinity(mask) ? CPU_COUNT(&mask)
+                                     : std::thread::hardware_concurrency();
+  return std::max(1U, std::min(cpus, readCpuQuota(root).value_or(cpus)));
 }
 
 size_t tpal::chooseWorkerStackSize() {
@@ -97,18 +113,31 @@ static size_t measureThreadLocalStorage() {
   return total;
 }
 
-bool tpal::startDetachedThread(size_t stackSize, void *(*run)(void *),
-                               void *argument) {
+int tpal::startThread(pthread_t &thread, const char *name, size_t stackSize,
+                      void *(*run)(void *), void *argument) {
   // Some targets allow nothing as small as TPAL_STACK_KB does.
   stackSize = std::max<size_t>(stackSize, PTHREAD_STACK_MIN);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_t thread;
-  bool started =
-      pthread_attr_setstacksize(&attributes,
-                                stackSize + measureThreadLocalStorage()) == 0 &&
-      pthread_create(&thread, &attributes, run, argument) == 0;
+  int error = pthread_attr_setstacksize(
+      &attributes, stackSize + measureThreadLocalStorage());
+
+  // The thread inherits this mask. Its own faults, and profilers, still count.
+  sigset_t blocked, ownMask;
+  sigfillset(&blocked);
+  for (int number :
+       {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGPROF, SIGSEGV, SIGSYS, SIGTRAP})
+    sigdelset(&blocked, number);
+  pthread_sigmask(SIG_BLOCK, &blocked, &ownMask);
+  if (!error)
+    error = pthread_create(&thread, &attributes, run, argument);
+  pthread_sigmask(SIG_SETMASK, &ownMask, nullptr);
   pthread_attr_destroy(&attributes);
-  return started;
+  if (error)
+    return error;
+
+  pthread_setname_np(thread, name);
+  if (cpu_set_t mask; readAffinity(mask))
+    pthread_setaffinity_np(thread, sizeof(mask), &mask);
+  return 0;
 }

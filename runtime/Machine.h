@@ -9,6 +9,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <pthread.h>
 #include <string>
 
 namespace tpal {
@@ -21,16 +22,17 @@ constexpr size_t kCacheLine = 64;
 std::optional<unsigned> readCpuQuota(const std::string &root = "");
 
 /// Returns the smaller of the affinity mask and the cgroup quota.
-unsigned countUsableCpus();
+unsigned countUsableCpus(const std::string &root = "");
 
 constexpr size_t kSmallestFullStack = size_t{8} << 20;
 
 /// Returns a stack size that is no smaller than the calling thread's.
 size_t chooseWorkerStackSize();
 
-/// Starts a thread that has `stackSize` bytes for its frames, if it can.
-bool startDetachedThread(size_t stackSize, void *(*run)(void *),
-                         void *argument);
+/// Starts a thread that has `stackSize` bytes for its frames, and takes none of
+/// the signals that are sent to the process. Returns an errno value.
+int startThread(pthread_t &thread, const char *name, size_t stackSize,
+                void *(*run)(void *), void *argument);
 
 /// Tells the core that this thread is spinning.
 inline void relax() {

@@ -6,27 +6,57 @@
 
 #include "Pool.h"
 
+#include "Process.h"
 #include "Worker.h"
 
 #include <algorithm>
-#include <pthread.h>
 
 using namespace tpal;
 
+/// Never destroyed: its threads outlive every static destructor.
+static std::atomic<Pool *> instance{nullptr};
+static const std::vector<Worker *> kNone;
+
 Pool &Pool::get() {
-  // Never destroyed: its threads outlive every static destructor.
-  static Pool *pool = new Pool;
-  return *pool;
+  ProcessLock lock;
+  if (!instance)
+    instance = new Pool;
+  return *instance;
+}
+
+/// Retires a caller's worker when its thread ends. A key's destructor, unlike a
+/// thread_local's, runs for one that is attached while the thread is exiting.
+static pthread_key_t getRetirementKey() {
+  ProcessLock lock;
+  static const pthread_key_t retirement = [] {
+    pthread_key_t key;
+    pthread_key_create(&key, [](void *) {
+      if (Worker *worker = Worker::getCurrent())
+        Pool::get().retire(*worker);
+    });
+    return key;
+  }();
+  return retirement;
+}
+
+void Pool::abandon() {
+  instance = nullptr;
+  Worker::unbindThisThread();
 }
 
 const std::vector<Worker *> &Pool::getAllWorkers() {
-  static const auto *none = new std::vector<Worker *>;
+  const Pool *pool = instance;
   const std::vector<Worker *> *all =
-      get().workers.load(std::memory_order_acquire);
-  return all ? *all : *none;
+      pool ? pool->workers.load(std::memory_order_acquire) : nullptr;
+  return all ? *all : kNone;
 }
 
-Worker &Pool::addWorker() {
+Worker &Pool::takeWorker() {
+  if (!retired.empty()) {
+    Worker *worker = retired.back();
+    retired.pop_back();
+    return *worker;
+  }
   std::vector<Worker *> &all = versions.emplace_back(getAllWorkers());
   all.push_back(new Worker(*this, all.size()));
   // Publishes the worker to `pickOtherThan`.
@@ -34,26 +64,81 @@ Worker &Pool::addWorker() {
   return *all.back();
 }
 
-void Pool::startThreads() {
-  unsigned size = Settings::get().workers;
-  oversubscribed = size > countUsableCpus();
-  for (unsigned started = 1; started < size; ++started) {
+Worker &Pool::attachCaller() {
+  Pool &pool = get();
+  std::unique_lock lock(pool.mutex);
+  Worker &worker = pool.takeWorker();
+  lock.unlock();
+  worker.bindToThisThread(/*isPoolThread=*/false);
+  pthread_setspecific(getRetirementKey(), &worker);
+  return worker;
+}
+
+void Pool::retire(Worker &worker) {
+  std::lock_guard lock(mutex);
+  worker.getPacemaker().disconnect();
+  Worker::unbindThisThread();
+  retired.push_back(&worker);
+}
+
+unsigned Pool::getSize() {
+  if (std::optional<unsigned> chosen = Settings::get().workers)
+    return *chosen;
+  std::lock_guard lock(mutex);
+  return numCpus ? numCpus : countUsableCpus();
+}
+
+void Pool::dismissAllBut(size_t count) {
+  if (threads.size() <= count)
+    return;
+  for (; threads.size() > count; threads.pop_back()) {
+    threads.back().worker->setDismissed(true);
+    ending.push_back(threads.back().handle);
+  }
+  wakeUp.notify_all();
+}
+
+void Pool::startThreads(size_t count) {
+  auto live = [](void *worker) -> void * {
+    static_cast<Worker *>(worker)->serve();
+    return nullptr;
+  };
+  while (threads.size() < count) {
+    Worker &worker = takeWorker();
+    worker.setDismissed(false);
     startWatching();
-    if (!addWorker().startThread(/*first=*/nullptr)) {
+    pthread_t handle;
+    if (startThread(handle, "tpal-worker", stackSize, live, &worker) != 0) {
       // A smaller pool computes the same.
       watching.fetch_sub(1, std::memory_order_relaxed);
-      break;
+      retired.push_back(&worker);
+      return;
     }
+    threads.push_back({handle, &worker});
   }
 }
 
 void Pool::require(const tpal_descriptor &descriptor, size_t callerStack) {
   std::lock_guard lock(mutex);
-  demands = merge(demands, descriptor);
+  if (!covers(demands, descriptor)) {
+    demands = merge(demands, descriptor);
+    Edition::advance();
+  }
   fullStack = std::max(fullStack, callerStack);
-  stackSize.store(getStackBytes(demands, fullStack), std::memory_order_relaxed);
-  if (edition.fetch_add(1, std::memory_order_relaxed) == 0)
-    startThreads();
+  if (numCpus == 0)
+    numCpus = countUsableCpus();
+  unsigned size = Settings::get().workers.value_or(numCpus);
+  oversubscribed.store(size > numCpus, std::memory_order_relaxed);
+
+  size_t needed = getStackBytes(demands, fullStack);
+  dismissAllBut(needed > stackSize ? 0 : size - 1);
+  stackSize = needed;
+  auto hasEnded = [](pthread_t thread) {
+    return pthread_tryjoin_np(thread, nullptr) == 0;
+  };
+  ending.erase(std::remove_if(ending.begin(), ending.end(), hasEnded),
+               ending.end());
+  startThreads(size - 1);
 }
 
 tpal_descriptor Pool::getDemands() {
@@ -61,31 +146,24 @@ tpal_descriptor Pool::getDemands() {
   return demands;
 }
 
-Worker &Pool::attachCaller() {
-  // A key's destructor, unlike a thread_local's, runs for a worker that is
-  // attached while the thread is already exiting.
-  static const pthread_key_t retirement = [] {
-    pthread_key_t key;
-    pthread_key_create(&key, [](void *worker) {
-      Worker::unbindThisThread();
-      std::lock_guard lock(get().mutex);
-      get().retired.push_back(static_cast<Worker *>(worker));
-    });
-    return key;
-  }();
+bool Pool::shutDown() {
+  std::unique_lock lock(mutex);
+  for (Worker *worker : getAllWorkers())
+    if (worker->getPacemaker().getPlace() != Place::Outside)
+      return false;
+  dismissAllBut(0);
+  std::vector<pthread_t> dismissed = std::move(ending);
+  lock.unlock();
+  for (pthread_t thread : dismissed)
+    pthread_join(thread, nullptr);
+  pingThread.stop();
 
-  Pool &pool = get();
-  std::lock_guard lock(pool.mutex);
-  Worker *worker;
-  if (pool.retired.empty()) {
-    worker = &pool.addWorker();
-  } else {
-    worker = pool.retired.back();
-    pool.retired.pop_back();
-  }
-  worker->bindToThisThread();
-  pthread_setspecific(retirement, worker);
-  return *worker;
+  lock.lock();
+  for (Worker *worker : getAllWorkers())
+    worker->getPacemaker().disconnect();
+  numCpus = 0;
+  Edition::advance();
+  return true;
 }
 
 bool Pool::needsWatching() const {
@@ -107,19 +185,20 @@ void Pool::wakeOne() {
   wakeUp.notify_one();
 }
 
-void Pool::park() {
+void Pool::park(const Worker &self) {
   constexpr std::chrono::microseconds kLastLookDelay(200);
   std::unique_lock lock(mutex);
   ++parked;
   --watching;
-  auto isWoken = [&] { return wakeUps != 0; };
-  if (!wakeUp.wait_for(lock, kLastLookDelay, isWoken)) {
-    if (!hasWatcher() && needsWatching()) {
-      --parked;
-      ++watching;
-      return;
-    }
+  auto isWoken = [&] { return wakeUps != 0 || self.isDismissed(); };
+  if (!wakeUp.wait_for(lock, kLastLookDelay, isWoken) &&
+      (hasWatcher() || !needsWatching()))
     wakeUp.wait(lock, isWoken);
+
+  if (wakeUps != 0) {
+    --wakeUps;
+  } else {
+    --parked;
+    ++watching;
   }
-  --wakeUps;
 }

@@ -21,6 +21,7 @@
 #define TPAL_RUNTIME_POOL_H
 
 #include "Machine.h"
+#include "PingThread.h"
 #include "Random.h"
 #include "tpal/abi.h"
 
@@ -36,26 +37,29 @@ class Worker;
 
 class Pool {
 public:
+  static Pool &get();
+
+  /// Forgets the pool and its workers, which are a parent process's.
+  static void abandon();
+
   /// Returns the calling thread's worker.
   static Worker &attachCaller();
 
   /// Adds a module's demands, and a caller's idea of a full stack, to the
-  /// pool's. The first call starts the threads.
+  /// pool's. Then starts and dismisses threads, until there are as many as the
+  /// settings say, with the stacks that the modules need.
   void require(const tpal_descriptor &descriptor, size_t callerStack);
   tpal_descriptor getDemands();
 
-  // A module is required before it forks, so the steal of one of its tasks
-  // acquires these two.
+  /// Returns the number of workers that a kernel gets, counting its caller.
+  unsigned getSize();
 
-  /// Returns a number that changes whenever the demands may have.
-  uint64_t getEdition() const {
-    return edition.load(std::memory_order_relaxed);
-  }
-  size_t getStackSize() const {
-    return stackSize.load(std::memory_order_relaxed);
-  }
+  /// Ends every thread and timer. Returns false, and does not, if a kernel is
+  /// running.
+  bool shutDown();
 
-  /// Returns every worker, past callers included; none before the first region.
+  /// Returns every worker, past ones included; none before the first region.
+  /// Safe in a signal handler.
   static const std::vector<Worker *> &getAllWorkers();
 
   /// Picks a worker at random. Needs at least two.
@@ -66,7 +70,11 @@ public:
   }
 
   /// Whether there are more workers than CPUs, so that spinning delays work.
-  bool isOversubscribed() const { return oversubscribed; }
+  bool isOversubscribed() const {
+    return oversubscribed.load(std::memory_order_relaxed);
+  }
+
+  PingThread &getPingThread() { return pingThread; }
 
   unsigned countIdle() const {
     return watching.load(std::memory_order_relaxed) +
@@ -95,22 +103,29 @@ public:
     watching.fetch_sub(1, std::memory_order_relaxed);
     ensureWatcher();
   }
-  /// Sleeps until this thread is needed to watch again.
-  void park();
+  /// Sleeps until this thread is needed to watch again, or is dismissed.
+  void park(const Worker &self);
+
+  /// Takes back the worker of this thread, which is ending.
+  void retire(Worker &worker);
 
 private:
   Pool() = default;
-  static Pool &get();
+  // These three need the lock.
+  Worker &takeWorker();
+  void dismissAllBut(size_t count);
+  void startThreads(size_t count);
 
-  Worker &addWorker();
-  void startThreads();
   void wakeOne();
+
+  struct Thread {
+    pthread_t handle;
+    Worker *worker;
+  };
 
   /// Replaced, never changed, so thieves read it without the lock.
   std::atomic<const std::vector<Worker *> *> workers{nullptr};
-  bool oversubscribed = false;
-  std::atomic<uint64_t> edition{0};
-  std::atomic<size_t> stackSize{0};
+  std::atomic<bool> oversubscribed{false};
   std::atomic<unsigned> parked{0};
   alignas(kCacheLine) std::atomic<unsigned> watching{0};
 
@@ -121,10 +136,19 @@ private:
   unsigned wakeUps = 0;
   /// Every version of `workers`, since a thief may still hold an old one.
   std::deque<std::vector<Worker *>> versions;
-  /// The workers of callers whose threads have ended.
+  /// The workers whose threads have ended.
   std::vector<Worker *> retired;
+  /// The threads that serve, and their stack size.
+  std::vector<Thread> threads;
+  size_t stackSize = 0;
+  /// The threads that were dismissed, and have not been joined.
+  std::vector<pthread_t> ending;
+  /// The usable CPUs when the pool started; 0 until then.
+  unsigned numCpus = 0;
   tpal_descriptor demands{};
   size_t fullStack = kSmallestFullStack;
+
+  PingThread pingThread;
 };
 
 } // namespace tpal

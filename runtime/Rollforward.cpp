@@ -6,20 +6,21 @@
 
 #include "Rollforward.h"
 
+#include "Process.h"
 #include "tpal/abi.h"
 
 #include <atomic>
-#include <csignal>
-#include <mutex>
 #include <ucontext.h>
-#include <unistd.h>
 
 using namespace tpal;
 
 namespace {
-/// A registered range. The signal handler reads these without a lock, so they
-/// are reused but never freed, and a sequence count exposes a torn read.
+/// A registered range. These are reused but never freed, and have no lock: a
+/// signal handler reads them, and the dynamic loader holds its own lock while
+/// it changes them. A sequence count exposes a torn read.
 struct Range {
+  /// The registration that has claimed this range, and alone may change it.
+  std::atomic<const tpal_code *> owner{nullptr};
   /// Odd while the range is being changed.
   std::atomic<uint64_t> version{0};
   std::atomic<uintptr_t> start{0};
@@ -36,82 +37,75 @@ struct Range {
 };
 } // namespace
 
-static std::mutex registryMutex;
 static std::atomic<Range *> ranges{nullptr};
 static std::atomic<unsigned> numRegistered{0};
-static std::atomic<uint64_t> numSignalled{0};
 
-/// The lowest real-time signals are the likeliest to be the host's.
-static int getSignal() { return SIGRTMIN + 5; }
+bool tpal::hasTwins() { return numRegistered != 0; }
 
-bool tpal::rollForward(uintptr_t &pc) {
+bool tpal::rollForward(uintptr_t &address) {
   for (Range *range = ranges; range; range = range->next) {
     uint64_t version = range->version;
     uintptr_t size = range->size;
-    if (pc - range->start < size && version % 2 == 0 &&
+    if (address - range->start < size && version % 2 == 0 &&
         version == range->version) {
-      pc += size;
+      address += size;
       return true;
     }
   }
   return false;
 }
 
-void tpal::requestRollforward(pid_t thread) {
-  if (numRegistered != 0)
-    tgkill(getpid(), thread, getSignal());
-}
-
-uint64_t tpal::countSignalledRollforwards() { return numSignalled; }
-
-static void handleSignal(int, siginfo_t *, void *context) {
+uintptr_t tpal::getAddress(void *context) {
+  [[maybe_unused]] auto &state =
+      static_cast<ucontext_t *>(context)->uc_mcontext;
 #if defined(__x86_64__)
-  greg_t &rip = static_cast<ucontext_t *>(context)->uc_mcontext.gregs[REG_RIP];
-  uintptr_t pc = rip;
-  if (rollForward(pc)) {
-    rip = pc;
-    ++numSignalled;
-  }
+  return state.gregs[REG_RIP];
+#elif defined(__aarch64__)
+  return state.pc;
+#else
+  return 0;
 #endif
 }
 
-static void installHandler() {
-  struct sigaction action = {};
-  action.sa_sigaction = handleSignal;
-  action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
-  sigemptyset(&action.sa_mask);
-  sigaction(getSignal(), &action, nullptr);
+bool tpal::rollForward(void *context) {
+#if defined(__x86_64__)
+  uintptr_t address = getAddress(context);
+  if (rollForward(address)) {
+    static_cast<ucontext_t *>(context)->uc_mcontext.gregs[REG_RIP] = address;
+    return true;
+  }
+#endif
+  return false;
 }
 
-static uintptr_t getStart(const tpal_code *code) {
-  return reinterpret_cast<uintptr_t>(code) + code->start;
-}
-
-static Range *findRange(uintptr_t start) {
-  Range *range = ranges;
-  while (range && range->start != start)
-    range = range->next;
-  return range;
+static Range &claimRange(const tpal_code *code) {
+  for (Range *range = ranges; range; range = range->next) {
+    const tpal_code *none = nullptr;
+    if (range->owner.compare_exchange_strong(none, code))
+      return *range;
+  }
+  auto *range = new Range;
+  range->owner = code;
+  range->next = ranges;
+  while (!ranges.compare_exchange_weak(range->next, range))
+    ;
+  return *range;
 }
 
 void tpal_register_code(const tpal_code *code) {
-  std::lock_guard lock(registryMutex);
-  if (!ranges)
-    installHandler();
-  Range *range = findRange(0);
-  if (!range) {
-    range = new Range;
-    range->next = ranges;
-    ranges = range;
-  }
-  range->assign(getStart(code), code->twin_offset);
-  ++numRegistered;
+  claimRange(code).assign(reinterpret_cast<uintptr_t>(code) + code->start,
+                          code->twin_offset);
+  if (numRegistered++ == 0)
+    Edition::advance();
 }
 
 void tpal_unregister_code(const tpal_code *code) {
-  std::lock_guard lock(registryMutex);
-  if (Range *range = findRange(getStart(code))) {
+  for (Range *range = ranges; range; range = range->next) {
+    if (range->owner != code)
+      continue;
     range->assign(0, 0);
+    range->owner = nullptr;
     --numRegistered;
+    return;
   }
 }

@@ -15,20 +15,22 @@
 #define TPAL_RUNTIME_ROLLFORWARD_H
 
 #include <cstdint>
-#include <sys/types.h>
 
 namespace tpal {
 
-/// Moves `pc` into the twin if it is in registered code. Safe in a signal
-/// handler.
-bool rollForward(uintptr_t &pc);
+/// Whether any code that is loaded has a twin.
+bool hasTwins();
 
-/// Signals a thread of this process to roll forward. Does nothing unless some
-/// code has a twin.
-void requestRollforward(pid_t thread);
+// These are safe in a signal handler, whose third argument is the `context`.
 
-/// The number of signals that moved a thread.
-uint64_t countSignalledRollforwards();
+/// Moves `address` into the twin if it is in registered code.
+bool rollForward(uintptr_t &address);
+
+/// The same for the program counter of an interrupted thread.
+bool rollForward(void *context);
+
+/// Returns that program counter; 0 on a target where we cannot.
+uintptr_t getAddress(void *context);
 
 } // namespace tpal
 

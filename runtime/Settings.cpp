@@ -6,7 +6,9 @@
 
 #include "Settings.h"
 
-#include "Machine.h"
+#include "Process.h"
+#include "Signal.h"
+#include "Ticker.h"
 #include "tpal/abi.h"
 
 #include <algorithm>
@@ -40,25 +42,48 @@ static bool consumePrefix(string_view &text, string_view prefix) {
 }
 
 static bool parseWorkers(string_view text, Settings &settings) {
-  return parseNumber(text, 1U, 4096U, settings.workers);
+  unsigned count;
+  if (!parseNumber(text, 1U, 4096U, count))
+    return false;
+  settings.workers = count;
+  return true;
 }
 
+namespace {
+struct SourceName {
+  BeatSource source;
+  string_view name;
+  /// If an argument follows the name, its least value.
+  std::optional<uint64_t> leastArgument = std::nullopt;
+};
+} // namespace
+
+static constexpr SourceName kSourceNames[] = {
+    {BeatSource::Demand, "demand"},     {BeatSource::Ping, "ping"},
+    {BeatSource::Timer, "timer"},       {BeatSource::Papi, "papi"},
+    {BeatSource::Off, "off"},           {BeatSource::Every, "every:", 1},
+    {BeatSource::Random, "random:", 0},
+};
+
 static bool parseSource(string_view text, Settings &settings) {
-  auto parseTestSource = [&](string_view rest, string_view name, uint64_t min) {
-    return consumePrefix(rest, name) &&
-           parseNumber(rest, min, UINT64_MAX, settings.sourceArgument);
-  };
-  if (text == "demand")
-    settings.source = BeatSource::Demand;
-  else if (text == "off")
-    settings.source = BeatSource::Off;
-  else if (parseTestSource(text, "every:", 1))
-    settings.source = BeatSource::Every;
-  else if (parseTestSource(text, "random:", 0))
-    settings.source = BeatSource::Random;
-  else
-    return false;
-  return true;
+  for (const SourceName &known : kSourceNames) {
+    if (!consumePrefix(text, known.name))
+      continue;
+    settings.source = known.source;
+    return known.leastArgument
+               ? parseNumber(text, *known.leastArgument, UINT64_MAX,
+                             settings.sourceArgument)
+               : text.empty();
+  }
+  return false;
+}
+
+std::string Settings::describeSource() const {
+  const SourceName &known = *std::find_if(
+      std::begin(kSourceNames), std::end(kSourceNames),
+      [&](const SourceName &each) { return each.source == source; });
+  return std::string(known.name) +
+         (known.leastArgument ? std::to_string(sourceArgument) : "");
 }
 
 static bool parsePeriod(string_view text, Settings &settings) {
@@ -66,6 +91,21 @@ static bool parsePeriod(string_view text, Settings &settings) {
   if (!parseNumber(text, 0.1, 1e7, microseconds))
     return false;
   settings.period = static_cast<Nanoseconds>(microseconds * kMicrosecond);
+  return true;
+}
+
+/// Takes a number, or a name as `kill -l` prints it.
+static bool parseSignal(string_view text, Settings &settings) {
+  if (parseNumber(text, SIGRTMIN, SIGRTMAX, settings.signal))
+    return true;
+  consumePrefix(text, "SIG");
+  bool fromMin = consumePrefix(text, "RTMIN");
+  int offset = 0;
+  if ((!fromMin && !consumePrefix(text, "RTMAX")) ||
+      (!text.empty() && !(consumePrefix(text, fromMin ? "+" : "-") &&
+                          parseNumber(text, 0, SIGRTMAX - SIGRTMIN, offset))))
+    return false;
+  settings.signal = fromMin ? SIGRTMIN + offset : SIGRTMAX - offset;
   return true;
 }
 
@@ -91,19 +131,39 @@ static bool parsePolicy(string_view text, Settings &settings) {
   return true;
 }
 
+static std::string checkSource(const Settings &settings) {
+  std::string error = settings.source == BeatSource::Timer  ? checkTimer()
+                      : settings.source == BeatSource::Papi ? checkPapi()
+                                                            : "";
+  return error.empty() ? error : "that source cannot start: " + error;
+}
+
+static std::string checkSignal(const Settings &settings) {
+  int installed = getInstalledSignal();
+  if (installed == 0 || installed == settings.signal)
+    return "";
+  return "signal " + std::to_string(installed) +
+         " is in use until tpal_shutdown";
+}
+
 namespace {
 struct Variable {
   const char *name;
   const char *takes;
   bool (*parse)(string_view, Settings &);
+  /// Returns why a well-formed value cannot be used, or nothing.
+  std::string (*check)(const Settings &) = nullptr;
 };
 } // namespace
 
 static constexpr Variable kVariables[] = {
     {"TPAL_NUM_THREADS", "a whole number from 1 to 4096", parseWorkers},
-    {"TPAL_HEARTBEAT", "demand, off, every:N (N from 1) or random:SEED",
-     parseSource},
+    {"TPAL_HEARTBEAT",
+     "demand, ping, timer, papi, off, every:N (N from 1) or random:SEED",
+     parseSource, checkSource},
     {"TPAL_HEARTBEAT_US", "microseconds, from 0.1 to 10000000", parsePeriod},
+    {"TPAL_SIGNAL", "a real-time signal: its number, RTMIN+N or RTMAX-N",
+     parseSignal, checkSignal},
     {"TPAL_STATS", "0 or 1", parseStats},
     {"TPAL_CLOSURE_BYTES", "a whole number from 0 to 65536",
      parseOverride<&Settings::closureBytes, 0, TPAL_MAX_CLOSURE_BYTES>},
@@ -116,13 +176,36 @@ static constexpr Variable kVariables[] = {
      parseOverride<&Settings::stackKb, TPAL_MIN_STACK_KB, TPAL_MAX_STACK_KB>},
 };
 
+static const Variable *findVariable(string_view name) {
+  for (const Variable &variable : kVariables)
+    if (name == variable.name)
+      return &variable;
+  return nullptr;
+}
+
+/// Changes `settings`, or else returns why not.
+static std::string assign(const Variable &variable, string_view value,
+                          Settings &settings) {
+  Settings changed = settings;
+  std::string problem;
+  if (!variable.parse(value, changed))
+    problem = std::string("it takes ") + variable.takes;
+  else if (variable.check)
+    problem = variable.check(changed);
+  if (!problem.empty())
+    return variable.name + (" is '" + std::string(value)) + "', but " + problem;
+  settings = changed;
+  return "";
+}
+
 static void warnOfUnknownVariables() {
   for (char **entry = environ; entry && *entry; ++entry) {
     string_view name = *entry;
     name = name.substr(0, name.find('='));
-    auto isIt = [&](const Variable &known) { return name == known.name; };
-    if (name.substr(0, 5) == "TPAL_" &&
-        std::none_of(std::begin(kVariables), std::end(kVariables), isIt))
+    // The cache's settings are the Python package's.
+    if (string_view rest = name; consumePrefix(rest, "TPAL_") &&
+                                 !consumePrefix(rest, "CACHE") &&
+                                 !findVariable(name))
       std::fprintf(stderr, "tpal: warning: %.*s is not a setting\n",
                    static_cast<int>(name.size()), *entry);
   }
@@ -130,7 +213,8 @@ static void warnOfUnknownVariables() {
 
 static Settings readEnvironment() {
   Settings settings;
-  settings.workers = countUsableCpus();
+  // The lowest real-time signals are the likeliest to be the host's.
+  settings.signal = SIGRTMIN + 5;
   // OpenMP allows a list, whose first entry is for the outermost level.
   if (const char *value = std::getenv("OMP_NUM_THREADS")) {
     string_view list = value;
@@ -139,17 +223,31 @@ static Settings readEnvironment() {
 
   for (const Variable &variable : kVariables) {
     const char *value = std::getenv(variable.name);
-    if (!value || !*value || variable.parse(value, settings))
+    std::string error =
+        value && *value ? assign(variable, value, settings) : "";
+    if (error.empty())
       continue;
-    std::fprintf(stderr, "tpal: error: %s is '%s', but it takes %s\n",
-                 variable.name, value, variable.takes);
+    std::fprintf(stderr, "tpal: error: %s\n", error.c_str());
     settings.valid = false;
   }
   warnOfUnknownVariables();
   return settings;
 }
 
-const Settings &Settings::get() {
-  static const Settings settings = readEnvironment();
+/// The caller holds the process's lock.
+static Settings &getInForce() {
+  static Settings settings = readEnvironment();
   return settings;
+}
+
+Settings Settings::get() {
+  ProcessLock lock;
+  return getInForce();
+}
+
+std::string Settings::set(string_view name, string_view value) {
+  ProcessLock lock;
+  std::string error = assign(*findVariable(name), value, getInForce());
+  Edition::advance();
+  return error;
 }

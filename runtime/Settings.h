@@ -11,12 +11,20 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <string_view>
 
 namespace tpal {
 
 enum class BeatSource {
   /// Idle workers ask busy ones.
   Demand,
+  /// A thread of its own asks every worker, once per period.
+  Ping,
+  /// Each worker has a POSIX timer.
+  Timer,
+  /// Each worker has a performance counter that overflows.
+  Papi,
   Off,
   /// For tests: every Nth promotion point.
   Every,
@@ -24,14 +32,19 @@ enum class BeatSource {
   Random,
 };
 
+inline bool isForTests(BeatSource source) {
+  return source == BeatSource::Every || source == BeatSource::Random;
+}
+
 struct Settings {
-  /// The size of the pool, counting one caller.
-  unsigned workers = 1;
+  /// The size of the pool, counting one caller. By default, the usable CPUs.
+  std::optional<unsigned> workers;
   BeatSource source = BeatSource::Demand;
   /// The N of `every:N`, or the seed of `random:SEED`.
   uint64_t sourceArgument = 0;
-  /// The running time that earns one promotion.
+  /// The time between ticks, or the running time that earns one promotion.
   Nanoseconds period = 30 * kMicrosecond;
+  int signal = 0;
   bool printStats = false;
   /// These override the fields of every module's `tpal_descriptor`.
   std::optional<uint32_t> closureBytes, dequeCapacity, dequePolicy, taskPool,
@@ -39,8 +52,15 @@ struct Settings {
   /// False if any variable was refused.
   bool valid = true;
 
-  /// Reads the environment on the first call, and reports bad values.
-  static const Settings &get();
+  /// Returns the source as TPAL_HEARTBEAT spells it.
+  std::string describeSource() const;
+
+  /// Returns the settings in force. The first call reads the environment, and
+  /// reports bad values.
+  static Settings get();
+
+  /// Changes the setting of the variable `name`. Returns why not, or nothing.
+  static std::string set(std::string_view name, std::string_view value);
 };
 
 } // namespace tpal

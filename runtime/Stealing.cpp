@@ -28,13 +28,14 @@ static void nap() {
 }
 
 /// Steals a task, from beneath `awaited` if that is given. Returns null once
-/// `awaited` is done, or after about `patience`.
+/// `awaited` is done or this thread is dismissed, or after about `patience`.
 Task *Worker::findWork(const Task *awaited, Nanoseconds patience) {
   auto isWanted = [&](const Task *task) {
-    return !awaited || task->descendsFrom(*awaited);
+    return awaited ? task->descendsFrom(*awaited) : !isDismissed();
   };
   std::optional<Nanoseconds> idleSince;
-  for (unsigned attempt = 1; !awaited || !awaited->isDone(); ++attempt) {
+  for (unsigned attempt = 1; awaited ? !awaited->isDone() : !isDismissed();
+       ++attempt) {
     Worker &victim = pool.pickOtherThan(index, random);
     if (Task *task = victim.deque.steal(isWanted))
       return task;
@@ -57,8 +58,8 @@ Task *Worker::findWork(const Task *awaited, Nanoseconds patience) {
 /// Helps only with the task's descendants: they could have run on this stack
 /// serially too, so helping cannot overflow it, and never delays the join.
 void Worker::waitFor(Task &task) {
-  bool hadLatentWork = flag.get() != TPAL_FLAG_LOOP_ENTRY;
-  flag.set(TPAL_FLAG_LOOP_ENTRY);
+  bool hadLatentWork = getFlag().get() != TPAL_FLAG_LOOP_ENTRY;
+  getFlag().set(TPAL_FLAG_LOOP_ENTRY);
   Nanoseconds start = now();
 
   Nanoseconds patience = kWatchTime;
@@ -74,27 +75,31 @@ void Worker::waitFor(Task &task) {
 
   credits.exclude(now() - start);
   if (hadLatentWork) {
-    flag.set(TPAL_FLAG_CLEAR);
+    getFlag().set(TPAL_FLAG_CLEAR);
     pool.ensureWatcher();
   }
 }
 
 void Worker::serve() {
-  bindToThisThread();
-  while (true) {
+  bindToThisThread(/*isOfPool=*/true);
+  catchUp(Edition::get());
+  while (!isDismissed()) {
     Task *task = findWork(nullptr, kSpinTime);
     if (!task && pool.isOnlyWatcher())
       task = findWork(nullptr, kWatchTime);
-    while (!task && pool.isOnlyWatcher() && pool.needsWatching()) {
+    while (!task && !isDismissed() && pool.isOnlyWatcher() &&
+           pool.needsWatching()) {
       nap();
       task = findWork(nullptr, 0);
     }
     if (!task) {
-      pool.park();
+      pool.park(*this);
       continue;
     }
     pool.stopWatching();
     runStolen(*task);
     pool.startWatching();
   }
+  pool.stopWatching();
+  pool.retire(*this);
 }

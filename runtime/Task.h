@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cfenv>
 #include <new>
 
 namespace tpal {
@@ -62,6 +63,8 @@ struct alignas(16) Task {
   Task *next = nullptr;
   /// Null unless the call can fail.
   Call *call = nullptr;
+  /// The rounding mode, and so on, of the thread that forked it.
+  femode_t floatModes{};
   /// Where it was put in its worker's deque.
   uint32_t position = 0;
   std::atomic<State> state{State::Done};

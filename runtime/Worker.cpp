@@ -10,64 +10,51 @@
 #include "Pool.h"
 
 #include <algorithm>
-#include <unistd.h>
 #include <utility>
 
 using namespace tpal;
 
-static std::optional<tpal_flag> getPinnedFlag(const Settings &settings) {
-  switch (settings.source) {
-  case BeatSource::Demand:
-    if (settings.workers > 1)
-      return std::nullopt;
-    [[fallthrough]];
-  case BeatSource::Off:
-    return TPAL_FLAG_CLEAR;
-  case BeatSource::Every:
-  case BeatSource::Random:
-    return TPAL_FLAG_ANY_POINT;
-  }
-  __builtin_unreachable();
-}
-
 Worker::Worker(Pool &pool, unsigned index)
-    : flag(getPinnedFlag(Settings::get())), pool(pool),
-      settings(Settings::get()), index(index), credits(Credits::kCap, now()),
-      random(settings.sourceArgument * 8191 + index) {}
+    : pool(pool), index(index), credits(Credits::kCap, now()) {}
 
-void Worker::bindToThisThread() {
+void Worker::bindToThisThread(bool isOfPool) {
   current = this;
+  isPoolThread = isOfPool;
+  credits = Credits(Credits::kCap, now());
   met = {};
-  threadId.store(gettid(), std::memory_order_relaxed);
+  edition = 0;
 }
 
 bool Worker::isWaitingForCredit() const {
-  return credits.getBalance() == 0 && flag.isQuiet() && pool.hasWatcher();
+  return credits.getBalance() == 0 && pacemaker.getFlag().isQuiet() &&
+         pool.hasWatcher();
 }
 
 void Worker::runRegion(tpal_task_fn body, void *closure, Call *call) {
   // An outermost region finds the pool idle, so it beats on entry unasked. In a
   // run of tiny regions that has used up its credits, it skips that until the
   // watcher has seen the next one fall due.
-  if (!scope && isWaitingForCredit())
-    flag.set(TPAL_FLAG_CLEAR);
+  if (!scope && pacemaker.isPeriodic())
+    pacemaker.catchUpOnTicks();
+  else if (!scope && isWaitingForCredit())
+    getFlag().set(TPAL_FLAG_CLEAR);
 
   Scope region{{}, scope, call};
   scope = &region;
-  bool isCallback = flag.setInForeignCode(false);
+  Place before = pacemaker.moveTo(Place::InKernel);
+  unwindIfFailed();
   body(asHandle(), region.marks.getRoot(), closure);
-  flag.setInForeignCode(isCallback);
-  leaveScope(region.outer);
+  leaveScope(region.outer, before);
 }
 
-void Worker::leaveScope(Scope *outer) {
+void Worker::leaveScope(Scope *outer, Place place) {
   scope = outer;
+  pacemaker.moveTo(place);
   if (!outer) {
-
-    flag.set(TPAL_FLAG_LOOP_ENTRY);
-  } else if (flag.get() == TPAL_FLAG_LOOP_ENTRY) {
+    getFlag().set(TPAL_FLAG_LOOP_ENTRY);
+  } else if (getFlag().get() == TPAL_FLAG_LOOP_ENTRY) {
     // The outer chain may have latent work that the inner one could not see.
-    flag.set(TPAL_FLAG_CLEAR);
+    getFlag().set(TPAL_FLAG_CLEAR);
     pool.ensureWatcher();
   }
 }
@@ -82,6 +69,7 @@ void Worker::fork(tpal_join_record &record, tpal_task_fn body, void *closure) {
                    std::memory_order_relaxed);
   task.credits = credits.withdrawHalf();
   task.call = scope->call;
+  fegetmode(&task.floatModes);
   task.state.store(Task::State::Shared, std::memory_order_relaxed);
   task.next = reinterpret_cast<Task *>(record);
   record = reinterpret_cast<tpal_join_record>(&task);
@@ -129,7 +117,8 @@ void Worker::runReclaimed(Task &task, tpal_mark *newest) {
 }
 
 void Worker::runStolen(Task &task) {
-  prepareFor(task);
+  if (uint64_t newEdition = Edition::get(); edition != newEdition)
+    catchUp(newEdition);
   counters.steals.increment();
   Nanoseconds start = now();
   Credits ownCredits = std::exchange(credits, Credits(task.credits, start));
@@ -137,18 +126,29 @@ void Worker::runStolen(Task &task) {
   running.store(&task, std::memory_order_relaxed);
   Scope stolen{{}, scope, task.call};
   scope = &stolen;
+  femode_t ownModes;
+  if (stolen.outer)
+    fegetmode(&ownModes);
+  fesetmode(&task.floatModes);
   // While others are still idle the task splits at once, which starts P workers
   // in log P steps.
-  flag.set(pool.countIdle() ? TPAL_FLAG_LOOP_ENTRY : TPAL_FLAG_CLEAR);
+  getFlag().set(pool.countIdle() ? TPAL_FLAG_LOOP_ENTRY : TPAL_FLAG_CLEAR);
+  Place before = pacemaker.moveTo(Place::InKernel);
 
   runUnlessFailed(task.call, task.body, asHandle(), stolen.marks.getRoot(),
                   task.getClosure());
 
-  flag.set(TPAL_FLAG_LOOP_ENTRY);
+  pacemaker.moveTo(before);
+  getFlag().set(TPAL_FLAG_LOOP_ENTRY);
+  if (stolen.outer)
+    fesetmode(&ownModes);
   scope = stolen.outer;
   running.store(suspended, std::memory_order_relaxed);
-  task.credits =
-      credits.getBalance() + (now() - start >= Credits::kRefundAfter);
+  task.credits = credits.getBalance();
+  if (now() - start >= Credits::kRefundAfter) {
+    ++task.credits;
+    counters.refunds.increment();
+  }
   credits = ownCredits;
   // Releases the task's effects to `isDone`. It is no longer ours after this.
   task.state.store(Task::State::Done, std::memory_order_release);
@@ -161,7 +161,9 @@ void Worker::unwindIfFailed() {
 
 void Worker::abandonSince(Checkpoint checkpoint) {
   inHandler = false;
-  flag.setInForeignCode(false);
+  // A failure may come from foreign code.
+  if (scope)
+    pacemaker.moveTo(Place::InKernel);
   while (unjoined.size() > checkpoint.numUnjoined) {
     Task &task = *unjoined.back();
     // A reclaimed task is one of the frames that are being abandoned.
@@ -171,5 +173,7 @@ void Worker::abandonSince(Checkpoint checkpoint) {
     store.recycle(&task);
   }
   if (scope != checkpoint.scope)
-    leaveScope(checkpoint.scope);
+    leaveScope(checkpoint.scope, checkpoint.place);
+  else
+    pacemaker.moveTo(checkpoint.place);
 }

@@ -7,35 +7,22 @@
 #ifndef TPAL_RUNTIME_WORKER_H
 #define TPAL_RUNTIME_WORKER_H
 
-#include "BeatFlag.h"
+#include "Counters.h"
 #include "Credits.h"
 #include "Deque.h"
 #include "Descriptor.h"
 #include "MarkChain.h"
+#include "Pacemaker.h"
+#include "Process.h"
 #include "Random.h"
 #include "Settings.h"
 #include "Task.h"
 
-#include <sys/types.h>
 #include <vector>
 
 namespace tpal {
 
 class Pool;
-
-/// A count that one thread adds to and any may read.
-class Counter {
-public:
-  void increment() { value.store(get() + 1, std::memory_order_relaxed); }
-  uint64_t get() const { return value.load(std::memory_order_relaxed); }
-
-private:
-  std::atomic<uint64_t> value{0};
-};
-
-struct Counters {
-  Counter beats, promotions, steals, rollforwards;
-};
 
 /// What an outermost region or a stolen task runs in. A failure jumps over
 /// these, so they must not need a destructor.
@@ -57,7 +44,7 @@ public:
 
   /// The calling thread's worker; null until it enters its first region.
   static Worker *getCurrent() { return current; }
-  void bindToThisThread();
+  void bindToThisThread(bool isOfPool);
   static void unbindThisThread() { current = nullptr; }
 
   // What generated code calls; see tpal/abi.h.
@@ -74,55 +61,69 @@ public:
   bool isWaitingForCredit() const;
 
   /// Whether every point calls `beat`, which then counts them.
-  bool hasTestBeats() const {
-    return settings.source == BeatSource::Every ||
-           settings.source == BeatSource::Random;
-  }
+  bool hasTestBeats() const { return isForTests(settings.source); }
 
   /// Sets the pool and this worker up for a module.
   void obey(const tpal_descriptor &descriptor) {
-    if (!covers(met, descriptor))
+    if (!covers(met, descriptor) || edition != Edition::get())
       adopt(descriptor);
   }
 
-  /// Gives this worker a new pool thread, which starts with `first`, if any.
-  bool startThread(Task *first);
-
   /// The life of a pool thread.
-  [[noreturn]] void serve();
+  void serve();
+
+  /// A pool thread that is dismissed finishes its task and steals no more. The
+  /// steal of a task acquires a dismissal that came before its fork, so no task
+  /// runs on a stack that is too small for it.
+  void setDismissed(bool value) {
+    dismissed.store(value, std::memory_order_relaxed);
+  }
+  bool isDismissed() const { return dismissed.load(std::memory_order_relaxed); }
+
+  /// For the signal handler, on this worker's thread.
+  void takeSignal(bool isTick, void *context);
+
+  /// Makes every worker that is in a kernel look for a failure at its next
+  /// point. Safe in a signal handler.
+  static void alertAll();
 
   bool needsWatching() const {
-    return flag.needsWatching() || !deque.looksEmpty();
+    return (pacemaker.getFlag().needsWatching() &&
+            pacemaker.getPlace() != Place::Outside) ||
+           !deque.looksEmpty();
   }
 
   /// A position in the nesting of scopes and forks, to return to on a failure.
   struct Checkpoint {
     Scope *scope = nullptr;
     size_t numUnjoined = 0;
+    Place place = Place::Outside;
   };
-  Checkpoint getCheckpoint() const { return {scope, unjoined.size()}; }
+  Checkpoint getCheckpoint() const {
+    return {scope, unjoined.size(), pacemaker.getPlace()};
+  }
 
   /// Joins the tasks forked since `checkpoint`, without starting any, and
   /// leaves the scopes entered since.
   void abandonSince(Checkpoint checkpoint);
 
   Counters &getCounters() { return counters; }
+  Pacemaker &getPacemaker() { return pacemaker; }
 
 private:
   tpal_worker *asHandle() { return reinterpret_cast<tpal_worker *>(this); }
+  BeatFlag &getFlag() { return pacemaker.getFlag(); }
 
   // Worker.cpp: running and joining.
-  void leaveScope(Scope *outer);
+  void leaveScope(Scope *outer, Place place);
   void finish(Task &task, tpal_mark *newest);
   void runReclaimed(Task &task, tpal_mark *newest);
   void runStolen(Task &task);
   void unwindIfFailed();
 
-  // Descriptor.cpp: following the modules' demands.
+  // Descriptor.cpp: following the modules' demands, and the settings.
   void adopt(const tpal_descriptor &descriptor);
-  void catchUp();
-  /// Does not return if the task needs a larger stack: a new thread takes over.
-  void prepareFor(Task &task);
+  void catchUp(uint64_t newEdition);
 
   // Stealing.cpp: what a worker does while it has no work.
   Task *findWork(const Task *awaited, Nanoseconds patience);
@@ -131,23 +132,25 @@ private:
   // Heartbeat.cpp: promoting, and asking others to.
   bool promoteOldest();
   void takeDemandBeat(tpal_mark *newest);
-  bool isTestBeatDue();
+  bool isBeatDue();
   void requestBeat(Worker &victim, const Task *awaited, Nanoseconds time);
 
   // Shared with other workers.
 
-  /// First, because generated code finds it at offset 0.
-  BeatFlag flag;
+  /// First, because generated code finds its fields at fixed offsets.
+  Pacemaker pacemaker;
   /// Promoting into a full deque would add no parallelism that is not there.
   Deque<Task, TPAL_MAX_DEQUE_CAPACITY> deque;
   /// The stolen task that is running here, or null for a caller's own work.
   alignas(kCacheLine) std::atomic<Task *> running{nullptr};
-  std::atomic<pid_t> threadId{0};
+  std::atomic<bool> dismissed{false};
 
   // The owner's alone.
 
   alignas(kCacheLine) Pool &pool;
-  const Settings settings;
+  Settings settings;
+  unsigned poolSize = 1;
+  bool isPoolThread = false;
   const unsigned index;
   Scope *scope = nullptr;
   Credits credits;
@@ -155,18 +158,15 @@ private:
   /// A hand-written handler may itself reach a promotion point.
   bool inHandler = false;
   uint64_t pointsSinceBeat = 0;
-  Random random;
+  Random random{0};
   /// The tasks of calls that can fail, oldest first.
   std::vector<Task *> unjoined;
   TaskStore store;
   Counters counters;
   /// The demands that this thread has passed on to the pool.
   tpal_descriptor met{};
-  /// The edition of the pool's demands that `deque` and `store` follow.
+  /// The edition that this worker has caught up with.
   uint64_t edition = 0;
-  /// For a pool thread: its stack, and the task that it was started for.
-  size_t stackSize = 0;
-  Task *firstTask = nullptr;
 
   static inline thread_local Worker *current = nullptr;
 };

@@ -2,6 +2,7 @@
 # lit provides `config`.
 
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -30,15 +31,34 @@ runner_libs = ",".join(
         llvm_libs / "libmlir_c_runner_utils.so",
     )
 )
-run_everywhere = f"{sys.executable} {source}/test/Inputs/run_everywhere.py"
+
+
+def papi_can_count():
+    """Asks PAPI's own tool, so that a fault in the runtime skips no test."""
+    output = subprocess.getoutput("papi_command_line perf::TASK-CLOCK")
+    return "Successfully added" in output
+
+
+sources = "demand,ping,timer"
+if papi_can_count():
+    config.available_features.add("papi")
+    sources += ",papi"
+
+run_everywhere = f"{sys.executable} {source}/test/Inputs/run_everywhere.py {sources}"
+run_host = (
+    f"{sys.executable} {source}/test/Guest/Inputs/run_host.py"
+    f" --available={sources} --libraries={build}/lib --output=%t"
+)
 config.substitutions += [
     # `%run_everywhere FILE` checks FILE's output against its own CHECK lines.
     (
         r"%run_everywhere (\S+)",
         SubstituteCaptures(rf"{run_everywhere} {runner_libs} \1 | FileCheck \1"),
     ),
+    ("%run_host", run_host),
     ("%runner_libs", runner_libs),
     ("%python", sys.executable),
+    ("%sources", sources.replace(",", " ")),
     ("%source", str(source)),
     ("%build", str(build)),
 ]

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Settings are read once and demands only grow, so each case has a new process.
+// Variables are read once and demands only grow, so each case has a new
+// process.
 //
 //===----------------------------------------------------------------------===//
 
@@ -228,14 +229,13 @@ TEST(Descriptor, StacksGrowForALaterCaller) {
     recursive.full_stacks = 4;
     EXPECT_GE(measureThiefStack(recursive), 32 * kMb);
 
-    static std::atomic<bool> done{false};
     auto call = [](void *) -> void * {
       EXPECT_GE(measureThiefStack(recursive), 256 * kMb);
-      done = true;
       return nullptr;
     };
-    ASSERT_TRUE(startDetachedThread(64 * kMb, call, nullptr));
-    await(done);
+    pthread_t caller;
+    ASSERT_EQ(startThread(caller, "caller", 64 * kMb, call, nullptr), 0);
+    pthread_join(caller, nullptr);
   });
 }
 

@@ -45,6 +45,15 @@ TEST_F(CpuQuota, TakesTheTightestAncestorAndRoundsUp) {
   EXPECT_EQ(readCpuQuota(root), 3U);
 }
 
+TEST_F(CpuQuota, LimitsThePool) {
+  write("/proc/self/cgroup", "4:cpu,cpuacct:/job\n");
+  write("/sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_quota_us", "-1\n");
+  write("/sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_period_us", "100000\n");
+  EXPECT_EQ(readCpuQuota(root), std::nullopt);
+  write("/sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_quota_us", "100000\n");
+  EXPECT_EQ(countUsableCpus(root), 1U);
+}
+
 TEST_F(CpuQuota, ReadsVersionOneInAContainer) {
   write("/proc/self/cgroup", "5:cpuset:/docker/1\n4:cpu,cpuacct:/docker/1\n");
   write("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "50000\n");

@@ -98,6 +98,11 @@ static bool eventually(Predicate holds) {
 
 /// Runs two iterations, each of which waits for the other to start.
 static bool runsTwoIterationsAtOnce() {
+  // They have no points, so the loop needs a credit on entry.
+  std::this_thread::sleep_for(1ms);
+  if (Worker *worker = Worker::getCurrent())
+    eventually([&] { return !worker->isWaitingForCredit(); });
+
   static std::atomic<int> started;
   started = 0;
   auto meet = [](uint64_t) -> uint64_t {
@@ -121,10 +126,6 @@ TEST_F(Scheduler, TinyRegionsDoNotStarveALaterCoarseOne) {
   for (int region = 0; region < 100000; ++region)
     ASSERT_EQ(sum(2, identity), 1U);
 
-  // Earn a credit outside any region, where nobody asks for a beat.
-  std::this_thread::sleep_for(1ms);
-  ASSERT_TRUE(
-      eventually([] { return !Worker::getCurrent()->isWaitingForCredit(); }));
   EXPECT_TRUE(runsTwoIterationsAtOnce());
 }
 
@@ -180,6 +181,22 @@ TEST_F(Scheduler, AFailureCancelsItsCallAndThePoolLivesOn) {
   EXPECT_TRUE(runsTwoIterationsAtOnce());
 }
 
+TEST_F(Scheduler, CallDataReachesThieves) {
+  static int data;
+  auto count = [](tpal_worker *, tpal_mark *, void *) {
+    static const std::thread::id caller = std::this_thread::get_id();
+    sum(UINT64_MAX, [](uint64_t) -> uint64_t {
+      if (std::this_thread::get_id() != caller)
+        tpal_fail(tpal_get_call_data() == &data ? "same" : "other");
+      return 0;
+    });
+  };
+  tpal_set_call_data(&data);
+  EXPECT_EQ(tpal_get_call_data(), nullptr);
+  tpal_try(count, nullptr);
+  EXPECT_STREQ(tpal_take_error(), "same");
+}
+
 TEST_F(Scheduler, RefusesAnotherABIVersion) {
   auto runNewer = [](tpal_worker *, tpal_mark *, void *) {
     tpal_descriptor newer = kDescriptor;
@@ -187,7 +204,10 @@ TEST_F(Scheduler, RefusesAnotherABIVersion) {
     tpal_run(&newer, sumRange, nullptr);
   };
   tpal_try(runNewer, nullptr);
-  EXPECT_NE(std::string(tpal_take_error()).find("ABI"), std::string::npos);
+  EXPECT_STREQ(
+      tpal_take_error(),
+      "tpal: error: this kernel was compiled for version 2 of the runtime's "
+      "ABI, but this runtime has version 1; compile it again");
 }
 
 TEST(Credits, AreEarnedOnePerPeriodUpToTheCap) {

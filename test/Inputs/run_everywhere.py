@@ -21,12 +21,13 @@ class Mode:
     flags: tuple[str, ...] = ()
 
 
-def modes():
+def modes(sources):
     for form in ("--prppt=rollforward", "--prppt=poll"):
         yield Mode(1, "every:3", (form,))
         yield Mode(2, "random:7", (form,))
         yield Mode(8, "every:1", (form,))
-        yield Mode(2, "demand", (form,))
+        for source in sources.split(","):
+            yield Mode(2, source, (form,))
     yield Mode(3, "random:1", ("--max-strip=1",))
 
 
@@ -65,12 +66,12 @@ def check(command, mode, expected, stdin=None):
         sys.exit(f"{mode} {command} promoted nothing:\n{result.stderr}")
 
 
-def main(libraries, program):
+def main(sources, libraries, program):
     _, hard_limit = resource.getrlimit(resource.RLIMIT_STACK)
     resource.setrlimit(resource.RLIMIT_STACK, (STACK_BYTES, hard_limit))
 
     expected = run(["tpal-run", program, "--serial"]).stdout
-    for mode in modes():
+    for mode in modes(sources):
         check(["tpal-run", program, *mode.flags], mode, expected)
 
     lowered = run(["tpal-opt", program, "--tpal-pipeline"]).stdout

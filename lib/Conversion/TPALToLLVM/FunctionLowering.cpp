@@ -207,13 +207,23 @@ void FunctionLowering::flagIfForeign(CallOpInterface call) {
   OpBuilder builder(call);
   Location loc = call.getLoc();
   Type byte = builder.getI8Type();
-  Value address =
-      LLVM::GEPOp::create(builder, loc, worker.getType(), byte, worker,
-                          ArrayRef<LLVM::GEPArg>{TPAL_WORKER_IN_FOREIGN_CODE});
+  auto createField = [&](int32_t offset) -> Value {
+    return LLVM::GEPOp::create(builder, loc, worker.getType(), byte, worker,
+                               ArrayRef<LLVM::GEPArg>{offset});
+  };
   for (bool isIn : {true, false}) {
     LLVM::StoreOp::create(builder, loc,
                           LLVM::ConstantOp::create(builder, loc, byte, isIn),
-                          address, /*alignment=*/1, /*isVolatile=*/true);
+                          createField(TPAL_WORKER_IN_FOREIGN_CODE),
+                          /*alignment=*/1, /*isVolatile=*/true);
+    Value gate = LLVM::LoadOp::create(builder, loc, builder.getI64Type(),
+                                      createField(TPAL_WORKER_SIGNAL_GATE),
+                                      /*alignment=*/8, /*isVolatile=*/true);
+    createUnlikelyIf(builder, loc, createIsNonZero(builder, loc, gate),
+                     [&](OpBuilder &open) {
+                       runtime.createCall(open, loc,
+                                          RuntimeFunction::SyncSignals, worker);
+                     });
     builder.setInsertionPointAfter(call);
   }
 }

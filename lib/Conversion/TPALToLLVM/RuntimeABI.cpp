@@ -101,6 +101,8 @@ LLVM::LLVMFuncOp RuntimeABI::declare(RuntimeFunction function) {
   switch (function) {
   case RuntimeFunction::Run:
     return create("tpal_run", none, {ptr, ptr, ptr});
+  case RuntimeFunction::SyncSignals:
+    return create("tpal_sync_signals", none, {ptr}, {"cold"});
   case RuntimeFunction::ClosureAlloc:
     return create("tpal_closure_alloc", ptr, {ptr, builder.getI64Type()});
   case RuntimeFunction::Fork:

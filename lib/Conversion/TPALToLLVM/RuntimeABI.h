@@ -16,7 +16,16 @@
 
 namespace mlir::tpal {
 
-enum class RuntimeFunction { Run, Beat, ClosureAlloc, Fork, Join, Try, Fail };
+enum class RuntimeFunction {
+  Run,
+  Beat,
+  SyncSignals,
+  ClosureAlloc,
+  Fork,
+  Join,
+  Try,
+  Fail
+};
 
 /// The fields of `tpal_mark`, and the two that follow it in a loop's mark.
 enum MarkField : unsigned {

@@ -21,15 +21,21 @@ extern "C" {
 #pragma GCC visibility push(default)
 // NOLINTBEGIN(readability-identifier-naming)
 
-/// Changes whenever code built against the old header would no longer work.
+/// Changes whenever code built against the old header would no longer work. So
+/// that such code can be refused, this stays the first field of a descriptor,
+/// and what may run before `tpal_run` never changes: `tpal_try`, `tpal_fail`
+/// and the registration of code.
 #define TPAL_ABI_VERSION 1
 
 /// A thread that runs tasks. Its first byte is a `tpal_flag`.
 typedef struct tpal_worker tpal_worker;
 
-/// The offset in a worker of a byte that generated code sets around a call to
-/// unknown code, where a signal could only interrupt a system call.
+/// Two offsets in a worker, which keep signals from interrupting system calls.
+/// Generated code sets the first, a byte, to 1 before a call to unknown code
+/// and to 0 after it. Each time it then reads the second, a 64-bit word, and
+/// calls `tpal_sync_signals` unless that is zero.
 #define TPAL_WORKER_IN_FOREIGN_CODE 128
+#define TPAL_WORKER_SIGNAL_GATE 136
 
 /// Where the worker should next call `tpal_beat`. A promotion point tests the
 /// TPAL_FLAG_ANY_POINT bit; the entry of a loop or a mark tests both bits.
@@ -104,6 +110,8 @@ void tpal_run(const tpal_descriptor *descriptor, tpal_task_fn body,
 /// program's memory it writes only marks and join records.
 void tpal_beat(tpal_worker *worker, tpal_mark *newest);
 
+void tpal_sync_signals(tpal_worker *worker);
+
 /// Returns a closure of `size` bytes, aligned to 8, for the next `tpal_fork`.
 void *tpal_closure_alloc(tpal_worker *worker, uint64_t size);
 
@@ -121,6 +129,12 @@ void tpal_try(tpal_task_fn body, void *closure);
 
 /// Fails the innermost `tpal_try` that this task belongs to.
 __attribute__((noreturn)) void tpal_fail(const char *message);
+
+/// Sets a word that each later `tpal_try` on this thread carries to all of its
+/// tasks, and returns that of the call which this thread is working for. With
+/// it, a host's allocator can free what a failed call leaves behind.
+void tpal_set_call_data(void *data);
+void *tpal_get_call_data(void);
 
 /// Machine code whose twin starts `twin_offset` bytes after it.
 typedef struct tpal_code {

@@ -32,8 +32,13 @@ func.func private @keep(index, index) -> index
 // CHECK-NOT: llvm.getelementptr inbounds %[[MARK]]
 // CHECK:     %[[FOREIGN:.*]] = llvm.getelementptr %arg0[128]
 // CHECK:     llvm.store volatile %{{.*}}, %[[FOREIGN]]
-// CHECK-NEXT: call @leaf()
-// CHECK:     llvm.store volatile %{{.*}}, %[[FOREIGN]]
+// CHECK-NEXT: %[[GATE:.*]] = llvm.getelementptr %arg0[136]
+// CHECK-NEXT: llvm.load volatile %[[GATE]]
+// CHECK:     scf.if
+// CHECK-NEXT:  llvm.call @tpal_sync_signals(%arg0)
+// CHECK:     call @leaf()
+// CHECK:     llvm.store volatile
+// CHECK:       llvm.call @tpal_sync_signals(%arg0)
 // CHECK:     %[[NEXT:.*]] = llvm.getelementptr inbounds %[[MARK]][0, 5]
 // CHECK:     llvm.store %{{.*}}, %[[NEXT]]
 // CHECK:     call @point.task(%arg0, %[[MARK]])

@@ -1,0 +1,60 @@
+//===- Lifetime.cpp - Fork, shutdown and exit -----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Failure.h"
+#include "Pool.h"
+#include "Process.h"
+#include "Settings.h"
+#include "Signal.h"
+#include "tpal/tpal.h"
+
+#include <cstdio>
+#include <cstdlib>
+
+using namespace tpal;
+
+/// A child has none of its parent's threads or timers, so it starts afresh.
+static void restartInChild() {
+  ProcessLock::afterForkInChild();
+  Pool::abandon();
+  forgetErrorsOfOtherThreads();
+}
+
+__attribute__((constructor)) static void prepareForFork() {
+  pthread_atfork(ProcessLock::beforeFork, ProcessLock::afterForkInParent,
+                 restartInChild);
+}
+
+const char *tpal_shutdown() {
+  if (!Pool::get().shutDown())
+    return "the runtime cannot shut down while a kernel is running";
+  uninstallSignalHandler();
+  return nullptr;
+}
+
+static void printStats() {
+  // One write, since several processes may share the stream.
+  std::string line = "tpal: workers=" + std::to_string(tpal_get_num_workers());
+  for (int index = 0; const char *name = tpal_get_counter_name(index); ++index)
+    line +=
+        std::string(" ") + name + "=" + std::to_string(tpal_get_counter(name));
+  std::fprintf(stderr, "%s\n", line.c_str());
+}
+
+__attribute__((destructor)) static void reportAtExit() {
+  // Where both streams go to one file, the program's output comes first.
+  if (std::getenv("TPAL_STATS") && Settings::get().printStats) {
+    std::fflush(stdout);
+    printStats();
+  }
+  // A host that knows nothing of our errors, such as mlir-runner, must not
+  // pass a failed assertion off as a success.
+  if (std::optional<std::string> error = getUntakenError()) {
+    std::fflush(nullptr);
+    std::fprintf(stderr, "%s\n", error->c_str());
+    std::_Exit(1);
+  }
+}
