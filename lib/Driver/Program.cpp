@@ -9,6 +9,7 @@
 #include "TPAL/Driver/Tool.h"
 #include "TPAL/InitAll.h"
 #include "TPAL/Pipelines/Pipeline.h"
+#include "TPAL/Target/LineTables.h"
 #include "mlir/Analysis/CallGraph.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -47,6 +48,8 @@ ProgramOptions::ProgramOptions(cl::OptionCategory &category)
                cl::cat(category)),
       remarks("remarks",
               cl::desc("Report on every loop, not only those left serial"),
+              cl::cat(category)),
+      noLines("g0", cl::desc("Give debuggers no source lines"),
               cl::cat(category)) {}
 
 static bool isRoutineRemark(const Diagnostic &diagnostic) {
@@ -122,5 +125,11 @@ LogicalResult Program::lower(bool isWholeProgram) {
   pipeline.maxStrip = options.maxStrip.getValue();
   PassManager pm(&context);
   buildPipeline(pm, pipeline);
-  return pm.run(*module);
+  if (failed(pm.run(*module)))
+    return failure();
+  if (options.noLines)
+    removeLineTables(*module);
+  else
+    addLineTables(*module);
+  return success();
 }

@@ -16,26 +16,62 @@
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LegacyPassManager.h"
+#include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/ScopedPrinter.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace mlir;
 using namespace mlir::tpal;
+using llvm::orc::JITTargetMachineBuilder;
 
-llvm::Expected<std::unique_ptr<llvm::TargetMachine>> tpal::createHostMachine() {
+static llvm::Expected<JITTargetMachineBuilder> describeHost() {
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
   llvm::InitializeNativeTargetAsmParser();
-  auto builder = llvm::orc::JITTargetMachineBuilder::detectHost();
+  auto builder = JITTargetMachineBuilder::detectHost();
+  if (!builder)
+    return builder;
+  // In the large model calls are absolute, and would lead out of the twin.
+  builder->setCodeModel(llvm::CodeModel::Small)
+      .setRelocationModel(llvm::Reloc::PIC_)
+      .setCodeGenOptLevel(llvm::CodeGenOptLevel::Aggressive);
+  llvm::MCTargetOptions &assembly = builder->getOptions().MCOptions;
+  assembly.AsmVerbose = true;
+  // The GNU assembler takes a file's directory apart only in DWARF 5.
+  assembly.MCUseDwarfDirectory = llvm::MCTargetOptions::DisableDwarfDirectory;
+  return builder;
+}
+
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>> tpal::createHostMachine() {
+  auto builder = describeHost();
   if (!builder)
     return builder.takeError();
-  // In the large model calls are absolute, and would lead out of the twin.
-  return builder->setCodeModel(llvm::CodeModel::Small)
-      .setRelocationModel(llvm::Reloc::PIC_)
-      .setCodeGenOptLevel(llvm::CodeGenOptLevel::Aggressive)
-      .createTargetMachine();
+  return builder->createTargetMachine();
+}
+
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
+tpal::createMachineFor(StringRef cpu) {
+  auto builder = describeHost();
+  if (!builder)
+    return builder.takeError();
+  builder->getOptions().EmulatedTLS = false;
+  auto host = builder->createTargetMachine();
+  if (!host || cpu == "native")
+    return host;
+
+  const llvm::MCSubtargetInfo &known = *(*host)->getMCSubtargetInfo();
+  if (!known.isCPUStringValid(cpu))
+    return llvm::createStringError(
+        "'" + cpu + "' is not a known CPU; these are: native, " +
+        llvm::join(llvm::map_range(known.getAllProcessorDescriptions(),
+                                   [](const llvm::SubtargetSubTypeKV &each) {
+                                     return StringRef(each.Key);
+                                   }),
+                   ", "));
+  return builder->setCPU(cpu.str()).setFeatures("").createTargetMachine();
 }
 
 static void optimize(llvm::Module &module, llvm::TargetMachine &machine,
@@ -62,6 +98,10 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine,
       passes.addPass(PollsToNopsPass());
   }
   passes.run(module, modules);
+  // A debugger or a profiler may stop a thread anywhere.
+  for (llvm::Function &function : module)
+    if (!function.isDeclaration())
+      function.setUWTableKind(llvm::UWTableKind::Async);
 }
 
 std::unique_ptr<llvm::Module>
@@ -102,28 +142,57 @@ struct ErrorCollector : llvm::DiagnosticHandler {
 };
 } // namespace
 
-llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
-tpal::emitObject(llvm::Module &module, llvm::TargetMachine &machine) {
-  SmallVector<char, 0> object;
-  llvm::raw_svector_ostream stream(object);
-  llvm::legacy::PassManager passes;
-  if (machine.addPassesToEmitFile(passes, stream, /*DwoOut=*/nullptr,
-                                  llvm::CodeGenFileType::ObjectFile))
-    return llvm::createStringError("this target cannot emit object files");
-
+static llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+emit(llvm::Module &module, llvm::TargetMachine &machine,
+     llvm::CodeGenFileType type,
+     function_ref<llvm::Error(SmallVectorImpl<char> &)> appendTwin) {
+  SmallVector<char, 0> code;
   std::string errors;
-  llvm::LLVMContext &context = module.getContext();
-  std::unique_ptr<llvm::DiagnosticHandler> usual =
-      context.getDiagnosticHandler();
-  context.setDiagnosticHandler(std::make_unique<ErrorCollector>(errors));
-  passes.run(module);
-  context.setDiagnosticHandler(std::move(usual));
+  {
+    // Assembly is flushed only when the passes are destroyed.
+    llvm::raw_svector_ostream stream(code);
+    llvm::legacy::PassManager passes;
+    if (machine.addPassesToEmitFile(passes, stream, /*DwoOut=*/nullptr, type))
+      return llvm::createStringError("this target cannot emit such a file");
+
+    llvm::LLVMContext &context = module.getContext();
+    std::unique_ptr<llvm::DiagnosticHandler> usual =
+        context.getDiagnosticHandler();
+    context.setDiagnosticHandler(std::make_unique<ErrorCollector>(errors));
+    passes.run(module);
+    context.setDiagnosticHandler(std::move(usual));
+  }
   if (!errors.empty())
     return llvm::createStringError(errors);
 
   if (module.getNamedValue(kDescriptorSymbol))
-    if (llvm::Error error = appendTwin(object))
+    if (llvm::Error error = appendTwin(code))
       return error;
   return std::make_unique<llvm::SmallVectorMemoryBuffer>(
-      std::move(object), /*RequiresNullTerminator=*/false);
+      std::move(code), /*RequiresNullTerminator=*/false);
+}
+
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+tpal::emitObject(llvm::Module &module, llvm::TargetMachine &machine) {
+  return emit(module, machine, llvm::CodeGenFileType::ObjectFile,
+              appendTwinToObject);
+}
+
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+tpal::emitAssembly(llvm::Module &module, llvm::TargetMachine &machine) {
+  return emit(module, machine, llvm::CodeGenFileType::AssemblyFile,
+              appendTwinToAssembly);
+}
+
+std::unique_ptr<llvm::MemoryBuffer>
+tpal::emitLLVM(llvm::Module &module, llvm::TargetMachine &machine) {
+  for (llvm::Function &function : module) {
+    if (function.isDeclaration() || function.hasFnAttribute("target-cpu"))
+      continue;
+    function.addFnAttr("target-cpu", machine.getTargetCPU());
+    if (StringRef features = machine.getTargetFeatureString();
+        !features.empty() && !function.hasFnAttribute("target-features"))
+      function.addFnAttr("target-features", features);
+  }
+  return llvm::MemoryBuffer::getMemBufferCopy(llvm::to_string(module));
 }

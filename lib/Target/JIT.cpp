@@ -8,6 +8,7 @@
 
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/SymbolTable.h"
+#include "llvm/ExecutionEngine/Orc/Debugging/DebuggerSupport.h"
 #include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/IR/IRBuilder.h"
@@ -125,6 +126,9 @@ std::unique_ptr<JITModule> JITModule::create(ModuleOp module,
     report(module, jit.takeError());
     return nullptr;
   }
+
+  // Without this a program runs all the same, but gdb cannot see into it.
+  consumeError(orc::enableDebuggerSupport(**jit));
 
   orc::ExecutionSession &session = (*jit)->getExecutionSession();
   session.setErrorReporter(

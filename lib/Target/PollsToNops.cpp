@@ -16,6 +16,7 @@
 #include "Rollforward.h"
 #include "TPAL/Conversion/TPALToLLVM/PollTag.h"
 #include "tpal/abi.h"
+#include "llvm/ADT/StableHashing.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -32,9 +33,6 @@
 
 using namespace llvm;
 using namespace mlir::tpal;
-
-/// The label at the start of the text section.
-static constexpr StringLiteral kTextLabel = ".Ltpal.text";
 
 /// A call is ignored if it is expected in at most one iteration of this many,
 /// as are beats and the long path of an inner loop.
@@ -215,6 +213,13 @@ static void keepAddressUnique(Function &function, StringRef moduleId) {
   function.setVisibility(GlobalValue::HiddenVisibility);
 }
 
+/// Tells a module from those that it is linked with, which export other names.
+static std::string getModuleId(Module &module) {
+  stable_hash exports = xxh3_64bits(getUniqueModuleId(&module));
+  return utohexstr(stable_hash_combine(
+      exports, StructuralHash(module, /*DetailedHash=*/true)));
+}
+
 PreservedAnalyses PollsToNopsPass::run(Module &module,
                                        ModuleAnalysisManager &analyses) {
   FunctionAnalysisManager &functionAnalyses =
@@ -232,12 +237,9 @@ PreservedAnalyses PollsToNopsPass::run(Module &module,
   if (!changed)
     return PreservedAnalyses::all();
 
-  std::string moduleId =
-      utohexstr(StructuralHash(module, /*DetailedHash=*/true));
+  std::string moduleId = getModuleId(module);
   for (Function *function : twinned) {
     function->setSection(kTextSection);
-    // A debugger may stop a thread anywhere in either copy.
-    function->setUWTableKind(UWTableKind::Async);
     if (function->hasAddressTaken())
       keepAddressUnique(*function, moduleId);
   }

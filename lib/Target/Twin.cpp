@@ -7,12 +7,14 @@
 // The twin is appended to the original's section, so one offset relates every
 // pair of instructions. References within the section are relative and stay
 // within each copy; the rest have relocations, which are copied too. So are the
-// unwind tables and function symbols, for debuggers and profilers.
+// unwind tables, debug information and function symbols, for debuggers and
+// profilers.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Rollforward.h"
 #include "tpal/abi.h"
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/Object/ELF.h"
 #include "llvm/Support/Endian.h"
 
@@ -150,19 +152,56 @@ static void copyRelocations(ObjectFile &file, unsigned target,
   }
 }
 
-/// An entry finds its CIE by a relative offset, so the copies need only their
-/// code addresses moved.
+/// Copies the unwind entries of the text. Linkers refuse two entries for the
+/// same code, so those of other sections are not copied.
 static void copyUnwindTables(ObjectFile &file, unsigned text,
                              uint64_t twinOffset) {
-  unsigned frames = file.find(".eh_frame");
-  if (!frames)
+  struct EntryHeader {
+    support::ulittle32_t length, distanceToCIE;
+  };
+  if (!file.find(".rela.eh_frame"))
     return;
+  Section &frames = file.sections[file.find(".eh_frame")];
+  Section &relocations = file.sections[file.find(".rela.eh_frame")];
   ArrayRef<ELFT::Sym> symbols = file.getSymbolTable().entries<ELFT::Sym>();
-  copyRelocations(file, frames, file.sections[frames].duplicate(),
-                  [&](ELFT::Rela &relocation) {
-                    if (symbols[relocation.getSymbol(false)].st_shndx == text)
-                      relocation.r_addend += twinOffset;
-                  });
+  uint64_t start = 0, end = 0, shift = 0;
+  for (ELFT::Rela relocation : to_vector(relocations.entries<ELFT::Rela>())) {
+    // An entry's first relocation follows its header, and names its code.
+    if (relocation.r_offset >= end) {
+      if (symbols[relocation.getSymbol(false)].st_shndx != text)
+        continue;
+      start = relocation.r_offset - sizeof(EntryHeader);
+      end = start + sizeof(EntryHeader::length) +
+            support::endian::read32le(&frames.bytes[start]);
+      shift = frames.bytes.size() - start;
+      std::vector<uint8_t> entry(frames.bytes.begin() + start,
+                                 frames.bytes.begin() + end);
+      reinterpret_cast<EntryHeader *>(entry.data())->distanceToCIE += shift;
+      append_range(frames.bytes, entry);
+      relocation.r_addend += twinOffset;
+    }
+    relocation.r_offset += shift;
+    relocations.insert(relocations.entries<ELFT::Rela>().size(),
+                       ArrayRef(relocation));
+  }
+}
+
+/// Gives the twin a compilation unit of its own. A unit's references to code
+/// and to its tables are relocated, so each just moves to its target's copy.
+static void copyDebugInfo(ObjectFile &file, unsigned text,
+                          uint64_t twinOffset) {
+  SmallDenseMap<unsigned, uint64_t> copyOffsets{{text, twinOffset}};
+  for (StringRef name : kCopiedDebugSections)
+    if (unsigned index = file.find(name))
+      copyOffsets[index] = file.sections[index].duplicate();
+
+  ArrayRef<ELFT::Sym> symbols = file.getSymbolTable().entries<ELFT::Sym>();
+  for (auto [index, offset] : copyOffsets)
+    if (index != text)
+      copyRelocations(file, index, offset, [&](ELFT::Rela &relocation) {
+        relocation.r_addend +=
+            copyOffsets.lookup(symbols[relocation.getSymbol(false)].st_shndx);
+      });
 }
 
 /// Local symbols must precede the global ones, whose indices therefore change.
@@ -204,7 +243,7 @@ static void addTwinSymbols(ObjectFile &file, unsigned text,
   insertLocalSymbols(file, twins);
 }
 
-Error mlir::tpal::appendTwin(SmallVectorImpl<char> &object) {
+Error mlir::tpal::appendTwinToObject(SmallVectorImpl<char> &object) {
   Expected<ObjectFile> file = ObjectFile::read({object.data(), object.size()});
   if (!file)
     return file.takeError();
@@ -227,6 +266,7 @@ Error mlir::tpal::appendTwin(SmallVectorImpl<char> &object) {
 
   copyRelocations(*file, text, twinOffset, [](ELFT::Rela &) {});
   copyUnwindTables(*file, text, twinOffset);
+  copyDebugInfo(*file, text, twinOffset);
   addTwinSymbols(*file, text, twinOffset);
   file->write(object);
   return Error::success();

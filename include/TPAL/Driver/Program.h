@@ -28,6 +28,7 @@ struct ProgramOptions {
   llvm::cl::opt<uint64_t> serialEffort;
   llvm::cl::opt<uint64_t> maxStrip;
   llvm::cl::opt<bool> remarks;
+  llvm::cl::opt<bool> noLines;
 };
 
 /// What `tpal_start` must know of a function that takes no arguments.

@@ -31,6 +31,11 @@ enum class PointForm {
 /// Returns a machine for position-independent code on this CPU.
 llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createHostMachine();
 
+/// Returns a machine for code that a linker will see. `cpu` is one of this
+/// architecture's, or "native".
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
+createMachineFor(StringRef cpu);
+
 /// Translates a module in the LLVM dialect, optimises it and gives its points
 /// their form. Returns null after reporting an error.
 std::unique_ptr<llvm::Module> buildLLVMModule(ModuleOp module,
@@ -42,6 +47,14 @@ std::unique_ptr<llvm::Module> buildLLVMModule(ModuleOp module,
 /// object registers itself with the runtime from a constructor.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 emitObject(llvm::Module &module, llvm::TargetMachine &machine);
+
+/// Emits assembly text, which has a twin and registers it as an object does.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+emitAssembly(llvm::Module &module, llvm::TargetMachine &machine);
+
+/// Emits LLVM IR as text, in which each function names the machine's CPU.
+std::unique_ptr<llvm::MemoryBuffer> emitLLVM(llvm::Module &module,
+                                             llvm::TargetMachine &machine);
 
 } // namespace mlir::tpal
 
