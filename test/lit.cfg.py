@@ -2,6 +2,7 @@
 # lit provides `config`.
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -57,6 +58,13 @@ config.substitutions += [
     ),
     ("%run_host", run_host),
     ("%runner_libs", runner_libs),
+    (
+        "%runtime_flags",
+        f"-I{source}/runtime/include -L{build}/lib -ltpal_runtime "
+        f"-Wl,-rpath,{build}/lib",
+    ),
+    ("%cmake", config.cmake),
+    ("%llvm_libs", str(llvm_libs)),
     ("%python", sys.executable),
     ("%sources", sources.replace(",", " ")),
     ("%source", str(source)),
@@ -65,3 +73,5 @@ config.substitutions += [
 
 if config.host_arch == "x86_64":
     config.available_features.add("rollforward")
+if shutil.which("ld.gold"):
+    config.available_features.add("gold")

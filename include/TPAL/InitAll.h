@@ -12,6 +12,10 @@ class DialectRegistry;
 
 namespace tpal {
 
+/// These register TPAL's own, for a tool that has upstream's already.
+void registerTPALDialect(DialectRegistry &registry);
+void registerTPALPasses();
+
 /// Registers the tpal dialect, and all of upstream's with their extensions.
 void registerAllDialects(DialectRegistry &registry);
 

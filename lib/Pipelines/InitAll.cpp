@@ -17,15 +17,12 @@
 
 using namespace mlir;
 
-void tpal::registerAllDialects(DialectRegistry &registry) {
-  mlir::registerAllDialects(registry);
-  registerAllExtensions(registry);
+void tpal::registerTPALDialect(DialectRegistry &registry) {
   registry.insert<TPALDialect>();
   registerInputExternalModels(registry);
 }
 
-void tpal::registerAllPasses() {
-  mlir::registerAllPasses();
+void tpal::registerTPALPasses() {
   registerLinalgToTPALPasses();
   registerTPALTransformsPasses();
   registerTPALToLLVMPasses();
@@ -36,4 +33,15 @@ void tpal::registerAllPasses() {
       "tpal-input-pipeline",
       "Bring linalg, tensors and other parallel loops to scf.parallel",
       buildInputPipeline);
+}
+
+void tpal::registerAllDialects(DialectRegistry &registry) {
+  mlir::registerAllDialects(registry);
+  registerAllExtensions(registry);
+  registerTPALDialect(registry);
+}
+
+void tpal::registerAllPasses() {
+  mlir::registerAllPasses();
+  registerTPALPasses();
 }
