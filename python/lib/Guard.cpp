@@ -11,15 +11,25 @@
 
 #include "Guard.h"
 
+#include "llvm/ADT/SmallString.h"
+#include "llvm/Support/Errno.h"
+#include "llvm/Support/Error.h"
 #include "llvm/Support/ErrorHandling.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/raw_ostream.h"
 
 #include <array>
 #include <csetjmp>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <fcntl.h>
+#include <fstream>
 #include <memory>
 #include <mutex>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 namespace {
 
@@ -108,4 +118,53 @@ mlir::tpal::python::runGuarded(llvm::function_ref<void()> action) {
     return guard.reason.data();
   action();
   return std::nullopt;
+}
+
+/// Makes this process die quietly on a crash, an endless loop or a huge buffer.
+static void confineChild(size_t inputBytes) {
+  auto limit = [](auto resource, rlim_t value) {
+    rlimit both = {value, value};
+    setrlimit(resource, &both);
+  };
+  size_t mappedPages = 0;
+  std::ifstream("/proc/self/statm") >> mappedPages;
+  if (mappedPages > 0)
+    limit(RLIMIT_AS,
+          mappedPages * getpagesize() + (size_t{1} << 30) + 1024 * inputBytes);
+  limit(RLIMIT_CPU, 5 + (inputBytes >> 17));
+  limit(RLIMIT_CORE, 0);
+  for (int signal : kSignals)
+    std::signal(signal, [](int) { _exit(1); });
+  close(STDERR_FILENO);
+}
+
+std::optional<std::string>
+mlir::tpal::python::runInChild(llvm::function_ref<std::string()> action,
+                               size_t inputBytes) {
+  std::array<int, 2> ends;
+  if (pipe2(ends.data(), O_CLOEXEC) != 0)
+    throw std::system_error(errno, std::generic_category(), "pipe");
+  auto [reader, writer] = ends;
+  pid_t child = fork();
+  if (child == 0) {
+    confineChild(inputBytes);
+    try {
+      // The null says that it is whole. The host may reap the exit status.
+      llvm::raw_fd_ostream(writer, /*shouldClose=*/false) << action() << '\0';
+    } catch (...) {
+      _exit(1);
+    }
+    _exit(0);
+  }
+  int forkError = errno;
+  close(writer);
+  llvm::SmallString<0> output;
+  llvm::consumeError(llvm::sys::fs::readNativeFileToEOF(reader, output));
+  close(reader);
+  if (child < 0)
+    throw std::system_error(forkError, std::generic_category(), "fork");
+  llvm::sys::RetryAfterSignal(-1, waitpid, child, nullptr, 0);
+  if (output.empty() || output.pop_back_val() != '\0')
+    return std::nullopt;
+  return std::string(output);
 }

@@ -22,6 +22,12 @@ namespace mlir::tpal::python {
 /// locks, and the caller should leak whatever it was changing.
 std::optional<std::string> runGuarded(llvm::function_ref<void()> action);
 
+/// Calls `action` in a copy of this process, and returns its result unless it
+/// crashed, or needed far more than an input of `inputBytes` can justify. This
+/// is for code that may corrupt the heap, as upstream's bytecode reader does.
+std::optional<std::string> runInChild(llvm::function_ref<std::string()> action,
+                                      size_t inputBytes);
+
 } // namespace mlir::tpal::python
 
 #endif // TPAL_PYTHON_GUARD_H

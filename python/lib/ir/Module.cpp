@@ -6,6 +6,8 @@
 
 #include "Module.h"
 
+#include "../Guard.h"
+#include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
@@ -59,15 +61,47 @@ static LogicalResult verifyScopes(ModuleOp root) {
 
 Module::Module(Location location) : root(ModuleOp::create(location)) {}
 
+static OwningOpRef<ModuleOp> parse(StringRef source, StringRef fileName) {
+  // A copy is aligned, and ends with a null.
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(
+      llvm::MemoryBuffer::getMemBufferCopy(source, fileName), SMLoc());
+  return parseSourceFile<ModuleOp>(sources, getContext());
+}
+
+/// Turns bytecode into text, without trusting it.
+static std::string disassemble(StringRef bytecode, StringRef fileName) {
+  constexpr llvm::StringLiteral kErrorMark = "\1";
+  std::optional<std::string> text = runInChild(
+      [&] {
+        std::string output;
+        llvm::raw_string_ostream stream(output);
+        ScopedDiagnosticHandler handler(
+            getContext(), [&](Diagnostic &diagnostic) {
+              if (output.empty() &&
+                  diagnostic.getSeverity() == DiagnosticSeverity::Error)
+                stream << kErrorMark << diagnostic;
+            });
+        if (auto module = parse(bytecode, fileName); module && output.empty())
+          module->print(
+              stream, OpPrintingFlags().printGenericOpForm().enableDebugInfo());
+        return output;
+      },
+      bytecode.size());
+  if (!text || text->empty())
+    fail("the bytecode is corrupt");
+  if (StringRef error = *text; error.consume_front(kErrorMark))
+    fail("cannot read the bytecode: " + error);
+  return std::move(*text);
+}
+
 Module::Module(StringRef source, StringRef fileName) {
-  if (!source.starts_with("ML\xefR"))
-    checkNesting(source);
+  std::string disassembly;
+  if (isBytecode(llvm::MemoryBufferRef(source, fileName)))
+    source = disassembly = disassemble(source, fileName);
+  checkNesting(source);
   messages = attempt([&] {
-    // A copy is aligned, and ends with a null.
-    llvm::SourceMgr sources;
-    sources.AddNewSourceBuffer(
-        llvm::MemoryBuffer::getMemBufferCopy(source, fileName), SMLoc());
-    auto parsed = parseSourceFile<ModuleOp>(sources, getContext());
+    OwningOpRef<ModuleOp> parsed = parse(source, fileName);
     if (!parsed || failed(verifyDepth(*parsed)))
       return failure();
     root = std::move(parsed);

@@ -3,10 +3,12 @@
 `create` makes any operation. Misuse raises an exception, and changes nothing.
 """
 
+from . import arith, func, linalg, math, memref, scf, tpal
 from ._builder import before, create, inside, location, region
 from ._errors import Diagnostic, Error
 from ._module import Module
 from ._native import Attribute, Block, Operation, Type, Value
+from ._regions import Body, RegionOp
 from ._types import (
     DYNAMIC,
     UNIT,
@@ -34,12 +36,15 @@ __all__ = [
     "UNIT",
     "Attribute",
     "Block",
+    "Body",
     "Diagnostic",
     "Error",
     "Module",
     "Operation",
+    "RegionOp",
     "Type",
     "Value",
+    "arith",
     "attribute",
     "before",
     "bf16",
@@ -49,6 +54,7 @@ __all__ = [
     "f16",
     "f32",
     "f64",
+    "func",
     "function_type",
     "i1",
     "i8",
@@ -57,9 +63,14 @@ __all__ = [
     "i64",
     "index",
     "inside",
+    "linalg",
     "location",
+    "math",
+    "memref",
     "memref_type",
     "region",
+    "scf",
     "symbol",
     "tensor_type",
+    "tpal",
 ]
