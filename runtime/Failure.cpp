@@ -37,6 +37,9 @@ static thread_local Landing *landing = nullptr;
 static thread_local std::optional<std::list<std::string>::iterator> ownError;
 static thread_local void *nextCallData = nullptr;
 
+// NOLINTNEXTLINE(readability-identifier-naming)
+uint32_t tpal_failing_calls = 0;
+
 Call *tpal::getCurrentCall() { return landing ? landing->call : nullptr; }
 
 void tpal::runUnlessFailed(Call *call, tpal_task_fn body, tpal_worker *worker,
@@ -74,6 +77,8 @@ std::optional<std::string> tpal::getUntakenError() {
 }
 
 void tpal::forgetErrorsOfOtherThreads() {
+  if (!landing)
+    tpal_failing_calls = 0;
   getUntakenErrors().remove_if([](const std::string &error) {
     return !ownError || &error != &**ownError;
   });
@@ -87,6 +92,7 @@ void tpal_try(tpal_task_fn body, void *closure) {
   const char *message = call.error.load(std::memory_order_relaxed);
   if (!message)
     return;
+  __atomic_fetch_sub(&tpal_failing_calls, 1, __ATOMIC_RELAXED);
   ProcessLock lock;
   if (!ownError)
     ownError = getUntakenErrors().emplace(getUntakenErrors().end());
@@ -95,8 +101,10 @@ void tpal_try(tpal_task_fn body, void *closure) {
 
 static void setError(Call &call, const char *message) {
   const char *none = nullptr;
-  if (call.error.compare_exchange_strong(none, message))
-    Worker::alertAll();
+  if (!call.error.compare_exchange_strong(none, message))
+    return;
+  __atomic_fetch_add(&tpal_failing_calls, 1, __ATOMIC_RELAXED);
+  Worker::alertAll();
 }
 
 void tpal_fail(const char *message) {
@@ -109,6 +117,11 @@ void tpal_fail(const char *message) {
   }
   setError(*call, message);
   unwind();
+}
+
+void tpal_check_failure() {
+  if (hasFailed(getCurrentCall()))
+    unwind();
 }
 
 int tpal_interrupt(const char *message) {

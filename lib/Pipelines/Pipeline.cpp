@@ -47,7 +47,7 @@ void tpal::buildPipeline(OpPassManager &pm, const PipelineOptions &options) {
 void tpal::buildLoweringPipeline(OpPassManager &pm,
                                  const PipelineOptions &options) {
   // The elision is annotated too, so that its reductions vectorise alike.
-  pm.addPass(createAnnotatePass());
+  pm.addPass(createAnnotatePass({options.interruptible}));
   if (options.serial) {
     pm.addPass(createElidePass());
   } else {
@@ -58,8 +58,8 @@ void tpal::buildLoweringPipeline(OpPassManager &pm,
     pm.addPass(createOutlineParPass());
   }
   pm.addPass(createScopeAllocasPass());
-  pm.addPass(createLowerAssertsPass());
-  pm.addPass(createConvertTPALToLLVMPass());
+  pm.addPass(createLowerAssertsPass({options.interruptible}));
+  pm.addPass(createConvertTPALToLLVMPass({options.interruptible}));
   pm.addPass(createSymbolDCEPass());
   addUpstreamLowering(pm);
   pm.addPass(createFinalizeLLVMPass());

@@ -21,6 +21,10 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       llvm::cl::desc(
           "Assume that only this module passes memrefs to its functions"),
       llvm::cl::init(false)};
+  Option<bool> interruptible{
+      *this, "interruptible",
+      llvm::cl::desc("Let tpal_interrupt stop any call, in serial code too"),
+      llvm::cl::init(false)};
   Option<uint64_t> stripEffort{
       *this, "strip-effort",
       llvm::cl::desc("The work between two points, in estimated operations"),

@@ -50,12 +50,6 @@ static Value createAnd(OpBuilder &builder, Location loc, Value condition,
   return scf::IfOp::create(builder, loc, condition, rest, no).getResult(0);
 }
 
-static Value createIsNonZero(OpBuilder &builder, Location loc, Value value) {
-  return LLVM::ICmpOp::create(
-      builder, loc, LLVM::ICmpPredicate::ne, value,
-      LLVM::ZeroOp::create(builder, loc, value.getType()));
-}
-
 static Value createTestBits(OpBuilder &builder, Location loc, Value value,
                             int64_t mask) {
   Value bits = LLVM::ConstantOp::create(builder, loc, value.getType(), mask);

@@ -102,6 +102,7 @@ static LogicalResult catchFailures(func::FuncOp function, RuntimeABI &runtime) {
 
 namespace {
 struct LowerAssertsPass : tpal::impl::LowerAssertsPassBase<LowerAssertsPass> {
+  using Base::Base;
   void runOnOperation() override {
     ModuleOp module = getOperation();
     RuntimeABI runtime(module);
@@ -111,7 +112,8 @@ struct LowerAssertsPass : tpal::impl::LowerAssertsPassBase<LowerAssertsPass> {
         [&](cf::AssertOp assertion) { lowerAssert(assertion, runtime); });
 
     for (auto function : llvm::to_vector(module.getOps<func::FuncOp>()))
-      if (function.isPublic() && failing.contains(function) &&
+      if (function.isPublic() &&
+          (interruptible || failing.contains(function)) &&
           !takesJoinRecord(function) &&
           canLeaveTask(function.getResultTypes()) &&
           failed(catchFailures(function, runtime)))

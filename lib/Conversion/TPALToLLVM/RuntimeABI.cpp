@@ -18,6 +18,12 @@ static_assert(offsetof(tpal_mark, older) == MarkOlder * sizeof(uint64_t) &&
               offsetof(tpal_mark, record) == MarkRecord * sizeof(uint64_t) &&
               sizeof(tpal_mark) == NumMarkFields * sizeof(uint64_t));
 
+Value tpal::createIsNonZero(OpBuilder &builder, Location loc, Value value) {
+  return LLVM::ICmpOp::create(
+      builder, loc, LLVM::ICmpPredicate::ne, value,
+      LLVM::ZeroOp::create(builder, loc, value.getType()));
+}
+
 Value tpal::createUnlikely(OpBuilder &builder, Location loc, Value condition) {
   Value never = LLVM::ConstantOp::create(builder, loc, builder.getI1Type(), 0);
   return LLVM::ExpectOp::create(builder, loc, condition, never);
@@ -74,6 +80,11 @@ Frame RuntimeABI::getMarkFrame(const MarkLayout &layout) const {
   return Frame(converter, fields);
 }
 
+void RuntimeABI::reportClash(Operation *existing, StringRef name) {
+  emitError(existing->getLoc()) << "'" << name << "' is the runtime's name";
+  clashed = true;
+}
+
 LLVM::LLVMFuncOp RuntimeABI::declare(RuntimeFunction function) {
   OpBuilder builder(module.getContext());
   Type ptr = pointerType, none = builder.getType<LLVM::LLVMVoidType>();
@@ -84,10 +95,8 @@ LLVM::LLVMFuncOp RuntimeABI::declare(RuntimeFunction function) {
     auto declaration = dyn_cast_if_present<LLVM::LLVMFuncOp>(existing);
     if (declaration && declaration.getFunctionType() == type)
       return declaration;
-    if (existing) {
-      emitError(existing->getLoc()) << "'" << name << "' is the runtime's name";
-      clashed = true;
-    }
+    if (existing)
+      reportClash(existing, name);
     declaration =
         LLVM::LLVMFuncOp::create(builder, module.getLoc(), name, type);
     declaration.setPrivate();
@@ -113,6 +122,18 @@ LLVM::LLVMFuncOp RuntimeABI::declare(RuntimeFunction function) {
     return create("tpal_try", none, {ptr, ptr});
   case RuntimeFunction::Fail:
     return create("tpal_fail", none, {ptr}, {"cold", "noreturn"});
+  case RuntimeFunction::CheckFailure: {
+    // What an interrupted call has stored is unspecified, so any access may
+    // move past this.
+    using LLVM::ModRefInfo;
+    constexpr ModRefInfo kNone = ModRefInfo::NoModRef;
+    LLVM::LLVMFuncOp check = create("tpal_check_failure", none, {}, {"cold"});
+    check.setMemoryEffectsAttr(builder.getAttr<LLVM::MemoryEffectsAttr>(
+        /*other=*/kNone, /*argMem=*/kNone,
+        /*inaccessibleMem=*/ModRefInfo::ModRef,
+        /*errnoMem=*/kNone, /*targetMem0=*/kNone, /*targetMem1=*/kNone));
+    return check;
+  }
   case RuntimeFunction::Beat: {
     // Loads may be hoisted past a beat, but stores not sunk: a task that it
     // forks may read them. What it writes is only accessed as volatile.
@@ -134,6 +155,28 @@ Value RuntimeABI::createCall(OpBuilder &builder, Location loc,
   if (!declaration)
     declaration = declare(function);
   return LLVM::CallOp::create(builder, loc, declaration, operands).getResult();
+}
+
+void RuntimeABI::createFailureCheck(OpBuilder &builder, Location loc) {
+  Type i32 = builder.getI32Type();
+  if (!failingCalls) {
+    constexpr llvm::StringLiteral kName = "tpal_failing_calls";
+    if (Operation *existing = symbols.lookup(kName))
+      reportClash(existing, kName);
+    OpBuilder detached(module.getContext());
+    failingCalls = LLVM::GlobalOp::create(
+        detached, module.getLoc(), i32, /*isConstant=*/false,
+        LLVM::Linkage::External, kName, /*value=*/Attribute());
+    symbols.insert(failingCalls, module.begin());
+  }
+  Value count = LLVM::LoadOp::create(
+      builder, loc, i32, LLVM::AddressOfOp::create(builder, loc, failingCalls),
+      /*alignment=*/4, /*isVolatile=*/true);
+  createUnlikelyIf(builder, loc, createIsNonZero(builder, loc, count),
+                   [&](OpBuilder &failing) {
+                     createCall(failing, loc, RuntimeFunction::CheckFailure,
+                                {});
+                   });
 }
 
 func::FuncOp RuntimeABI::createFunction(func::FuncOp sibling, StringRef suffix,

@@ -24,7 +24,8 @@ enum class RuntimeFunction {
   Fork,
   Join,
   Try,
-  Fail
+  Fail,
+  CheckFailure
 };
 
 /// The fields of `tpal_mark`, and the two that follow it in a loop's mark.
@@ -107,8 +108,13 @@ public:
                         func::FuncOp function);
   Value createString(OpBuilder &builder, Location loc, StringRef text);
 
+  /// Builds a poll, for code outside any task, that leaves a call which has
+  /// failed.
+  void createFailureCheck(OpBuilder &builder, Location loc);
+
 private:
   LLVM::LLVMFuncOp declare(RuntimeFunction function);
+  void reportClash(Operation *existing, StringRef name);
 
   ModuleOp module;
   SymbolTable symbols;
@@ -117,8 +123,11 @@ private:
   Type pointerType;
   DescriptorLowering descriptor{module};
   bool clashed = false;
+  LLVM::GlobalOp failingCalls;
   DenseMap<RuntimeFunction, LLVM::LLVMFuncOp> declarations;
 };
+
+Value createIsNonZero(OpBuilder &builder, Location loc, Value value);
 
 /// Returns `condition`, with the hint that it is almost never true.
 Value createUnlikely(OpBuilder &builder, Location loc, Value condition);

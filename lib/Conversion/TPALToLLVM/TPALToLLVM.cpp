@@ -76,6 +76,7 @@ static LogicalResult checkLowerable(Operation *op, ModuleOp module,
 namespace {
 struct ConvertTPALToLLVMPass
     : tpal::impl::ConvertTPALToLLVMPassBase<ConvertTPALToLLVMPass> {
+  using Base::Base;
   void runOnOperation() override {
     ModuleOp module = getOperation();
     RuntimeABI runtime(module);
@@ -103,7 +104,12 @@ struct ConvertTPALToLLVMPass
       if (takesJoinRecord(function))
         function.erase();
     // The points that are left are outside any task.
-    module.walk([](PrpptOp point) { point.erase(); });
+    module.walk([&](PrpptOp point) {
+      OpBuilder builder(point);
+      if (interruptible)
+        runtime.createFailureCheck(builder, point.getLoc());
+      point.erase();
+    });
     if (runtime.hasFailed())
       signalPassFailure();
   }

@@ -17,11 +17,13 @@
 #include "Reductions.h"
 #include "TPAL/Dialect/Transforms/Passes.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
+#include "mlir/Analysis/CallGraph.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Transforms/RegionUtils.h"
+#include "llvm/ADT/SCCIterator.h"
 
 namespace mlir::tpal {
 #define GEN_PASS_DEF_ANNOTATEPASS
@@ -200,6 +202,27 @@ static unsigned addSerialPoints(Operation *op, SymbolTableCollection &symbols) {
   return added;
 }
 
+/// Adds a point before each recursive call that no parallel op polls for.
+static unsigned addRecursionPoints(ModuleOp module,
+                                   SymbolTableCollection &symbols) {
+  unsigned added = 0;
+  const CallGraph calls(module);
+  for (auto cycle = llvm::scc_begin(&calls); !cycle.isAtEnd(); ++cycle) {
+    SetVector<Region *> bodies;
+    for (const CallGraphNode *node : *cycle)
+      if (!node->isExternal())
+        bodies.insert(node->getCallableRegion());
+    for (Region *body : bodies)
+      body->walk<WalkOrder::PreOrder>([&](Operation *op) {
+        if (bodies.contains(getCalleeBody(op, symbols)))
+          added += addPointBefore(op, op->getLoc());
+        return isa<scf::ParallelOp, ParOp>(op) ? WalkResult::skip()
+                                               : WalkResult::advance();
+      });
+  }
+  return added;
+}
+
 /// The verifier can only refuse a step that is a constant.
 static void assertPositiveSteps(scf::ParallelOp loop) {
   OpBuilder builder(loop);
@@ -220,6 +243,7 @@ static void assertPositiveSteps(scf::ParallelOp loop) {
 
 namespace {
 struct AnnotatePass : tpal::impl::AnnotatePassBase<AnnotatePass> {
+  using Base::Base;
   void runOnOperation() override {
     SymbolTableCollection symbols;
     SmallVector<Operation *> constructs;
@@ -244,8 +268,16 @@ struct AnnotatePass : tpal::impl::AnnotatePassBase<AnnotatePass> {
     SetVector<Operation *> reachable;
     walkReachable(bodies, symbols,
                   [&](Operation *op) { reachable.insert(op); });
+    if (interruptible)
+      getOperation().walk([&](Operation *op) {
+        // An external call needs a point only for its siblings' sake.
+        if (!isa<CallOpInterface>(op))
+          reachable.insert(op);
+      });
     for (Operation *op : reachable)
       numSerialPoints += addSerialPoints(op, symbols);
+    if (interruptible)
+      numSerialPoints += addRecursionPoints(getOperation(), symbols);
   }
 };
 } // namespace

@@ -130,6 +130,12 @@ void tpal_try(tpal_task_fn body, void *closure);
 /// Fails the innermost `tpal_try` that this task belongs to.
 __attribute__((noreturn)) void tpal_fail(const char *message);
 
+/// Code outside any region has no worker, and so no flag. To be interruptible
+/// it polls this count of the calls that have failed but not yet returned, and
+/// unless that is zero calls the function, which returns if its own has not.
+extern uint32_t tpal_failing_calls;
+void tpal_check_failure(void);
+
 /// Sets a word that each later `tpal_try` on this thread carries to all of its
 /// tasks, and returns that of the call which this thread is working for. With
 /// it, a host's allocator can free what a failed call leaves behind.

@@ -30,6 +30,10 @@ def LowerAssertsPass : Pass<"tpal-lower-asserts", "::mlir::ModuleOp"> {
     public function that can reach one keeps its signature, and runs its body
     under `tpal_try`; after a failure it returns zeros.
   }];
+  let options = [
+    Option<"interruptible", "interruptible", "bool", /*default=*/"false",
+           "Run every public function under `tpal_try`">
+  ];
   let dependentDialects = [
     "::mlir::func::FuncDialect", "::mlir::LLVM::LLVMDialect",
     "::mlir::scf::SCFDialect"
@@ -47,6 +51,10 @@ def ConvertTPALToLLVMPass : Pass<"convert-tpal-to-llvm", "::mlir::ModuleOp"> {
 
     Other dialects are left to upstream's conversions.
   }];
+  let options = [
+    Option<"interruptible", "interruptible", "bool", /*default=*/"false",
+           "Have points outside any task look for a failure of their call">
+  ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect",
     "::mlir::LLVM::LLVMDialect", "::mlir::scf::SCFDialect",

@@ -22,6 +22,10 @@ def AnnotatePass : Pass<"tpal-annotate", "::mlir::ModuleOp"> {
     A loop whose combiner uses a value of the iteration cannot be split. It
     stays serial, with a remark.
   }];
+  let options = [
+    Option<"interruptible", "interruptible", "bool", /*default=*/"false",
+           "Put points in all serial loops and recursions too">
+  ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
     "::mlir::tpal::TPALDialect"
