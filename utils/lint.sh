@@ -10,8 +10,9 @@ utils/install.sh clang-format-22 clang-tidy-22 ||
 .venv/bin/ruff format --check
 .venv/bin/mypy
 git ls-files -z '*.cpp' '*.h' '*.c' | xargs -0 clang-format-22 --dry-run --Werror
-git ls-files -z '*.cpp' ':!benchmarks' |
+git ls-files -z '*.cpp' ':!benchmarks' ':!examples' |
   xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 -p build --quiet
 # These are compiled by the tests and the harness, not by CMake.
-git ls-files -z '*.c' 'benchmarks/*.cpp' |
-  xargs -0 -I{} clang-tidy-22 --quiet --header-filter=benchmarks/ {} -- -fopenmp
+git ls-files -z '*.c' 'benchmarks/*.cpp' 'examples/*.cpp' |
+  xargs -0 -I{} clang-tidy-22 --quiet --header-filter=benchmarks/ {} -- \
+    -fopenmp -Iruntime/include
