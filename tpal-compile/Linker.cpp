@@ -6,6 +6,7 @@
 
 #include "Linker.h"
 
+#include "TPAL/Driver/ScratchFile.h"
 #include "TPAL/Driver/Tool.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/SymbolTable.h"
@@ -14,7 +15,6 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
-#include "llvm/Support/Signals.h"
 #include "llvm/Support/StringSaver.h"
 
 #include <set>
@@ -25,23 +25,15 @@ namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 using Command = std::vector<std::string>;
 
-namespace {
-/// A temporary file that is removed even if the tool is interrupted.
-struct ScratchFile {
-  LogicalResult create(StringRef suffix) {
-    if (std::error_code error = fs::createTemporaryFile("tpal", suffix, name))
-      return reportError("cannot create a temporary file: " + error.message() +
-                         "; check TMPDIR");
-    llvm::sys::RemoveFileOnSignal(name);
-    return success();
-  }
-  ~ScratchFile() {
-    llvm::consumeError(llvm::errorCodeToError(fs::remove(name)));
-  }
-
-  SmallString<128> name;
-};
-} // namespace
+static LogicalResult create(ScratchFile &file, StringRef suffix) {
+  SmallString<128> directory;
+  path::system_temp_directory(/*erasedOnReboot=*/true, directory);
+  if (std::error_code error =
+          file.create(directory, suffix, fs::owner_read | fs::owner_write))
+    return reportError("cannot create a temporary file in '" + directory +
+                       "': " + error.message());
+  return success();
+}
 
 static std::optional<std::string> findProgram(StringRef name) {
   llvm::ErrorOr<std::string> found = llvm::sys::findProgramByName(name);
@@ -149,14 +141,14 @@ std::unique_ptr<llvm::MemoryBuffer>
 tpal::link(ModuleOp module, StringRef object, const LinkOptions &options) {
   FailureOr<Command> driver = findDriver();
   ScratchFile input, output, log;
-  if (failed(driver) || failed(input.create("o")) ||
-      failed(output.create("out")) || failed(log.create("log")) ||
-      failed(writeOutput(input.name, object)))
+  if (failed(driver) || failed(create(input, ".o")) ||
+      failed(create(output, ".out")) || failed(create(log, ".log")) ||
+      failed(writeOutput(input.getPath(), object)))
     return nullptr;
 
   Command command = *driver;
-  llvm::append_values(command, "-o", makeAbsolute(output.name),
-                      makeAbsolute(input.name));
+  llvm::append_values(command, "-o", makeAbsolute(output.getPath()),
+                      makeAbsolute(input.getPath()));
   // A library's functions call each other, not their namesakes in its host.
   if (options.isSharedLibrary)
     llvm::append_values(command, "-shared", "-Wl,-Bsymbolic-functions",
@@ -166,16 +158,16 @@ tpal::link(ModuleOp module, StringRef object, const LinkOptions &options) {
   std::string error;
   int status = llvm::sys::ExecuteAndWait(
       command.front(), llvm::to_vector_of<StringRef>(command),
-      /*Env=*/std::nullopt, {StringRef(), log.name.str(), log.name.str()},
+      /*Env=*/std::nullopt, {StringRef(), log.getPath(), log.getPath()},
       /*SecondsToWait=*/0, /*MemoryLimit=*/0, &error);
-  if (std::unique_ptr<llvm::MemoryBuffer> messages = readInput(log.name)) {
+  if (std::unique_ptr<llvm::MemoryBuffer> messages = readInput(log.getPath())) {
     llvm::errs() << messages->getBuffer();
     reportUndefined(module, messages->getBuffer(), /*isError=*/status != 0);
   }
 
   std::unique_ptr<llvm::MemoryBuffer> linked;
   if (status == 0)
-    linked = readInput(output.name);
+    linked = readInput(output.getPath());
   if (linked && linked->getBufferSize() != 0)
     return linked;
   (void)reportError("linking with '" + command.front() + "' failed" +

@@ -12,6 +12,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/WithColor.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace mlir;
@@ -114,8 +115,14 @@ static LogicalResult compile(Program &program, llvm::TargetMachine &machine,
                              const Options &options) {
   ModuleOp module = program.getModule();
   std::optional<EntryPoint> entry;
-  if (needsEntryPoint(module, options) && !(entry = program.exportEntry()))
-    return failure();
+  if (needsEntryPoint(module, options)) {
+    entry = program.exportEntry();
+    if (!entry) {
+      llvm::WithColor::note()
+          << "for a library of kernels, use --emit=shared or --emit=object\n";
+      return failure();
+    }
+  }
   bool isWholeProgram = entry && !options.hasLinkInputs();
   if (failed(program.lower(isWholeProgram)))
     return failure();

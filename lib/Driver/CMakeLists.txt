@@ -1,5 +1,6 @@
 add_tpal_library(TPALDriver
   Program.cpp
+  ScratchFile.cpp
   Tool.cpp
 
   LINK_LIBS

@@ -6,6 +6,7 @@
 
 #include "TPAL/Driver/Tool.h"
 
+#include "TPAL/Driver/ScratchFile.h"
 #include "mlir/Support/FileUtilities.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -60,19 +61,16 @@ LogicalResult tpal::checkDistinct(StringRef input, StringRef output) {
   return reportError("the output '" + output + "' would overwrite an input");
 }
 
-static std::error_code writeAll(llvm::raw_fd_ostream &stream,
-                                StringRef contents) {
-  stream << contents;
-  stream.flush();
-  std::error_code error = stream.error();
-  stream.clear_error();
-  return error;
-}
-
 static std::error_code writeInPlace(StringRef path, StringRef contents) {
   std::error_code error;
   llvm::raw_fd_ostream stream(path, error);
-  return error ? error : writeAll(stream, contents);
+  if (error)
+    return error;
+  stream << contents;
+  stream.flush();
+  error = stream.error();
+  stream.clear_error();
+  return error;
 }
 
 static std::error_code replaceFile(StringRef file, StringRef contents,
@@ -81,18 +79,11 @@ static std::error_code replaceFile(StringRef file, StringRef contents,
   SmallString<128> target;
   if (fs::real_path(file, target))
     target = file;
-  SmallString<128> model = path::parent_path(target);
-  path::append(model, ".tpal-%%%%%%%%");
-  llvm::Expected<fs::TempFile> temporary = fs::TempFile::create(model, mode);
-  if (!temporary)
-    return errorToErrorCode(temporary.takeError());
-
-  llvm::raw_fd_ostream stream(temporary->FD, /*shouldClose=*/false);
-  if (std::error_code error = writeAll(stream, contents)) {
-    consumeError(temporary->discard());
-    return error;
-  }
-  return errorToErrorCode(temporary->keep(target));
+  tpal::ScratchFile scratch;
+  std::error_code error = scratch.create(path::parent_path(target), "", mode);
+  if (!error)
+    error = writeInPlace(scratch.getPath(), contents);
+  return error ? error : fs::rename(scratch.getPath(), target);
 }
 
 LogicalResult tpal::writeOutput(StringRef path, StringRef contents,

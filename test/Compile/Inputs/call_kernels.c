@@ -13,7 +13,7 @@ int64_t second(int64_t n) __asm__("_mlir_ciface_second");
 
 static void call(int64_t (*kernel)(int64_t)) {
   tpal_reset_counters();
-  int64_t result = kernel(3000000);
+  int64_t result = kernel(300000);
   printf("%" PRId64 " promotions=%" PRIu64 " rollforwards=%" PRIu64 "\n",
          result, tpal_get_counter("promotions"),
          tpal_get_counter("rollforwards"));

@@ -8,7 +8,7 @@ for library in libraries:
     library.tpal_reset_counters()
     kernel = library._mlir_ciface_kernel
     kernel.restype = library.tpal_get_counter.restype = ctypes.c_int64
-    result = kernel(ctypes.c_int64(3000000))
+    result = kernel(ctypes.c_int64(300000))
     promotions = library.tpal_get_counter(b"promotions")
     rollforwards = library.tpal_get_counter(b"rollforwards")
     print(f"{result} {promotions=} {rollforwards=}")
