@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.20)
-project(tpal VERSION 0.1.0 LANGUAGES C CXX)
+
+set_property(DIRECTORY PROPERTY CMAKE_CONFIGURE_DEPENDS python/tpal/_version.py)
+file(STRINGS python/tpal/_version.py version REGEX "^__version__")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(tpal VERSION ${version} LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -15,12 +19,7 @@ endif()
 
 option(TPAL_ENABLE_PYTHON "Build the Python package's extension modules" OFF)
 
-find_package(MLIR REQUIRED CONFIG)
-if(NOT LLVM_VERSION_MAJOR EQUAL 22 OR NOT TARGET MLIR)
-  message(FATAL_ERROR
-    "TPAL needs MLIR 22 with its shared library (LLVM_LINK_LLVM_DYLIB=ON), "
-    "but MLIR_DIR=${MLIR_DIR} holds ${LLVM_PACKAGE_VERSION}.")
-endif()
+include(cmake/RequireMLIR.cmake)
 find_package(Threads REQUIRED)
 
 list(APPEND CMAKE_MODULE_PATH
@@ -30,7 +29,6 @@ include(AddTPAL)
 add_subdirectory(include/TPAL)
 add_subdirectory(runtime)
 add_subdirectory(lib)
-add_subdirectory(plugin)
 add_subdirectory(tpal-compile)
 add_subdirectory(tpal-opt)
 add_subdirectory(tpal-run)
@@ -38,6 +36,12 @@ if(TPAL_ENABLE_PYTHON)
   add_subdirectory(python)
 endif()
 include(InstallTPAL)
-add_subdirectory(docs)
-add_subdirectory(unittests)
-add_subdirectory(test)
+include(InstallWheel)
+
+# A wheel has no use for these.
+if(NOT SKBUILD)
+  add_subdirectory(plugin)
+  add_subdirectory(docs)
+  add_subdirectory(unittests)
+  add_subdirectory(test)
+endif()

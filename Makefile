@@ -1,5 +1,5 @@
 # CMake and Ninja do the work. Away from Debian, set MLIR_DIR.
-.PHONY: all demo test bench docs lint clean
+.PHONY: all demo test bench docs lint wheel check-wheel clean
 
 all:
 	@utils/configure.sh
@@ -21,5 +21,12 @@ docs: all
 lint: all
 	@utils/lint.sh
 
+wheel:
+	@utils/configure.sh
+	@utils/wheel.sh
+
+check-wheel: wheel
+	@utils/check-wheel.sh dist/tpal-*.whl
+
 clean:
-	rm -rf build .venv
+	rm -rf build build-wheel dist .venv

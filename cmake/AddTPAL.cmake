@@ -32,6 +32,9 @@ function(add_tpal_library name)
   add_dependencies(${name} TPALIncGen)
 endfunction()
 
+# The libraries of MLIR whose functions programs call without naming them.
+set(TPAL_RUNNER_UTILS mlir_runner_utils mlir_c_runner_utils mlir_float16_utils)
+
 # Installed files find each other by relative paths, so that the tree can move.
 file(RELATIVE_PATH TPAL_BINDIR_TO_LIBDIR
   ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

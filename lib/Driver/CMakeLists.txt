@@ -7,8 +7,8 @@ add_tpal_library(TPALDriver
   TPALPipelines
   TPALTarget
   )
-set(runner_utils mlir_runner_utils mlir_c_runner_utils mlir_float16_utils)
-list(TRANSFORM runner_utils REPLACE ".+" "\"$<TARGET_FILE:\\0>\"")
+list(TRANSFORM TPAL_RUNNER_UTILS REPLACE ".+" "\"$<TARGET_FILE:\\0>\""
+  OUTPUT_VARIABLE runner_utils)
 list(JOIN runner_utils "," runner_utils)
 set_property(SOURCE Tool.cpp PROPERTY COMPILE_DEFINITIONS
   TPAL_BINDIR_TO_LIBDIR="${TPAL_BINDIR_TO_LIBDIR}"

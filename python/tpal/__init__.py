@@ -2,5 +2,6 @@
 
 from tpal import atomic, errors
 from tpal._intrinsics import fold, par, prange
+from tpal._version import __version__
 
-__all__ = ["atomic", "errors", "fold", "par", "prange"]
+__all__ = ["__version__", "atomic", "errors", "fold", "par", "prange"]
