@@ -21,8 +21,10 @@ static constexpr unsigned kMaxDistinctCaptures = 12;
 
 /// Returns the memref of which `value` is a view.
 static Value getBase(Value value) {
-  while (auto view = value.getDefiningOp<ViewLikeOpInterface>())
-    value = view.getViewSource();
+  if (auto view = value.getDefiningOp<ViewLikeOpInterface>())
+    return getBase(view.getViewSource());
+  if (auto promise = value.getDefiningOp<memref::DistinctObjectsOp>())
+    return getBase(promise.getOperand(cast<OpResult>(value).getResultNumber()));
   return value;
 }
 
@@ -32,6 +34,16 @@ static BlockArgument asParameter(Value value) {
                  isa<func::FuncOp>(argument.getOwner()->getParentOp())
              ? argument
              : nullptr;
+}
+
+/// Whether the function of two parameters begins by saying they are distinct.
+static bool arePromisedDistinct(BlockArgument lhs, BlockArgument rhs) {
+  auto promise = dyn_cast<memref::DistinctObjectsOp>(
+      *llvm::find_if_not(*lhs.getOwner(), [](Operation &op) {
+        return op.hasTrait<OpTrait::ConstantLike>();
+      }));
+  return promise && llvm::is_contained(promise.getOperands(), lhs) &&
+         llvm::is_contained(promise.getOperands(), rhs);
 }
 
 static bool existsOnEntry(Value base) {
@@ -77,7 +89,8 @@ bool DistinctBuffers::areDistinct(Value lhs, Value rhs, unsigned depth) {
       (lhs.getDefiningOp() && lhs.getDefiningOp() == rhs.getDefiningOp()))
     return false;
   if (asParameter(lhs) && asParameter(rhs))
-    return areDistinctInAllCalls(asParameter(lhs), asParameter(rhs), depth);
+    return arePromisedDistinct(asParameter(lhs), asParameter(rhs)) ||
+           areDistinctInAllCalls(asParameter(lhs), asParameter(rhs), depth);
 
   if (isFresh(lhs, depth))
     return isFresh(rhs, depth) || existsOnEntry(rhs);
