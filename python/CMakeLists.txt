@@ -1,4 +1,4 @@
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
 execute_process(COMMAND ${Python_EXECUTABLE} -m pybind11 --cmakedir
   OUTPUT_VARIABLE pybind11_hint OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 find_package(pybind11 3 REQUIRED CONFIG HINTS ${pybind11_hint})
@@ -17,6 +17,11 @@ endfunction()
 add_tpal_python_module(_compiler
   lib/CompilerModule.cpp
   lib/Guard.cpp
+  lib/compile/Bindings.cpp
+  lib/compile/Buffers.cpp
+  lib/compile/Compile.cpp
+  lib/compile/Link.cpp
+  lib/compile/Signature.cpp
   lib/ir/Bindings.cpp
   lib/ir/Context.cpp
   lib/ir/Module.cpp
@@ -30,7 +35,19 @@ add_tpal_python_module(_compiler
 
 add_tpal_python_module(_runtime
   lib/RuntimeModule.cpp
+  lib/call/Callable.cpp
+  lib/call/Code.cpp
+  lib/call/Dispatcher.cpp
+  lib/call/Entry.cpp
+  lib/call/Heap.cpp
+  lib/call/Interrupt.cpp
+  lib/call/Slot.cpp
+  lib/call/ValueGuard.cpp
 
   LINK_LIBS
   tpal_runtime
+  Python::NumPy
+  ${CMAKE_DL_LIBS}
   )
+target_compile_definitions(_runtime PRIVATE
+  TPAL_RUNNER_UTILS="$<TARGET_FILE:mlir_c_runner_utils>","$<TARGET_FILE:mlir_runner_utils>")

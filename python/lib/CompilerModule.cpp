@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "TPAL/InitAll.h"
+#include "compile/Bindings.h"
 #include "ir/Bindings.h"
 
 #include <pybind11/pybind11.h>
@@ -17,5 +18,6 @@
 PYBIND11_MODULE(_compiler, module) {
   module.doc() = "MLIR and the TPAL compiler.";
   mlir::tpal::registerAllPasses();
+  mlir::tpal::python::bindCompile(module);
   mlir::tpal::python::bindIR(module);
 }

@@ -1,7 +1,37 @@
 """Nested and recursive parallelism for NumPy and MLIR, with no grain size."""
 
-from tpal import atomic, errors
+from tpal import _threadpoolctl, atomic, errors
 from tpal._intrinsics import fold, par, prange
+from tpal._kernel import Kernel, jit
+from tpal._module import Function, Module, compile
+from tpal._settings import (
+    get_heartbeat,
+    get_num_threads,
+    reset_stats,
+    set_heartbeat,
+    set_num_threads,
+    stats,
+)
 from tpal._version import __version__
 
-__all__ = ["__version__", "atomic", "errors", "fold", "par", "prange"]
+__all__ = [
+    "Function",
+    "Kernel",
+    "Module",
+    "__version__",
+    "atomic",
+    "compile",
+    "errors",
+    "fold",
+    "get_heartbeat",
+    "get_num_threads",
+    "jit",
+    "par",
+    "prange",
+    "reset_stats",
+    "set_heartbeat",
+    "set_num_threads",
+    "stats",
+]
+
+_threadpoolctl.install()

@@ -1,1 +1,14 @@
 """MLIR and the TPAL compiler."""
+
+from typing import Any
+
+def compile(
+    source: bytes,
+    filename: str,
+    serial: bool,
+    rollforward: bool,
+    is_kernel: bool,
+    disjoint: bool,
+    max_strip: int,
+    emit: str,
+) -> tuple[Any, ...]: ...

@@ -1,11 +1,21 @@
-"""The errors with which `tpal.jit` refuses a kernel."""
+"""The errors and warnings of `tpal.jit` and `tpal.compile`."""
 
 from __future__ import annotations
 
 import unicodedata
 from typing import NamedTuple
 
-__all__ = ["KernelError", "RaceError", "Span", "TypingError", "UnsupportedError"]
+__all__ = [
+    "CompileError",
+    "CompileWarning",
+    "Diagnostic",
+    "KernelError",
+    "RaceError",
+    "SerialLoopWarning",
+    "Span",
+    "TypingError",
+    "UnsupportedError",
+]
 
 
 def _display_width(text: str) -> int:
@@ -70,3 +80,37 @@ class TypingError(KernelError, TypeError):
 
 class RaceError(KernelError):
     """The iterations of a `prange` depend on each other."""
+
+
+class Diagnostic(NamedTuple):
+    """What the compiler says about a place in MLIR or in a kernel.
+
+    `filename` is empty if the place is not known. `text` is the whole as the tools
+    print it, with the line of source and any notes.
+    """
+
+    severity: str
+    message: str
+    filename: str
+    line: int
+    column: int
+    text: str
+
+
+class CompileError(Exception):
+    """MLIR cannot be parsed, verified, lowered or linked, as `diagnostics` say."""
+
+    def __init__(self, diagnostics: list[Diagnostic]) -> None:
+        super().__init__(diagnostics)
+        self.diagnostics = diagnostics
+
+    def __str__(self) -> str:
+        return "\n".join(diagnostic.text for diagnostic in self.diagnostics)
+
+
+class CompileWarning(UserWarning):
+    """The compiler has warned."""
+
+
+class SerialLoopWarning(CompileWarning):
+    """A loop that was marked parallel stays serial."""

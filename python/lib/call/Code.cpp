@@ -1,0 +1,142 @@
+//===- Code.cpp - Machine code, loaded without LLVM -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Code.h"
+
+#include "Heap.h"
+#include "NumPy.h"
+#include "tpal/tpal.h"
+
+#include <cstring>
+#include <dlfcn.h>
+#include <sys/mman.h>
+
+using namespace mlir::tpal::python;
+
+[[noreturn]] static void raiseOSError() {
+  PyErr_SetFromErrno(PyExc_OSError);
+  throw py::error_already_set();
+}
+
+static std::string getFileOf(void *function) {
+  Dl_info info = {};
+  dladdr(function, &info);
+  return info.dli_fname;
+}
+
+/// Python opens extensions locally, so the process's own scope lacks what this
+/// one links: the runtime, libm and the compiler's support routines.
+static void *findInProcess(const char *symbol) {
+  static void *self =
+      dlopen(getFileOf(reinterpret_cast<void *>(findInProcess)).c_str(),
+             RTLD_NOW | RTLD_NOLOAD);
+  void *address = dlsym(self, symbol);
+  return address ? address : dlsym(RTLD_DEFAULT, symbol);
+}
+
+/// These libraries load LLVM, so they are the last resort.
+static void *findInRunnerUtilities(const char *symbol) {
+  static const std::vector<void *> libraries = [] {
+    std::string runtime = getFileOf(reinterpret_cast<void *>(tpal_take_error));
+    std::vector<void *> found;
+    for (std::string path : {TPAL_RUNNER_UTILS}) {
+      // A wheel has its own copies, beside the runtime.
+      std::string copy =
+          runtime.substr(0, runtime.rfind('/')) + path.substr(path.rfind('/'));
+      void *handle = dlopen(copy.c_str(), RTLD_NOW);
+      if (handle || (handle = dlopen(path.c_str(), RTLD_NOW)))
+        found.push_back(handle);
+    }
+    return found;
+  }();
+  for (void *library : libraries)
+    if (void *address = dlsym(library, symbol))
+      return address;
+  return nullptr;
+}
+
+void *Code::resolve(const std::string &symbol) {
+  prints |= symbol.find("print") != std::string::npos || symbol == "puts" ||
+            symbol == "putchar";
+  if (void *address = Heap::lookup(symbol, tracked))
+    return address;
+  for (const auto &handle : handles)
+    if (void *address = dlsym(handle.get(), symbol.c_str()))
+      return address;
+  void *address = findInProcess(symbol.c_str());
+  return address ? address : findInRunnerUtilities(symbol.c_str());
+}
+
+Code::Code(const Image &image, const std::vector<std::string> &libraries,
+           bool isTracked)
+    : memory(nullptr, Unmap{0}), tracked(isTracked) {
+  for (const std::string &path : libraries) {
+    handles.emplace_back(dlopen(path.c_str(), RTLD_NOW));
+    if (!handles.back()) {
+      PyErr_Format(PyExc_OSError, "cannot load a shared library: %s",
+                   dlerror());
+      throw py::error_already_set();
+    }
+  }
+
+  const auto &[segments, pointers, constructors, finalizers] = image;
+  size_t total = 1;
+  for (const auto &[offset, size, protection, contents] : segments)
+    total = std::max(total, offset + size);
+  void *start = mmap(nullptr, total, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED)
+    raiseOSError();
+  memory = {static_cast<char *>(start), Unmap{total}};
+
+  for (const auto &[offset, size, protection, contents] : segments)
+    contents.copy(getAddress(offset), contents.size());
+  for (const auto &[offset, symbol, addend, isWeak] : pointers) {
+    void *base = symbol.empty() ? start : resolve(symbol);
+    if (!base && !isWeak)
+      throw py::key_error(symbol);
+    uintptr_t value = reinterpret_cast<uintptr_t>(base) + addend;
+    std::memcpy(getAddress(offset), &value, sizeof(value));
+  }
+  for (const auto &[offset, size, protection, contents] : segments) {
+    if (mprotect(getAddress(offset), size, protection) != 0)
+      raiseOSError();
+    if (protection & PROT_EXEC)
+      __builtin___clear_cache(getAddress(offset), getAddress(offset + size));
+    if (protection & PROT_WRITE)
+      variables = {getAddress(offset), size};
+  }
+  destructors = finalizers;
+  callEach(constructors);
+}
+
+Code::~Code() { callEach(destructors); }
+
+void Code::callEach(const std::vector<size_t> &pointers) const {
+  for (size_t offset : pointers)
+    (*reinterpret_cast<void (**)()>(getAddress(offset)))();
+}
+
+static bool contains(std::string_view range, const void *address) {
+  return reinterpret_cast<uintptr_t>(address) -
+             reinterpret_cast<uintptr_t>(range.data()) <
+         range.size();
+}
+
+bool Code::isReadOnly(const void *address) const {
+  return contains({memory.get(), memory.get_deleter().size}, address) &&
+         !contains(variables, address);
+}
+
+bool Code::holds(const void *pointer) const {
+  const auto *words = reinterpret_cast<const void *const *>(variables.data());
+  const auto *end = words + variables.size() / sizeof(void *);
+  return std::find(words, end, pointer) != end;
+}
+
+void Code::Unmap::operator()(char *start) const { munmap(start, size); }
+
+void Code::CloseLibrary::operator()(void *handle) const { dlclose(handle); }

@@ -1,0 +1,54 @@
+//===- Buffers.h - What a module does with buffers --------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_PYTHON_COMPILE_BUFFERS_H
+#define TPAL_PYTHON_COMPILE_BUFFERS_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+namespace mlir::tpal::python {
+
+/// Finds the memref parameters that a bufferized module may write. Upstream's
+/// view flow analysis lets every operand of a call reach every result, so it
+/// would have us refuse read-only arrays that are only read.
+class ParameterWrites {
+public:
+  /// Unless `usesAddresses`, the module promises only to compare addresses.
+  ParameterWrites(ModuleOp module, bool usesAddresses);
+
+  bool mayBeWritten(Value parameter) const {
+    return summaries.lookup(parameter).isWritten;
+  }
+
+private:
+  struct Summary {
+    bool isWritten = false;
+    /// The results of the function that may be views of the parameter.
+    SetVector<unsigned> results;
+  };
+
+  /// Returns whether the summary of `parameter` grew.
+  bool update(Value parameter);
+  void visit(OpOperand &use, Summary &summary, SetVector<Value> &aliases) const;
+
+  bool usesAddresses;
+  SymbolTable symbols;
+  RegionBranchSuccessorMapping regionFlow;
+  DenseMap<Value, Summary> summaries;
+};
+
+/// Whether a buffer can outlive a call other than as its result: in a global,
+/// as an address, or in the hands of external code.
+bool mayRetainBuffers(ModuleOp module);
+
+/// Tells the optimiser that the memref arguments of `function` do not overlap.
+void assumeDisjointArguments(FunctionOpInterface function);
+
+} // namespace mlir::tpal::python
+
+#endif // TPAL_PYTHON_COMPILE_BUFFERS_H

@@ -1,0 +1,218 @@
+//===- Compile.cpp - From MLIR source to an image -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Compile.h"
+
+#include "../Guard.h"
+#include "Buffers.h"
+#include "TPAL/Conversion/LinalgToTPAL/Passes.h"
+#include "TPAL/InitAll.h"
+#include "TPAL/Pipelines/Pipeline.h"
+#include "TPAL/Target/CodeGen.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/Diagnostics.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Parser/Parser.h"
+#include "mlir/Pass/PassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace mlir;
+using namespace mlir::tpal;
+using namespace mlir::tpal::python;
+
+static Place getPlace(Location loc) {
+  auto place = loc->findInstanceOf<FileLineColLoc>();
+  if (!place)
+    return {};
+  return {place.getFilename().str(), place.getLine(), place.getColumn()};
+}
+
+static std::string getName(DiagnosticSeverity severity) {
+  if (severity == DiagnosticSeverity::Error)
+    return "error";
+  return severity == DiagnosticSeverity::Warning ? "warning" : "remark";
+}
+
+static const DialectRegistry &getRegistry() {
+  static const DialectRegistry *registry = [] {
+    auto *all = new DialectRegistry;
+    tpal::registerAllDialects(*all);
+    return all;
+  }();
+  return *registry;
+}
+
+static bool mayStrideBackwards(const Signature &signature) {
+  return llvm::any_of(signature.parameters, [](const Slot &slot) {
+    if (!slot.strides)
+      return slot.isArray && !slot.isTensor && !slot.shape;
+    return llvm::any_of(*slot.strides, [](std::optional<int64_t> stride) {
+      return stride.value_or(-1) < 0;
+    });
+  });
+}
+
+/// Upstream computes the address of an element without unsigned wrap, which is
+/// poison in a reversed view.
+static void allowNegativeStrides(ModuleOp module) {
+  module.walk([](Operation *op) {
+    if (auto address = dyn_cast<LLVM::GEPOp>(op))
+      address.setNoWrapFlags(
+          bitEnumClear(address.getNoWrapFlags(), LLVM::GEPNoWrapFlags::nuw));
+    else if (auto sum = dyn_cast<LLVM::IntegerOverflowFlagsInterface>(op))
+      sum.setOverflowFlags(bitEnumClear(sum.getOverflowFlags(),
+                                        LLVM::IntegerOverflowFlags::nuw));
+  });
+}
+
+namespace {
+/// Records diagnostics, both in parts and as the tools print them.
+class MessageRecorder : public SourceMgrDiagnosticHandler {
+public:
+  MessageRecorder(llvm::SourceMgr &sources, MLIRContext &context,
+                  llvm::raw_string_ostream &stream,
+                  std::vector<Message> &messages)
+      : SourceMgrDiagnosticHandler(sources, &context, stream) {
+    setHandler([&, this](Diagnostic &diagnostic) {
+      emitDiagnostic(diagnostic);
+      messages.push_back({getName(diagnostic.getSeverity()), diagnostic.str(),
+                          getPlace(diagnostic.getLocation()),
+                          std::exchange(stream.str(), "")});
+    });
+  }
+};
+
+class Compiler {
+public:
+  Compiler(const CompileOptions &options, Compilation &result)
+      : options(options), result(result),
+        context(getRegistry(), MLIRContext::Threading::DISABLED) {
+    context.printOpOnDiagnostic(false);
+  }
+
+  LogicalResult run(StringRef source);
+
+private:
+  LogicalResult runPasses(function_ref<void(OpPassManager &)> addPasses);
+  LogicalResult lower();
+  void inspectBuffers();
+  llvm::Error emit(llvm::Module &optimized, llvm::TargetMachine &machine);
+  LogicalResult report(llvm::Error error);
+
+  const CompileOptions &options;
+  Compilation &result;
+  MLIRContext context;
+  OwningOpRef<ModuleOp> module;
+};
+} // namespace
+
+LogicalResult Compiler::report(llvm::Error error) {
+  if (!error)
+    return success();
+  return emitError(module->getLoc(), toString(std::move(error)));
+}
+
+LogicalResult
+Compiler::runPasses(function_ref<void(OpPassManager &)> addPasses) {
+  PassManager passes(&context);
+  // Verifying after each pass would take longer than most of them.
+  passes.enableVerifier(false);
+  addPasses(passes);
+  return success(succeeded(passes.run(*module)) && succeeded(verify(*module)));
+}
+
+void Compiler::inspectBuffers() {
+  result.retainsBuffers = !options.isKernel && mayRetainBuffers(*module);
+  ParameterWrites writes(*module, /*usesAddresses=*/!options.isKernel);
+  SymbolTable symbols(*module);
+  for (Signature &signature : result.functions) {
+    if (!signature.obstacle.empty())
+      continue;
+    auto function = symbols.lookup<FunctionOpInterface>(signature.name);
+    for (auto [slot, parameter] :
+         llvm::zip_equal(signature.parameters, function.getArguments()))
+      slot.isWritten = writes.mayBeWritten(parameter);
+    if (options.disjoint)
+      assumeDisjointArguments(function);
+  }
+}
+
+LogicalResult Compiler::lower() {
+  result.functions = describePublicFunctions(*module);
+  for (auto symbol : module->getOps<SymbolOpInterface>())
+    result.declarations[symbol.getName().str()] = getPlace(symbol.getLoc());
+  if (failed(runPasses(buildInputPipeline)))
+    return failure();
+  inspectBuffers();
+
+  PipelineOptions pipeline;
+  pipeline.serial = options.serial;
+  pipeline.interruptible = true;
+  pipeline.maxStrip = options.maxStrip;
+  if (failed(runPasses([&](OpPassManager &passes) {
+        buildLoweringPipeline(passes, pipeline);
+      })))
+    return failure();
+  if (!options.isKernel && llvm::any_of(result.functions, mayStrideBackwards))
+    allowNegativeStrides(*module);
+  for (Signature &signature : result.functions)
+    if (signature.obstacle.empty())
+      addTrampoline(*module, signature);
+  return success();
+}
+
+llvm::Error Compiler::emit(llvm::Module &optimized,
+                           llvm::TargetMachine &machine) {
+  if (options.emit == "llvm") {
+    result.listing = emitLLVM(optimized, machine)->getBuffer();
+    return llvm::Error::success();
+  }
+  if (options.emit == "asm") {
+    auto assembly = emitAssembly(optimized, machine);
+    if (assembly)
+      result.listing = (*assembly)->getBuffer();
+    return assembly.takeError();
+  }
+  auto object = emitObject(optimized, machine);
+  return object ? linkImage(**object).moveInto(result.image)
+                : object.takeError();
+}
+
+LogicalResult Compiler::run(StringRef source) {
+  auto sources = std::make_shared<llvm::SourceMgr>();
+  sources->AddNewSourceBuffer(
+      llvm::MemoryBuffer::getMemBufferCopy(source, options.filename), SMLoc());
+  std::string rendering;
+  llvm::raw_string_ostream stream(rendering);
+  MessageRecorder recorder(*sources, context, stream, result.messages);
+
+  module = parseSourceFile<ModuleOp>(sources, &context);
+  if (!module || failed(lower()))
+    return failure();
+  auto machine = createHostMachine();
+  if (!machine)
+    return report(machine.takeError());
+  llvm::LLVMContext llvmContext;
+  std::unique_ptr<llvm::Module> optimized = buildLLVMModule(
+      *module, llvmContext, **machine,
+      options.rollforward ? PointForm::Rollforward : PointForm::Poll);
+  return optimized ? report(emit(*optimized, **machine)) : failure();
+}
+
+Compilation python::compile(StringRef source, const CompileOptions &options) {
+  Compilation result;
+  std::optional<std::string> crash = runGuarded([&] {
+    result.succeeded = succeeded(Compiler(options, result).run(source));
+  });
+  if (crash) {
+    std::string text = "the compiler gave up: " + *crash;
+    result.succeeded = false;
+    result.messages.push_back({"error", text, {}, "error: " + text});
+  }
+  return result;
+}

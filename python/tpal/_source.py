@@ -1,0 +1,31 @@
+"""The source of a function, as it was when the function was decorated."""
+
+from __future__ import annotations
+
+import linecache
+from collections.abc import Iterator
+from types import CodeType, FunctionType
+
+
+def attach(function: FunctionType, lines: list[str]) -> None:
+    """Gives the front end the `lines` of the file that defines `function`."""
+    vars(function).update(_tpal_source=lines, _tpal_code=function.__code__)
+
+
+def read(function: FunctionType) -> list[str]:
+    """Returns the lines of the file, and keeps them in case that is edited."""
+    code = function.__code__
+    # IPython's autoreload gives a function new code.
+    if vars(function).get("_tpal_code") is not code:
+        linecache.checkcache(code.co_filename)
+        attach(function, linecache.getlines(code.co_filename, function.__globals__))
+    lines: list[str] = vars(function)["_tpal_source"]
+    return lines
+
+
+def walk(code: CodeType) -> Iterator[CodeType]:
+    """Yields `code` and that of the lambdas and functions in it."""
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from walk(constant)
