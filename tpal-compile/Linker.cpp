@@ -139,14 +139,13 @@ static void reportUndefined(ModuleOp module, StringRef log, bool isError) {
 
 std::unique_ptr<llvm::MemoryBuffer>
 tpal::link(ModuleOp module, StringRef object, const LinkOptions &options) {
-  FailureOr<Command> driver = findDriver();
+  Command command = findDriver().value_or(Command());
   ScratchFile input, output, log;
-  if (failed(driver) || failed(create(input, ".o")) ||
+  if (command.empty() || failed(create(input, ".o")) ||
       failed(create(output, ".out")) || failed(create(log, ".log")) ||
       failed(writeOutput(input.getPath(), object)))
     return nullptr;
 
-  Command command = *driver;
   llvm::append_values(command, "-o", makeAbsolute(output.getPath()),
                       makeAbsolute(input.getPath()));
   // A library's functions call each other, not their namesakes in its host.

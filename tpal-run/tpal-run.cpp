@@ -54,8 +54,8 @@ static FailureOr<int> run(const Options &options) {
   std::unique_ptr<Program> program = Program::read(options.program);
   if (!program)
     return failure();
-  FailureOr<EntryPoint> entry = program->exportEntry();
-  if (failed(entry) || failed(program->lower(/*isWholeProgram=*/true)))
+  std::optional<EntryPoint> entry = program->exportEntry();
+  if (!entry || failed(program->lower(/*isWholeProgram=*/true)))
     return failure();
   std::unique_ptr<JITModule> code =
       JITModule::create(program->getModule(), getJITOptions(options));

@@ -7,17 +7,12 @@ cd "$(dirname "$0")/.."
 cached() { sed -n "s/^$1:[A-Z]*=//p" build/CMakeCache.txt; }
 
 work=$PWD/build-wheel
-if [ ! -x "$work/tools/bin/auditwheel" ]; then
-  .venv/bin/python -m venv "$work/tools"
-  "$work/tools/bin/pip" install --quiet --disable-pip-version-check \
-    auditwheel patchelf
-fi
-export PATH="$work/tools/bin:$PATH"
+export PATH="$PWD/.venv/bin:$PATH"
 
 rm -rf "$work/unrepaired" dist/tpal-*.whl
 CC=$(cached CMAKE_C_COMPILER) CXX=$(cached CMAKE_CXX_COMPILER) \
   LDFLAGS=$(cached CMAKE_EXE_LINKER_FLAGS) MLIR_DIR=$(cached MLIR_DIR) \
-  pip wheel . --no-deps --disable-pip-version-check \
+  python -m pip wheel . --no-deps --no-build-isolation --disable-pip-version-check \
   --wheel-dir "$work/unrepaired" --config-settings build-dir="$work" \
   --config-settings cmake.define.TPAL_BUNDLE_RUNNER_UTILS=ON
 auditwheel repair --wheel-dir dist "$work"/unrepaired/tpal-*.whl

@@ -93,13 +93,7 @@ static bool isRecursive(ModuleOp module) {
   return false;
 }
 
-FailureOr<EntryPoint> Program::exportEntry() {
-  auto entry = dyn_cast_if_present<FunctionOpInterface>(
-      SymbolTable::lookupSymbolIn(*module, options.entry));
-  if (!entry)
-    return emitError(module->getLoc())
-           << "there is no function '" << options.entry
-           << "' to run; name the entry point with -e";
+static LogicalResult checkEntry(FunctionOpInterface entry) {
   if (entry.isExternal())
     return emitError(entry.getLoc(), "the entry point has no body");
   ArrayRef<Type> results = entry.getResultTypes();
@@ -108,12 +102,24 @@ FailureOr<EntryPoint> Program::exportEntry() {
     return emitError(entry.getLoc(),
                      "the entry point must take no arguments, and return "
                      "nothing or an i32 exit status");
+  return success();
+}
+
+std::optional<EntryPoint> Program::exportEntry() {
+  auto entry = dyn_cast_if_present<FunctionOpInterface>(
+      SymbolTable::lookupSymbolIn(*module, options.entry));
+  if (!entry)
+    emitError(module->getLoc()) << "there is no function '" << options.entry
+                                << "' to run; name the entry point with -e";
+  if (!entry || failed(checkEntry(entry)))
+    return std::nullopt;
   SymbolTable::setSymbolVisibility(entry, SymbolTable::Visibility::Public);
 
   entry->removeAttr("llvm.linkage");
   if (auto function = dyn_cast<LLVM::LLVMFuncOp>(*entry))
     function.setLinkage(LLVM::Linkage::External);
-  return EntryPoint{!results.empty(), !options.serial && isRecursive(*module)};
+  return EntryPoint{entry.getNumResults() != 0,
+                    !options.serial && isRecursive(*module)};
 }
 
 LogicalResult Program::lower(bool isWholeProgram) {

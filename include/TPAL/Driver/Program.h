@@ -49,8 +49,9 @@ public:
   parse(std::unique_ptr<llvm::MemoryBuffer> source,
         const ProgramOptions &options);
 
-  /// Checks the function that `-e` names, and makes it public.
-  FailureOr<EntryPoint> exportEntry();
+  /// Checks the function that `-e` names, and makes it public. Returns nothing
+  /// after reporting an error.
+  std::optional<EntryPoint> exportEntry();
 
   /// Runs the pipeline, which leaves the LLVM dialect. In a whole program, no
   /// other code passes memrefs to the public functions.
