@@ -19,5 +19,5 @@ PYBIND11_MODULE(_compiler, module) {
   module.doc() = "MLIR and the TPAL compiler.";
   mlir::tpal::registerAllPasses();
   mlir::tpal::python::bindCompile(module);
-  mlir::tpal::python::bindIR(module);
+  mlir::tpal::python::ir::bindIR(module);
 }

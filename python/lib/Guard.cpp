@@ -131,7 +131,7 @@ static void confineChild(size_t inputBytes) {
   if (mappedPages > 0)
     limit(RLIMIT_AS,
           mappedPages * getpagesize() + (size_t{1} << 30) + 1024 * inputBytes);
-  limit(RLIMIT_CPU, 5 + (inputBytes >> 17));
+  limit(RLIMIT_CPU, 2 + (inputBytes >> 17));
   limit(RLIMIT_CORE, 0);
   for (int signal : kSignals)
     std::signal(signal, [](int) { _exit(1); });

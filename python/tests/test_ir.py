@@ -118,6 +118,11 @@ def test_no_uninitialised_objects(cls):
         cls.__new__(cls)
 
 
+def test_handles_do_not_pickle():
+    with pytest.raises(TypeError, match="only a whole module"):
+        pickle.dumps(ir.Module().body, protocol=0)
+
+
 def test_parse_error_has_a_position():
     with pytest.raises(ir.Error) as caught:
         ir.Module.parse("func.func @f() {\n  return %x : i32\n}")

@@ -14,8 +14,8 @@
 
 namespace py = pybind11;
 using namespace mlir;
-using namespace mlir::tpal;
 using namespace mlir::tpal::python;
+using namespace mlir::tpal::python::ir;
 
 namespace {
 
@@ -91,7 +91,7 @@ static py::object toDiagnostics(const std::vector<Message> &messages) {
   py::object diagnostic =
       py::module_::import("tpal.ir._errors").attr("Diagnostic");
   py::list list;
-  for (auto [severity, text, position] : messages) {
+  for (const auto &[severity, text, position] : messages) {
     // A message may quote part of a character.
     py::object decoded = py::bytes(text).attr("decode")("utf-8", "replace");
     list.append(
@@ -103,9 +103,9 @@ static py::object toDiagnostics(const std::vector<Message> &messages) {
   return py::tuple(list);
 }
 
-static void translateFailure(std::exception_ptr exception) { // NOLINT
+static void translateFailure(std::exception_ptr exception) {
   try {
-    std::rethrow_exception(exception);
+    std::rethrow_exception(std::move(exception));
   } catch (const Failure &failure) {
     py::object error = py::module_::import("tpal.ir._errors").attr("Error");
     py::set_error(error, error(toDiagnostics(failure.messages)));
@@ -175,6 +175,12 @@ static py::class_<Handle<T>> bindHandle(py::module_ &module, const char *name) {
           "__eq__",
           [](Self self, Self other) { return self.part == other.part; },
           py::is_operator())
+      // pybind11 would abort under pickle's oldest protocols.
+      .def("__reduce__",
+           [](Self) {
+             throw py::type_error(
+                 "only a whole module can be copied or pickled");
+           })
       .def("__hash__", [](Self self) {
         return llvm::DenseMapInfo<T>::getHashValue(self.part);
       });
@@ -275,7 +281,7 @@ static void bindOperation(py::module_ &module) {
 }
 
 static void bindModule(py::module_ &module) {
-  using Self = const ModuleRef &;
+
   py::class_<Module, ModuleRef>(module, "Storage", py::is_final(),
                                 withoutConstructor())
       .def_static("empty",
@@ -291,7 +297,9 @@ static void bindModule(py::module_ &module) {
              return std::make_shared<Module>(self, pipeline);
            })
       .def("root",
-           [](Self self) { return OperationHandle{self, self->getRoot()}; })
+           [](Module &self) {
+             return OperationHandle{self.shared_from_this(), self.getRoot()};
+           })
       .def("diagnostics",
            [](const Module &self) { return toDiagnostics(self.getMessages()); })
       .def("verify", [](const Module &self) { self.getVerifiedCopy(); })
@@ -301,7 +309,7 @@ static void bindModule(py::module_ &module) {
            [](const Module &self) { return py::bytes(self.getBytecode()); });
 }
 
-void python::bindIR(py::module_ &parent) {
+void ir::bindIR(py::module_ &parent) {
   py::module_ module = parent.def_submodule("ir");
   py::register_local_exception_translator(translateFailure);
   bindTypesAndAttributes(module);

@@ -13,13 +13,13 @@
 
 #include <pybind11/pybind11.h>
 
-namespace mlir::tpal::python {
+namespace mlir::tpal::python::ir {
 
 /// Adds the submodule `ir` to `parent`.
 void bindIR(pybind11::module_ &parent);
 
 void bindTypesAndAttributes(pybind11::module_ &module);
 
-} // namespace mlir::tpal::python
+} // namespace mlir::tpal::python::ir
 
 #endif // TPAL_PYTHON_IR_BINDINGS_H

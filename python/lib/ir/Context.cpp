@@ -12,14 +12,14 @@
 #include "llvm/Support/raw_ostream.h"
 
 using namespace mlir;
-using namespace mlir::tpal;
 using namespace mlir::tpal::python;
+using namespace mlir::tpal::python::ir;
 
-MLIRContext *python::getContext() {
+MLIRContext *ir::getContext() {
   // Never freed, since Python may drop a module at any time.
   static MLIRContext *context = [] {
     DialectRegistry registry;
-    registerAllDialects(registry);
+    tpal::registerAllDialects(registry);
     auto *context = new MLIRContext(registry, MLIRContext::Threading::DISABLED);
     context->printOpOnDiagnostic(false);
     return context;
@@ -35,11 +35,11 @@ static Message makeMessage(DiagnosticSeverity severity, std::string text,
           location ? location.findInstanceOf<FileLineColRange>() : nullptr};
 }
 
-void python::fail(const Twine &text, LocationAttr location) {
+void ir::fail(const Twine &text, LocationAttr location) {
   throw Failure{{makeMessage(DiagnosticSeverity::Error, text.str(), location)}};
 }
 
-std::vector<Message> python::attempt(function_ref<LogicalResult()> action) {
+std::vector<Message> ir::attempt(function_ref<LogicalResult()> action) {
   std::vector<Message> messages;
   auto record = [&](const Diagnostic &diagnostic) {
     messages.push_back(makeMessage(diagnostic.getSeverity(), diagnostic.str(),
@@ -64,7 +64,7 @@ std::vector<Message> python::attempt(function_ref<LogicalResult()> action) {
   throw Failure{std::move(messages)};
 }
 
-void python::checkNesting(StringRef text) {
+void ir::checkNesting(StringRef text) {
   unsigned depth = 0;
   for (size_t i = 0; i < text.size(); ++i) {
     StringRef rest = text.drop_front(i);
@@ -84,7 +84,7 @@ void python::checkNesting(StringRef text) {
   }
 }
 
-std::string python::printToString(function_ref<void(raw_ostream &)> printer) {
+std::string ir::printToString(function_ref<void(raw_ostream &)> printer) {
   std::string text;
   attempt([&] {
     llvm::raw_string_ostream stream(text);

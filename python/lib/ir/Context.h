@@ -13,7 +13,7 @@
 #include <string>
 #include <vector>
 
-namespace mlir::tpal::python {
+namespace mlir::tpal::python::ir {
 
 /// How deeply regions may nest. MLIR recurses over them, even to free them.
 constexpr unsigned kMaxDepth = 256;
@@ -46,6 +46,6 @@ void checkNesting(StringRef text);
 /// Returns what `printer` prints.
 std::string printToString(function_ref<void(raw_ostream &)> printer);
 
-} // namespace mlir::tpal::python
+} // namespace mlir::tpal::python::ir
 
 #endif // TPAL_PYTHON_IR_CONTEXT_H

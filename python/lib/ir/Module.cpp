@@ -18,6 +18,7 @@
 
 using namespace mlir;
 using namespace mlir::tpal::python;
+using namespace mlir::tpal::python::ir;
 
 /// Returns whether regions nest at most `limit` deep in `block`.
 static bool nestsWithin(Block &block, unsigned limit) {

@@ -20,7 +20,7 @@
 
 #include <memory>
 
-namespace mlir::tpal::python {
+namespace mlir::tpal::python::ir {
 
 /// What it takes to make an operation.
 struct OperationRequest {
@@ -37,7 +37,7 @@ struct OperationRequest {
 
 /// A module under construction. Its methods throw a Failure on misuse, and then
 /// change nothing. Their arguments must belong to this module.
-class Module {
+class Module : public std::enable_shared_from_this<Module> {
 public:
   explicit Module(Location location);
   /// Parses and verifies text or bytecode.
@@ -83,6 +83,6 @@ RegisteredOperationName lookupOperation(StringRef name);
 NamedAttrList getAttributes(Operation *op);
 void setAttributes(Operation *op, NamedAttrList attributes);
 
-} // namespace mlir::tpal::python
+} // namespace mlir::tpal::python::ir
 
 #endif // TPAL_PYTHON_IR_MODULE_H

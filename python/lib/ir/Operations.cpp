@@ -10,10 +10,10 @@
 #include "mlir/Parser/Parser.h"
 
 using namespace mlir;
-using namespace mlir::tpal;
 using namespace mlir::tpal::python;
+using namespace mlir::tpal::python::ir;
 
-RegisteredOperationName python::lookupOperation(StringRef name) {
+RegisteredOperationName ir::lookupOperation(StringRef name) {
   StringRef dialect = name.split('.').first;
   if (!getContext()->getOrLoadDialect(dialect))
     fail("there is no dialect '" + dialect + "'");
@@ -27,14 +27,14 @@ static NamedAttrList getProperties(Operation *op) {
   return dyn_cast_if_present<DictionaryAttr>(op->getPropertiesAsAttribute());
 }
 
-NamedAttrList python::getAttributes(Operation *op) {
+NamedAttrList ir::getAttributes(Operation *op) {
   NamedAttrList attributes = getProperties(op);
   for (NamedAttribute attribute : op->getDiscardableAttrs())
     attributes.set(attribute.getName(), attribute.getValue());
   return attributes;
 }
 
-void python::setAttributes(Operation *op, NamedAttrList attributes) {
+void ir::setAttributes(Operation *op, NamedAttrList attributes) {
   if (attributes.empty())
     return;
   // Operation::setAttrs would silently drop a property of the wrong kind.

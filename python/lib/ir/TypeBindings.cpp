@@ -16,8 +16,8 @@
 
 namespace py = pybind11;
 using namespace mlir;
-using namespace mlir::tpal;
 using namespace mlir::tpal::python;
+using namespace mlir::tpal::python::ir;
 
 /// Only the parser makes types and attributes, so all of them are well-formed.
 template <typename T>
@@ -151,7 +151,7 @@ static Attribute getFloatAttribute(double value, Type type) {
   return attribute;
 }
 
-void python::bindTypesAndAttributes(py::module_ &module) {
+void ir::bindTypesAndAttributes(py::module_ &module) {
   bindValueClass<Type>(module, "Type")
       .def_property_readonly("is_float",
                              [](Type self) { return isa<FloatType>(self); })
