@@ -24,3 +24,6 @@ site=$(.venv/bin/python -c 'import sysconfig; print(sysconfig.get_path("purelib"
 ln -sf "$PWD/utils/tpal_editable.py" "$site"
 # The directory is for type checkers and editors, which run no import hooks.
 printf '%s\n' "$PWD/python" "import tpal_editable" >"$site/tpal.pth"
+
+# As pip would, so that imports are quick even under PYTHONDONTWRITEBYTECODE.
+.venv/bin/python -m compileall -q python/tpal

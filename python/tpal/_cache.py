@@ -4,11 +4,13 @@ An entry is one file, which appears by a rename and is never changed, so process
 need no locks. Whatever goes wrong with a file or the directory is a miss.
 """
 
+# Importing pathlib would take longer than a lookup does.
+# ruff: noqa: PTH
+
 from __future__ import annotations
 
 import contextlib
 import functools
-import hashlib
 import io
 import itertools
 import math
@@ -18,10 +20,15 @@ import re
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+
+try:
+    # The same function, without the milliseconds that loading OpenSSL takes.
+    from _blake2 import blake2b
+except ImportError:
+    from hashlib import blake2b
 
 _DEFAULT_SIZE_MB = 128
 _DIGEST_BYTES = 20
@@ -33,11 +40,13 @@ _OUR_FILE = re.compile(r"[0-9a-f]{40}\.tpal(\.[0-9a-f]+)?")
 _CPU_LINES = ("vendor_id", "cpu family", "model", "flags", "Features", "CPU ", "isa")
 
 
-def _directory() -> Path:
+def _directory() -> str:
     if chosen := os.environ.get("TPAL_CACHE_DIR"):
-        return Path(chosen).expanduser()
-    base = Path(os.environ.get("XDG_CACHE_HOME", ""))
-    return (base if base.is_absolute() else Path.home() / ".cache") / "tpal"
+        return os.path.expanduser(chosen)
+    for base in (os.environ.get("XDG_CACHE_HOME", ""), os.path.expanduser("~/.cache")):
+        if os.path.isabs(base):
+            return f"{base}/tpal"
+    raise FileNotFoundError("there is no home directory")
 
 
 def _capacity() -> float:
@@ -66,7 +75,7 @@ def _stamps(directory: str) -> Iterator[tuple[str, int, int]]:
 
 
 def _processor() -> list[str]:
-    with Path("/proc/cpuinfo").open() as lines:
+    with open("/proc/cpuinfo") as lines:
         first = itertools.takewhile(str.strip, lines)
         return [line for line in first if line.startswith(_CPU_LINES)]
 
@@ -80,12 +89,11 @@ def _environment() -> str:
 
 
 def _digest(*parts: bytes) -> bytes:
-    return hashlib.blake2b(b"".join(parts), digest_size=_DIGEST_BYTES).digest()
+    return blake2b(b"".join(parts), digest_size=_DIGEST_BYTES).digest()
 
 
-def _path(key: object) -> Path:
-    name = _digest(ascii((_environment(), key)).encode()).hex()
-    return _directory() / f"{name}.tpal"
+def _name(key: object) -> str:
+    return _digest(ascii((_environment(), key)).encode()).hex() + ".tpal"
 
 
 def load(key: object, shared: Sequence[object] = ()) -> Any:
@@ -98,16 +106,16 @@ def load(key: object, shared: Sequence[object] = ()) -> Any:
     if not _capacity():
         return None
     try:
-        path = _path(key)
-        with path.open("rb") as file:
+        name = _name(key)
+        with open(f"{_directory()}/{name}", "rb") as file:
             # An entry is code, so another user's is not run.
             if os.fstat(file.fileno()).st_uid not in (0, os.geteuid()):
                 return None
             digest, payload = file.read(_DIGEST_BYTES), file.read()
-        if digest != _digest(path.name.encode(), payload):
+            with contextlib.suppress(OSError):
+                os.utime(file.fileno())
+        if digest != _digest(name.encode(), payload):
             return None
-        with contextlib.suppress(OSError):
-            os.utime(path)
         return Unpickler(io.BytesIO(payload)).load()
     except Exception:
         return None
@@ -130,22 +138,27 @@ def store(key: object, value: object, shared: Sequence[object] = ()) -> None:
         payload = io.BytesIO()
         Pickler(payload).dump(value)
         if _DIGEST_BYTES + payload.tell() <= capacity:
-            path = _path(key)
-            _write(path, payload.getvalue())
-            _evict(path.parent, capacity)
+            _write(_directory(), _name(key), payload.getvalue())
+            _evict(_directory(), capacity)
 
 
-def _write(path: Path, payload: bytes) -> None:
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    draft = path.with_name(f"{path.name}.{os.urandom(8).hex()}")
+def _remove(path: str) -> None:
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(path)
+
+
+def _write(directory: str, name: str, payload: bytes) -> None:
+    os.makedirs(directory, mode=0o700, exist_ok=True)
+    draft = f"{directory}/{name}.{os.urandom(8).hex()}"
     try:
-        draft.write_bytes(_digest(path.name.encode(), payload) + payload)
-        draft.replace(path)
+        with open(draft, "xb") as file:
+            file.write(_digest(name.encode(), payload) + payload)
+        os.replace(draft, f"{directory}/{name}")
     finally:
-        draft.unlink(missing_ok=True)
+        _remove(draft)
 
 
-def _evict(directory: Path, capacity: float) -> None:
+def _evict(directory: str, capacity: float) -> None:
     """Removes the entries that were used longest ago, until the rest fit."""
     files = []
     with os.scandir(directory) as entries:
@@ -158,4 +171,4 @@ def _evict(directory: Path, capacity: float) -> None:
     for _, size, name in sorted(files, reverse=True):
         capacity -= size
         if capacity < 0:
-            (directory / name).unlink(missing_ok=True)
+            _remove(f"{directory}/{name}")

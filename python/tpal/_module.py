@@ -1,11 +1,13 @@
 """`tpal.compile`: the public functions of an MLIR module, as Python callables."""
 
+# Importing pathlib would slow a start from the cache.
+# ruff: noqa: PTH
+
 from __future__ import annotations
 
 import functools
 import os
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from tpal import _arguments, _cache, _program, _runtime
@@ -163,7 +165,7 @@ class Module:
 def _is_path(text: str) -> bool:
     # No line of MLIR ends like a file name, unless it has a comment.
     return "\n" not in text and (
-        os.path.isfile(text)  # noqa: PTH113 (Path raises if the name is too long.)
+        os.path.isfile(text)
         or (text.endswith((".mlir", ".mlirbc")) and " //" not in f" {text}")
     )
 
@@ -173,8 +175,8 @@ def _read(source: Any) -> tuple[bytes, str]:
     if isinstance(source, os.PathLike) or (
         isinstance(source, str) and _is_path(source)
     ):
-        filename = os.fsdecode(source)
-        return Path(filename).read_bytes(), filename
+        with open(source, "rb") as file:
+            return file.read(), os.fsdecode(source)
     if type(source).__module__.startswith("tpal.") and hasattr(source, "bytecode"):
         source = source.bytecode()
     elif hasattr(getattr(source, "operation", None), "get_asm"):
