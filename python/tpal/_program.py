@@ -103,7 +103,7 @@ class Program(NamedTuple):
 
     def load(self, libraries: Sequence[str] = ()) -> _runtime.Code:
         """Warns of what the compiler warned of, and maps the code."""
-        for diagnostic in self.diagnostics:
+        for diagnostic in dict.fromkeys(self.diagnostics):
             _warn(diagnostic)
         try:
             return _runtime.Code(self.image, libraries, not self.retains_buffers)
@@ -131,10 +131,12 @@ class Program(NamedTuple):
 
 
 def _warn(diagnostic: Diagnostic) -> None:
-    is_serial = "stays serial" in diagnostic.message
+    # A linalg op that only has its loops in a better order has lost nothing.
+    message = diagnostic.message
+    is_serial = "stays serial" in message and "goes innermost" not in message
     if is_serial or diagnostic.severity == "warning":
         warnings.warn_explicit(
-            diagnostic.message,
+            message,
             SerialLoopWarning if is_serial else CompileWarning,
             diagnostic.filename or "<unknown>",
             diagnostic.line,

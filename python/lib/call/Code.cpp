@@ -47,7 +47,9 @@ static void *findInRunnerUtilities(const char *symbol) {
       std::string copy =
           runtime.substr(0, runtime.rfind('/')) + path.substr(path.rfind('/'));
       void *handle = dlopen(copy.c_str(), RTLD_NOW);
-      if (handle || (handle = dlopen(path.c_str(), RTLD_NOW)))
+      if (!handle)
+        handle = dlopen(path.c_str(), RTLD_NOW);
+      if (handle)
         found.push_back(handle);
     }
     return found;
@@ -132,9 +134,9 @@ bool Code::isReadOnly(const void *address) const {
 }
 
 bool Code::holds(const void *pointer) const {
-  const auto *words = reinterpret_cast<const void *const *>(variables.data());
-  const auto *end = words + variables.size() / sizeof(void *);
-  return std::find(words, end, pointer) != end;
+  return !variables.empty() &&
+         memmem(variables.data(), variables.size(),
+                static_cast<const void *>(&pointer), sizeof(pointer));
 }
 
 void Code::Unmap::operator()(char *start) const { munmap(start, size); }

@@ -49,29 +49,31 @@ struct Flattened {
 };
 } // namespace
 
+static bool isNumber(PyObject *value) {
+  return PyLong_Check(value) || PyFloat_Check(value) ||
+         PyComplex_Check(value) || PyArray_IsScalar(value, Number) ||
+         PyArray_IsScalar(value, Bool);
+}
+
 bool Flattened::add(PyObject *value) {
   if (numKinds == kinds.size())
     return false;
   Kind &kind = kinds[numKinds++];
   kind = {reinterpret_cast<PyObject *>(Py_TYPE(value)), 1};
-  if (PyLong_Check(value) || PyFloat_CheckExact(value)) {
-    leaves[numLeaves++] = value;
-  } else if (PyArray_Check(value)) {
+  if (PyArray_Check(value)) {
     PyArrayObject *array = asArray(value);
     uint64_t order = PyArray_FLAGS(array) &
                      (NPY_ARRAY_C_CONTIGUOUS | NPY_ARRAY_F_CONTIGUOUS);
     kind.details = uint64_t(PyArray_TYPE(array)) << 32 |
                    uint64_t(PyArray_NDIM(array)) << 8 | order << 1 | 1;
-    leaves[numLeaves++] = value;
   } else if (PyTuple_Check(value)) {
     kind.details += PyTuple_GET_SIZE(value);
     return addAll(PySequence_Fast_ITEMS(value), PyTuple_GET_SIZE(value));
-  } else if (PyFloat_Check(value) || PyComplex_Check(value) ||
-             PyArray_IsScalar(value, Number) || PyArray_IsScalar(value, Bool)) {
-    leaves[numLeaves++] = value;
-  } else {
+  } else if (!isNumber(value)) {
     kind = {value, 0};
+    return true;
   }
+  leaves[numLeaves++] = value;
   return true;
 }
 
@@ -113,7 +115,7 @@ void Dispatcher::reset(py::handle function) {
   }
 }
 
-void Dispatcher::add(const py::tuple &values, py::object entry,
+void Dispatcher::add(const py::tuple &values, py::handle entry,
                      const py::list &guards, const py::tuple &arrays) {
   Flattened call;
   if (arrays.size() > kMaxValues ||

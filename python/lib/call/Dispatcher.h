@@ -24,7 +24,7 @@ public:
   /// Lets `entry` serve calls like the one whose parameters had `values`, while
   /// the `tpal._dependencies.Guard`s hold. It takes `arrays` after their
   /// leaves.
-  void add(const py::tuple &values, py::object entry, const py::list &guards,
+  void add(const py::tuple &values, py::handle entry, const py::list &guards,
            const py::tuple &arrays);
 
   py::object tryCall(PyObject *const *arguments, size_t numPositional,

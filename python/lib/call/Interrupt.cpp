@@ -45,7 +45,7 @@ static void hook(int signal) {
   } else {
     pythonHandler.load()(signal);
     if (interrupts)
-      tpal_interrupt(kInterrupted.data());
+      tpal_interrupt(kInterrupted);
   }
   errno = error;
 }

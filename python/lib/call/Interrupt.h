@@ -8,12 +8,11 @@
 #define TPAL_PYTHON_CALL_INTERRUPT_H
 
 #include <cstdint>
-#include <string_view>
 
 namespace mlir::tpal::python {
 
 /// The message with which Ctrl-C fails a call.
-inline constexpr std::string_view kInterrupted = "tpal: interrupted";
+inline constexpr const char *kInterrupted = "tpal: interrupted";
 
 /// Lets Ctrl-C stop a call, if it would raise KeyboardInterrupt in Python code
 /// here: on the main thread, and with Python's default handler.
