@@ -1,0 +1,261 @@
+"""`prange`, `par`, reductions and atomics, under real and forced beats."""
+
+import numpy as np
+import pytest
+from oracle import DTYPES, agrees_in_parallel, compare, sample
+
+import tpal
+from tpal import atomic, prange
+
+X = sample("d", 300)
+N = sample("l", 300)
+A = sample("d", (20, 30))
+
+
+@agrees_in_parallel(
+    (X, 0, 300, 1), (X, 290, 3, -7), (X, -50, 50, 3), (X, 5, 5, 1), (X, 0, 9, 0)
+)
+def test_start_and_step(x, start, stop, step):
+    for i in prange(start, stop, step):
+        x[i] = 2 * x[i] + i
+
+
+@agrees_in_parallel(*(sample(dtype, 60) for dtype in DTYPES))
+def test_sums_of_every_dtype(x):
+    total = 0
+    for i in prange(len(x)):
+        total += x[i]
+    return total
+
+
+@agrees_in_parallel(N, sample("b", 300), sample("I", 300))
+def test_integer_reductions(x):
+    low, high, product, ones, zeros, parity, count = x[0], 0, 1, 0, ~x[0] | 1, 0, 0
+    for i in prange(len(x)):
+        low, high = min(low, x[i]), max(x[i], high)
+        product *= x[i] | 1
+        ones |= x[i]
+        zeros = zeros & (x[i] | 1)
+        parity = x[i] ^ parity
+        count += x[i] > 3
+    return low, high, product, ones, zeros, parity, count
+
+
+@agrees_in_parallel(
+    X, X.astype("f"), np.where(X > 3.5, np.nan, X), np.append(np.nan, X)
+)
+def test_spellings_of_extremes(x):
+    a = b = c = d = e = x[0]
+    for i in prange(len(x)):
+        a = max(a, x[i], -x[i])
+        if x[i] < b:
+            b = x[i]
+        if i % 2 and c <= x[i]:
+            c = x[i]
+        d = x[i] if x[i] < d else d
+        e = np.maximum(x[i], e)
+    return a, b, c, d, e
+
+
+@agrees_in_parallel(N, X)
+def test_positions_of_extremes(x):
+    high, first, low, last = -np.inf, -1, 1000, -1
+    for i in prange(len(x)):
+        value = x[i]
+        if value > high:
+            high, first = value, i
+        if value <= low:
+            last = i
+            low = value
+    return float(high), first, low, last
+
+
+@agrees_in_parallel((X, 3.9), (X, 5.0))
+def test_logical_reductions(x, limit):
+    found, below, above = False, True, False
+    for i in prange(len(x)):
+        if x[i] > limit:
+            found = True
+        below = below and x[i] < limit
+        above |= x[i] > limit
+    return found, below, above
+
+
+@agrees_in_parallel(A, A.T)
+def test_conditional_repeated_and_nested_sums(a):
+    total, count, rows = 1.5, 0, np.empty(len(a))
+    for i in prange(len(a)):
+        row = 0.0
+        for j in prange(i):
+            row += a[i, j % a.shape[1]]
+            if row_is_odd(i):
+                continue
+            total = total - a[i, 0] + j
+            count += 1
+        k = 0
+        while k < 3:
+            total += a[i, k]
+            k += 1
+        rows[i] = row
+        total -= row
+    return total, count, rows
+
+
+def row_is_odd(i):
+    return i % 2 == 1
+
+
+def row_sum(row):
+    total = 0.0
+    for j in prange(len(row)):
+        total += row[j]
+    return total
+
+
+@agrees_in_parallel(A)
+def test_nesting_across_calls_with_private_arrays(a):
+    out = np.empty((len(a), 2))
+    for i in prange(len(a)):
+        small, sized = np.zeros(3), np.zeros(i * 7 + 1)
+        for j in range(a.shape[1]):
+            small[j % 3] += a[i, j]
+            sized[0] += 1
+        out[i] = row_sum(a[i] * 2), row_sum(small) + sized.sum()
+    return out
+
+
+@agrees_in_parallel((12, 30))
+def test_mandelbrot(size, limit):
+    image = np.zeros((size, size), np.uint8)
+    for y in prange(size):
+        for x in prange(size):
+            c, z = complex(3 * x / size - 2, 2 * y / size - 1), 0j
+            for k in range(limit):  # noqa: B007
+                z = z * z + c
+                if abs(z) > 2:
+                    break
+            image[y, x] = k
+    return image
+
+
+def compose(f, g):
+    return f[0] * g[0] % 1009, (g[0] * f[1] + g[1]) % 1009
+
+
+@agrees_in_parallel(N, N[:0].astype("l"), exact_types=False)
+def test_folds_keep_their_order(x):
+    whole, scale, shift, last = (1, 0), 2, 3, -1
+    for i in prange(len(x)):
+        whole = tpal.fold(compose, whole, (x[i] | 1, i))
+        for j in prange(i % 4):
+            if x[i] > 0:
+                scale, shift = tpal.fold(compose, (scale, shift), (j + 2, x[i]))
+        if x[i] < 0:
+            last = tpal.fold(lambda _, b: b, last, i)
+    return whole, scale, shift, last
+
+
+def fib(n):
+    if n < 2:
+        return n
+    a, b = tpal.par(lambda: fib(n - 1), lambda: fib(n - 2))
+    return a + b
+
+
+@agrees_in_parallel((14, X))
+def test_branches_have_any_results(n, x):
+    def fill():
+        x[:10] = n
+
+    return tpal.par(
+        lambda: fib(n), fill, lambda: (x[20:] * 2, 1j), lambda k=n: k
+    ), tpal.par(lambda: n)
+
+
+def merge_sort(x):
+    if len(x) < 2:
+        return x
+    half = len(x) // 2
+    left, right = tpal.par(lambda: merge_sort(x[:half]), lambda: merge_sort(x[half:]))
+    out = np.empty_like(x)
+    i = j = 0
+    for k in range(len(out)):
+        if j == len(right) or (i < len(left) and left[i] <= right[j]):
+            out[k], i = left[i], i + 1
+        else:
+            out[k], j = right[j], j + 1
+    return out
+
+
+test_merge_sort = agrees_in_parallel(X, X[::-3])(merge_sort)
+
+
+def queens(n, row=0, columns=0, rising=0, falling=0):
+    if row == n:
+        return 1
+    count = 0
+    for column in prange(n):
+        bit = 1 << column
+        if not (columns | rising | falling) & bit:
+            count += queens(
+                n, row + 1, columns | bit, (rising | bit) << 1, (falling | bit) >> 1
+            )
+    return count
+
+
+test_recursion_through_a_prange = agrees_in_parallel(6)(queens)
+
+
+@agrees_in_parallel((N, np.zeros((8, 5), "i")), (N, np.zeros((8, 5), "L")[:, ::-1]))
+def test_atomics(x, table):
+    claims, tickets, weights = 0, 0, np.zeros(2)
+    for i in prange(len(x)):
+        k, value = x[i] % 5, abs(x[i])
+        tickets += atomic.add(table, (0, k), 2)
+        atomic.sub(table, (1, k), 1)
+        atomic.max(table, (2, k), value)
+        atomic.min(table[3], k, value)
+        atomic.or_(table[4], k - 5, value)
+        atomic.xor(table[5], k, value)
+        claims += atomic.compare_exchange(table[6], k, 0, 9) == 0
+        claims += atomic.exchange(table[7], k, 1) == 0
+        atomic.add(weights, 0, value / 4)
+        atomic.max(weights, 1, value)
+    return claims, tickets, weights
+
+
+@agrees_in_parallel(A)
+def test_whole_array_expressions(a):
+    a[1:-1] = (a[2:] + a[:-2]) / 2
+    return np.exp(a).sum(), a.argmax(), a @ a.T, np.sort(a.ravel())
+
+
+@agrees_in_parallel((X, np.zeros(2)))
+def test_stores_that_are_no_race(x, out):
+    for i in prange(len(x)):
+        if i == 7:
+            out[0] += x[i]
+        if x[i] > 0:
+            out[1] = 1
+
+
+@pytest.mark.parametrize(
+    "cls", [ZeroDivisionError, IndexError, ValueError, AssertionError]
+)
+def test_exceptions_come_from_any_iteration(cls, beats):
+    values = np.ones(400, int)
+    values[333] = {ZeroDivisionError: 0, IndexError: 400, ValueError: -1}.get(cls, 2)
+    with pytest.raises(cls):
+        checked(values)
+    compare(checked, np.ones(400, int))
+
+
+@tpal.jit(boundscheck=True, max_strip=2)
+def checked(x):
+    total = 0
+    for i in prange(len(x)):
+        if x[i] < 0:
+            raise ValueError("negative")
+        assert x[i] != 2
+        total += 10 // x[i] + x[x[i]]
+    return total

@@ -1,0 +1,56 @@
+"""The front end of `tpal.jit`: from a Python function to an MLIR module.
+
+It interprets the syntax tree with types in place of values, and emits ops as it
+goes. Each layer uses only those listed before it:
+
+- emit, machine, casts, values: ops, numbers and the other values
+- memory, buffers: arrays, and who frees them
+- kinds, passing, regions, parallel: control flow, where types are inferred
+- integers, floats, ufuncs, operators: arithmetic
+- elementwise, indexing, sequences, comparisons: operations on arrays and tuples
+- library: the functions of Python and NumPy, as tables
+- source, liveness, units, outside, reductions, races, flow: analyses
+- frame, expressions, calls, assignments, statements, loops, pranges: the visitor
+- functions, entry: specialisation, recursion and the interface
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from types import FunctionType
+
+from tpal._frontend.entry import lower_unit
+from tpal._frontend.functions import Program
+from tpal._lowered import Lowered
+from tpal._types import Type
+from tpal.errors import KernelError, UnsupportedError
+
+#: Each level of a kernel's syntax, and of its calls, takes a dozen frames here.
+_EXTRA_FRAMES = 4000
+
+
+def lower(
+    function: FunctionType, types: Sequence[Type], *, boundscheck: bool = False
+) -> Lowered:
+    """Specialises `function` for `types`, which are in the order of its variables.
+
+    Raises a `KernelError` if that cannot be done.
+    """
+    program = Program()
+    unit = program.unit(function)
+    sys.setrecursionlimit(sys.getrecursionlimit() + _EXTRA_FRAMES)
+    try:
+        with program.output.module:
+            return lower_unit(program, unit, types, boundscheck)
+    except KernelError as error:
+        error.span = error.span or unit.span(unit.node)
+        raise
+    except RecursionError:
+        raise UnsupportedError(
+            f"`{unit.name}` is nested too deeply to be compiled",
+            "split its longest expression or chain of branches",
+            unit.span(unit.node),
+        ) from None
+    finally:
+        sys.setrecursionlimit(sys.getrecursionlimit() - _EXTRA_FRAMES)
