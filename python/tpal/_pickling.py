@@ -29,6 +29,8 @@ class Packed(NamedTuple):
     code: bytes
     lines: list[str]
     attributes: dict[str, object]
+    #: The first of the functions that has the same globals.
+    scope: int
     globals: dict[str, object]
     #: The contents of each cell, of which there may be none yet.
     cells: list[tuple[object, ...]]
@@ -88,6 +90,7 @@ def pack(root: FunctionType) -> tuple[str, list[Packed]]:
             marshal.dumps(function.__code__, 2),
             _source.read(function),
             {name: getattr(function, name) for name in _ATTRIBUTES},
+            [each.__globals__ is scope for each in functions].index(True),
             {name: refer(scope[name]) for name in names if name in scope},
             [tuple(map(refer, _contents(cell))) for cell in function.__closure__ or ()],
             [refer(value) for value in function.__defaults__ or ()],
@@ -109,10 +112,11 @@ def unpack(state: tuple[str, list[Packed]]) -> FunctionType:
             f"a kernel that {version} pickled by value does not load in "
             f"{sys.implementation.cache_tag}; define it in a module instead"
         )
+    scopes = [{"__name__": each.attributes["__module__"]} for each in packed]
     functions = [
         FunctionType(
             marshal.loads(each.code),
-            {"__name__": each.attributes["__module__"]},
+            scopes[each.scope],
             closure=tuple(CellType() for _ in each.cells),
         )
         for each in packed
