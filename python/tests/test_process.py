@@ -109,6 +109,19 @@ def test_ctrl_c_does_what_it_would_in_python(run_script):
     ]
 
 
+def test_a_kernel_in_a_timed_cell(run_script, tmp_path):
+    script = r"""
+    from IPython import InteractiveShell
+    from IPython.utils.capture import capture_output
+    shell = InteractiveShell.instance()
+    cell = "%%time\n\nimport tpal\n@tpal.jit\ndef f(x):\n    return x + 1\n"
+    with capture_output():
+        shell.run_cell(cell, store_history=True).raise_error()
+    print(shell.user_ns["f"](1))
+    """
+    assert run_script(script, IPYTHONDIR=str(tmp_path)) == "2\n"
+
+
 def test_an_importable_kernel_pickles_by_reference():
     assert pickle.loads(pickle.dumps(total)) is total
 

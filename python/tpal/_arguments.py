@@ -14,6 +14,9 @@ from tpal._program import Slot
 
 Array: TypeAlias = np.ndarray[Any, Any]
 
+#: What checking or converting an argument may raise.
+REFUSALS = (TypeError, ValueError, OverflowError, BufferError)
+
 
 def as_array(value: Any) -> Array | None:
     """Views the memory of `value`, if it offers that by a buffer or DLPack."""
@@ -188,6 +191,7 @@ def call(
     names: Sequence[str],
 ) -> Any:
     """Calls `entry` with what the `arguments` for its `slots` can be made into."""
+    __tracebackhide__ = True
     values: list[Any] = []
     copies: dict[int, Array] = {}
     index = 0
@@ -205,7 +209,7 @@ def call(
                     and _is_same_view(values[other], values[index])
                 )
                 copies[index] = next(twins, copy)
-    except (TypeError, ValueError, OverflowError, BufferError) as error:
+    except REFUSALS as error:
         raise blame(error, names[index]) from None
 
     stand_ins = {i: copy for i, copy in copies.items() if not slots[i].is_tensor}

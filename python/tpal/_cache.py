@@ -4,9 +4,6 @@ An entry is one file, which appears by a rename and is never changed, so process
 need no locks. Whatever goes wrong with a file or the directory is a miss.
 """
 
-# Importing pathlib would take longer than a lookup does.
-# ruff: noqa: PTH
-
 from __future__ import annotations
 
 import contextlib

@@ -13,6 +13,7 @@ import numpy as np
 from tpal import _arguments, _dependencies, _program, _runtime, _source, _types
 from tpal._program import Options, PointForm
 from tpal._specialization import Request, Specialization, specialize
+from tpal.errors import KernelError
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -36,6 +37,20 @@ def _convert(value: Any) -> Any:
         return value
     _arguments.check_addressable(view)
     return view
+
+
+def _convert_all(
+    args: tuple[object, ...], kwargs: dict[str, object]
+) -> tuple[tuple[object, ...], dict[str, object]] | None:
+    """Returns the arguments, if converting them changes any and refuses none."""
+    given = args, tuple(kwargs.values())
+    try:
+        converted = _convert(given)
+    except _arguments.REFUSALS:
+        return None
+    if converted is given:
+        return None
+    return converted[0], dict(zip(kwargs, converted[1], strict=True))
 
 
 def _flatten(name: str, value: object) -> Iterator[tuple[str, object]]:
@@ -148,7 +163,7 @@ class Kernel(_runtime.Callable, Generic[P, R]):
             try:
                 values[name] = _convert(bound.arguments[name])
                 _types.typeof(values[name])
-            except (TypeError, ValueError, OverflowError, BufferError) as error:
+            except _arguments.REFUSALS as error:
                 raise _arguments.blame(error, self._describe(name)) from None
         return values
 
@@ -174,8 +189,23 @@ class Kernel(_runtime.Callable, Generic[P, R]):
             return found
 
     def _call_slowly(self, /, *args: object, **kwargs: object) -> Any:
-        """Makes a call that the dispatcher could not, and teaches it to."""
         __tracebackhide__ = True
+        try:
+            views = _convert_all(args, kwargs)
+            call = (
+                functools.partial(self, *views[0], **views[1])
+                if views
+                else self._prepare(args, kwargs)
+            )
+        except KernelError as error:
+            # It names the user's line. Our frames would bury that.
+            raise error.with_traceback(None) from error.__cause__
+        return call()
+
+    def _prepare(
+        self, args: tuple[object, ...], kwargs: dict[str, object]
+    ) -> Callable[[], Any]:
+        """Readies a call that the dispatcher could not make, and teaches it to."""
         guards = self._parameter_guards
         if not guards or not all(map(_runtime.holds, guards)):
             guards = _dependencies.guard_parameters(self._function)
@@ -194,7 +224,9 @@ class Kernel(_runtime.Callable, Generic[P, R]):
         arrays = chosen.arrays
         names = [self._describe(name) for name, _ in named]
         names += [f"a global or closure array of {self.__name__}()"] * len(arrays)
-        return _arguments.call(chosen.entry, chosen.slots, [*leaves, *arrays], names)
+        return functools.partial(
+            _arguments.call, chosen.entry, chosen.slots, [*leaves, *arrays], names
+        )
 
     def __repr__(self) -> str:
         return f"<tpal.Kernel {self.__module__}.{self.__qualname__}>"

@@ -1,8 +1,5 @@
 """`tpal.compile`: the public functions of an MLIR module, as Python callables."""
 
-# Importing pathlib would slow a start from the cache.
-# ruff: noqa: PTH
-
 from __future__ import annotations
 
 import functools

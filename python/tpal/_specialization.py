@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from tpal import _cache, _program, _runtime, _source, _types
 from tpal._dependencies import Guard, Trace
 from tpal._program import Explanation, Layout, Options, Program, Slot
-from tpal.errors import KernelError
 
 if TYPE_CHECKING:
     from tpal._lowered import Failure, Lowered
@@ -33,11 +32,7 @@ class Request(NamedTuple):
             from tpal._frontend import lower
 
             _source.read(self.function)
-            try:
-                return lower(self.function, self.types, boundscheck=self.boundscheck)
-            except KernelError as error:
-                # It names the user's line. Ours would only bury that.
-                raise error.with_traceback(None) from error.__cause__
+            return lower(self.function, self.types, boundscheck=self.boundscheck)
 
     def build(
         self, lowered: Lowered, emit: Literal["image", "llvm", "asm"] = "image"
