@@ -7,14 +7,40 @@
 #include "Failure.h"
 #include "Pool.h"
 #include "Process.h"
-#include "Settings.h"
 #include "Signal.h"
+#include "Worker.h"
 #include "tpal/tpal.h"
 
 #include <cstdio>
 #include <cstdlib>
 
 using namespace tpal;
+
+/// Returns the pacemaker of a thread that is in a kernel's callback, with its
+/// ticker running.
+static Pacemaker *getTickingPacemaker() {
+  Worker *worker = Worker::getCurrent();
+  Ticker *ticker = worker ? worker->getPacemaker().getTicker() : nullptr;
+  return ticker && ticker->isRunning() ? &worker->getPacemaker() : nullptr;
+}
+
+/// The child must inherit neither a blocked signal nor a running counter.
+static thread_local Pacemaker *pausedForFork = nullptr;
+
+static void pauseForFork() {
+  pausedForFork = getTickingPacemaker();
+  if (pausedForFork)
+    pausedForFork->moveTo(Place::Outside);
+  ProcessLock::beforeFork();
+}
+
+static void resumeInParent() {
+  ProcessLock::afterForkInParent();
+  if (pausedForFork) {
+    pausedForFork->moveTo(Place::InKernel);
+    pausedForFork->moveTo(Place::InForeignCode);
+  }
+}
 
 /// A child has none of its parent's threads or timers, so it starts afresh.
 static void restartInChild() {
@@ -24,8 +50,7 @@ static void restartInChild() {
 }
 
 __attribute__((constructor)) static void prepareForFork() {
-  pthread_atfork(ProcessLock::beforeFork, ProcessLock::afterForkInParent,
-                 restartInChild);
+  pthread_atfork(pauseForFork, resumeInParent, restartInChild);
 }
 
 const char *tpal_shutdown() {

@@ -8,7 +8,7 @@
 
 #include <algorithm>
 #include <climits>
-#include <csignal>
+
 #include <fstream>
 #include <link.h>
 #include <pthread.h>
@@ -121,17 +121,8 @@ int tpal::startThread(pthread_t &thread, const char *name, size_t stackSize,
   pthread_attr_init(&attributes);
   int error = pthread_attr_setstacksize(
       &attributes, stackSize + measureThreadLocalStorage());
-
-  // The thread inherits this mask. Its own faults, and profilers, still count.
-  sigset_t blocked, ownMask;
-  sigfillset(&blocked);
-  for (int number :
-       {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGPROF, SIGSEGV, SIGSYS, SIGTRAP})
-    sigdelset(&blocked, number);
-  pthread_sigmask(SIG_BLOCK, &blocked, &ownMask);
   if (!error)
     error = pthread_create(&thread, &attributes, run, argument);
-  pthread_sigmask(SIG_SETMASK, &ownMask, nullptr);
   pthread_attr_destroy(&attributes);
   if (error)
     return error;

@@ -29,8 +29,8 @@ constexpr size_t kSmallestFullStack = size_t{8} << 20;
 /// Returns a stack size that is no smaller than the calling thread's.
 size_t chooseWorkerStackSize();
 
-/// Starts a thread that has `stackSize` bytes for its frames, and takes none of
-/// the signals that are sent to the process. Returns an errno value.
+/// Starts a thread that has `stackSize` bytes for its frames. Returns an errno
+/// value.
 int startThread(pthread_t &thread, const char *name, size_t stackSize,
                 void *(*run)(void *), void *argument);
 

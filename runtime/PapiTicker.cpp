@@ -212,6 +212,10 @@ int Papi::setOverflow(int set, Nanoseconds period,
   return status;
 }
 
+static void takeOverflow(int, void *, long long, void *context) {
+  Worker::getCurrent()->takeSignal(/*isTick=*/true, context);
+}
+
 std::string tpal::checkPapi() { return Papi::get().error; }
 
 std::unique_ptr<Ticker> tpal::createPapiTicker(Nanoseconds period,
@@ -222,10 +226,12 @@ std::unique_ptr<Ticker> tpal::createPapiTicker(Nanoseconds period,
   int set, status = papi.createEventSet(set);
   if (status == PAPI_OK) {
     auto ticker = std::make_unique<PapiTicker>(papi, set);
-    status = papi.setOverflow(
-        set, period, [](int, void *, long long, void *context) {
-          Worker::getCurrent()->takeSignal(/*isTick=*/true, context);
-        });
+    // This fails if the host has an event set running on the thread.
+    status = papi.start(set);
+    if (status == PAPI_OK)
+      status = papi.stop(set, nullptr);
+    if (status == PAPI_OK)
+      status = papi.setOverflow(set, period, takeOverflow);
     if (status == PAPI_OK)
       return ticker;
   }

@@ -7,6 +7,7 @@
 #include "PingThread.h"
 
 #include "Pool.h"
+#include "Signal.h"
 #include "Worker.h"
 
 #include <algorithm>
@@ -27,6 +28,7 @@ int PingThread::start(Nanoseconds newPeriod) {
   };
   constexpr size_t kStackSize = 256 << 10;
   pthread_t started;
+  AllSignalsBlocked inherited;
   int error = startThread(started, "tpal-ping", kStackSize, live, this);
   if (!error)
     thread = started;

@@ -7,6 +7,7 @@
 #include "Pool.h"
 
 #include "Process.h"
+#include "Signal.h"
 #include "Worker.h"
 
 #include <algorithm>
@@ -128,7 +129,7 @@ void Pool::require(const tpal_descriptor &descriptor, size_t callerStack) {
   if (numCpus == 0)
     numCpus = countUsableCpus();
   unsigned size = Settings::get().workers.value_or(numCpus);
-  oversubscribed.store(size > numCpus, std::memory_order_relaxed);
+  spare.store(size - std::min(size, numCpus), std::memory_order_relaxed);
 
   size_t needed = getStackBytes(demands, fullStack);
   dismissAllBut(needed > stackSize ? 0 : size - 1);
@@ -185,15 +186,45 @@ void Pool::wakeOne() {
   wakeUp.notify_one();
 }
 
+static uint64_t countSteals() {
+  uint64_t total = 0;
+  for (Worker *worker : Pool::getAllWorkers())
+    total += worker->getCounters().steals.get();
+  return total;
+}
+
 void Pool::park(const Worker &self) {
-  constexpr std::chrono::microseconds kLastLookDelay(200);
   std::unique_lock lock(mutex);
+  sleep(lock, self, /*asSentry=*/false);
+}
+
+void Pool::standAside(const Worker &self) {
+  std::unique_lock lock(mutex);
+  if (isCrowded())
+    sleep(lock, self, /*asSentry=*/!hasSentry);
+}
+
+void Pool::sleep(std::unique_lock<std::mutex> &lock, const Worker &self,
+                 bool asSentry) {
+  constexpr std::chrono::microseconds kLastLookDelay(200);
+  // Each look takes a CPU from a worker for some 20 microseconds.
+  constexpr std::chrono::milliseconds kSentryInterval(2);
+  AllSignalsBlocked asleep;
   ++parked;
   --watching;
   auto isWoken = [&] { return wakeUps != 0 || self.isDismissed(); };
-  if (!wakeUp.wait_for(lock, kLastLookDelay, isWoken) &&
-      (hasWatcher() || !needsWatching()))
+  if (asSentry) {
+    hasSentry = true;
+    uint64_t steals;
+    do
+      steals = countSteals();
+    while (!wakeUp.wait_for(lock, kSentryInterval, isWoken) &&
+           countSteals() != steals);
+    hasSentry = false;
+  } else if (!wakeUp.wait_for(lock, kLastLookDelay, isWoken) &&
+             (hasWatcher() || !needsWatching())) {
     wakeUp.wait(lock, isWoken);
+  }
 
   if (wakeUps != 0) {
     --wakeUps;

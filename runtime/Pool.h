@@ -15,6 +15,12 @@
 // buffer outlasts. No result depends on any of this: a task that nobody steals
 // is run by its parent.
 //
+// With more threads than CPUs, the spare ones only delay short tasks. So a
+// thread that has run one parks at once if too many are awake. The first to do
+// so is the *sentry*, and while there is one, no thread is woken that would
+// have no CPU. The sentry goes back to watching when tasks stop being stolen:
+// they have become long, or are blocked, or the kernel has ended.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef TPAL_RUNTIME_POOL_H
@@ -25,6 +31,7 @@
 #include "Random.h"
 #include "tpal/abi.h"
 
+#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <deque>
@@ -69,22 +76,22 @@ public:
     return *all[other + (other >= index)];
   }
 
-  /// Whether there are more workers than CPUs, so that spinning delays work.
-  bool isOversubscribed() const {
-    return oversubscribed.load(std::memory_order_relaxed);
+  /// Whether more workers are awake than there are CPUs.
+  bool isCrowded() const {
+    return parked.load(std::memory_order_relaxed) <
+           spare.load(std::memory_order_relaxed);
   }
 
   PingThread &getPingThread() { return pingThread; }
 
   unsigned countIdle() const {
-    return watching.load(std::memory_order_relaxed) +
-           parked.load(std::memory_order_relaxed);
+    return watching.load(std::memory_order_relaxed) + countWakeable();
   }
 
   /// False if waking a thread would help.
   bool hasWatcher() const {
     // `parked` rarely changes, so it is usually in the reader's cache.
-    return parked.load(std::memory_order_relaxed) == 0 ||
+    return countWakeable() == 0 ||
            watching.load(std::memory_order_relaxed) != 0;
   }
   void ensureWatcher() {
@@ -106,6 +113,9 @@ public:
   /// Sleeps until this thread is needed to watch again, or is dismissed.
   void park(const Worker &self);
 
+  /// Parks this thread, perhaps as the sentry, if the pool is crowded.
+  void standAside(const Worker &self);
+
   /// Takes back the worker of this thread, which is ending.
   void retire(Worker &worker);
 
@@ -116,7 +126,18 @@ private:
   void dismissAllBut(size_t count);
   void startThreads(size_t count);
 
+  unsigned countWakeable() const {
+    unsigned asleep = parked.load(std::memory_order_relaxed);
+    if (!hasSentry.load(std::memory_order_relaxed))
+      return asleep;
+    return asleep - std::min(asleep, spare.load(std::memory_order_relaxed));
+  }
+
   void wakeOne();
+
+  /// Parks, given the lock.
+  void sleep(std::unique_lock<std::mutex> &lock, const Worker &self,
+             bool asSentry);
 
   struct Thread {
     pthread_t handle;
@@ -125,7 +146,9 @@ private:
 
   /// Replaced, never changed, so thieves read it without the lock.
   std::atomic<const std::vector<Worker *> *> workers{nullptr};
-  std::atomic<bool> oversubscribed{false};
+  /// The workers beyond one per CPU.
+  std::atomic<unsigned> spare{0};
+  std::atomic<bool> hasSentry{false};
   std::atomic<unsigned> parked{0};
   alignas(kCacheLine) std::atomic<unsigned> watching{0};
 

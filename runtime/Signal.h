@@ -37,6 +37,22 @@ sigevent describeTimerSignal();
 bool setSignalBlocked(bool blocked);
 bool isSignalBlocked();
 
+/// Leaves the signals that are sent to the process to the host's threads. It is
+/// not for threads that run callbacks, whose child processes would inherit it.
+class AllSignalsBlocked {
+public:
+  AllSignalsBlocked() {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+  }
+  ~AllSignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before, nullptr); }
+  AllSignalsBlocked(const AllSignalsBlocked &) = delete;
+
+private:
+  sigset_t before;
+};
+
 } // namespace tpal
 
 #endif // TPAL_RUNTIME_SIGNAL_H

@@ -7,6 +7,7 @@
 #include "Pool.h"
 #include "Worker.h"
 
+#include <ctime>
 #include <thread>
 
 using namespace tpal;
@@ -23,8 +24,14 @@ static constexpr Nanoseconds kSpinTime = 100 * kMicrosecond;
 /// longer gap between regions then costs a wake-up, at most about 1% of it.
 static constexpr Nanoseconds kWatchTime = 5 * kMillisecond;
 
+/// Beside a longer task, the switches between crowded threads cost little.
+static constexpr Nanoseconds kShortTask = kMillisecond;
+
 static void nap() {
-  std::this_thread::sleep_for(std::chrono::microseconds(50));
+  // A tick may cut this short. To sleep on for the rest could take for ever,
+  // since each attempt adds the timer's slack.
+  timespec time{0, 50 * kMicrosecond};
+  clock_nanosleep(CLOCK_MONOTONIC, 0, &time, nullptr);
 }
 
 /// Steals a task, from beneath `awaited` if that is given. Returns null once
@@ -49,7 +56,7 @@ Task *Worker::findWork(const Task *awaited, Nanoseconds patience) {
       idleSince = time;
     if (time - *idleSince >= patience)
       break;
-    if (time - *idleSince >= kSpinTime || pool.isOversubscribed())
+    if (time - *idleSince >= kSpinTime || pool.isCrowded())
       std::this_thread::yield();
   }
   return nullptr;
@@ -97,8 +104,11 @@ void Worker::serve() {
       continue;
     }
     pool.stopWatching();
-    runStolen(*task);
+    Nanoseconds duration = runStolen(*task);
     pool.startWatching();
+    // Tests want every interleaving that they can get.
+    if (duration < kShortTask && pool.isCrowded() && !hasTestBeats())
+      pool.standAside(*this);
   }
   pool.stopWatching();
   pool.retire(*this);

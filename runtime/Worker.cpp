@@ -116,7 +116,7 @@ void Worker::runReclaimed(Task &task, tpal_mark *newest) {
   task.state.store(Task::State::Done, std::memory_order_relaxed);
 }
 
-void Worker::runStolen(Task &task) {
+Nanoseconds Worker::runStolen(Task &task) {
   if (uint64_t newEdition = Edition::get(); edition != newEdition)
     catchUp(newEdition);
   counters.steals.increment();
@@ -145,13 +145,15 @@ void Worker::runStolen(Task &task) {
   scope = stolen.outer;
   running.store(suspended, std::memory_order_relaxed);
   task.credits = credits.getBalance();
-  if (now() - start >= Credits::kRefundAfter) {
+  Nanoseconds duration = now() - start;
+  if (duration >= Credits::kRefundAfter) {
     ++task.credits;
     counters.refunds.increment();
   }
   credits = ownCredits;
   // Releases the task's effects to `isDone`. It is no longer ours after this.
   task.state.store(Task::State::Done, std::memory_order_release);
+  return duration;
 }
 
 void Worker::unwindIfFailed() {

@@ -118,7 +118,8 @@ private:
   void leaveScope(Scope *outer, Place place);
   void finish(Task &task, tpal_mark *newest);
   void runReclaimed(Task &task, tpal_mark *newest);
-  void runStolen(Task &task);
+  /// Returns the time that it took.
+  Nanoseconds runStolen(Task &task);
   void unwindIfFailed();
 
   // Descriptor.cpp: following the modules' demands, and the settings.

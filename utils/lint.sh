@@ -14,5 +14,5 @@ git ls-files -z '*.cpp' ':!benchmarks' ':!examples' |
   xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 -p build --quiet
 # These are compiled by the tests and the harness, not by CMake.
 git ls-files -z '*.c' 'benchmarks/*.cpp' 'examples/*.cpp' |
-  xargs -0 -I{} clang-tidy-22 --quiet --header-filter=benchmarks/ {} -- \
-    -fopenmp -Iruntime/include
+  xargs -0 -I{} clang-tidy-22 --quiet --header-filter='(benchmarks|test)/' {} -- \
+    -fopenmp -D_GNU_SOURCE -Iruntime/include

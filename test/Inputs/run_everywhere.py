@@ -8,6 +8,7 @@ import re
 import resource
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
 
 STACK_BYTES = 8 << 20
@@ -18,17 +19,14 @@ TIMEOUT_SECONDS = 120
 class Mode:
     workers: int
     beats: str
-    flags: tuple[str, ...] = ()
 
 
 def modes(sources):
-    for form in ("--prppt=rollforward", "--prppt=poll"):
-        yield Mode(1, "every:3", (form,))
-        yield Mode(2, "random:7", (form,))
-        yield Mode(8, "every:1", (form,))
-        for source in sources.split(","):
-            yield Mode(2, source, (form,))
-    yield Mode(3, "random:1", ("--max-strip=1",))
+    yield Mode(1, "every:3")
+    yield Mode(2, "random:7")
+    yield Mode(8, "every:1")
+    for source in sources.split(","):
+        yield Mode(2, source)
 
 
 def run(command, mode=None, stdin=None):
@@ -71,8 +69,14 @@ def main(sources, libraries, program):
     resource.setrlimit(resource.RLIMIT_STACK, (STACK_BYTES, hard_limit))
 
     expected = run(["tpal-run", program, "--serial"]).stdout
-    for mode in modes(sources):
-        check(["tpal-run", program, *mode.flags], mode, expected)
+    check(["tpal-run", program], Mode(2, "demand"), expected)
+    check(["tpal-run", program, "--max-strip=1"], Mode(3, "random:1"), expected)
+    with tempfile.TemporaryDirectory() as directory:
+        for form in ("rollforward", "poll"):
+            executable = f"{directory}/{form}"
+            run(["tpal-compile", program, f"--prppt={form}", "-o", executable])
+            for mode in modes(sources):
+                check([executable], mode, expected)
 
     lowered = run(["tpal-opt", program, "--tpal-pipeline"]).stdout
     stock_runner = ["mlir-runner", "--entry-point-result=void"]
