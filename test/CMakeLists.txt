@@ -5,6 +5,7 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 add_custom_target(check-tpal
   COMMAND ${TPAL_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
-  DEPENDS tpal-compile tpal-opt tpal-run TPALPlugin tpal-runtime-tests TPALDocs
+  DEPENDS tpal-compile tpal-opt tpal-run tpal-tune TPALPlugin
+    tpal-runtime-tests TPALDocs
   USES_TERMINAL
   )
