@@ -20,15 +20,11 @@ from benchmarks.measure import Schedule, measure
 from benchmarks.peers import PEERS, Peers
 from benchmarks.results import Result
 from benchmarks.suite import Benchmark, suite
-from benchmarks.toolchain import SetupError, Toolchain
+from benchmarks.toolchain import Toolchain
 
 
 def main() -> int:
-    parser = _parser()
-    try:
-        return _run(parser.parse_args())
-    except (SetupError, OSError) as error:
-        parser.exit(2, f"error: {error}\n")
+    return options.run(_parser(), _run)
 
 
 def _sets(scale: float = 1.0) -> dict[str, Sequence[Benchmark]]:
@@ -61,7 +57,6 @@ def _parser() -> argparse.ArgumentParser:
         "tpal-{rollforward,poll}-{1,P}; for loops, {openmp,async}[-outer]; "
         "for fork-join, {openmp,tbb}-{cutoff,uncut}",
     )
-    options.add_arguments(parser)
     return parser
 
 

@@ -29,7 +29,7 @@ class Contender:
         if self.command:
             return list(self.command)
         if self.lowering is None:
-            return [toolchain.tpal_run(), str(source), *self.flags]
+            return [toolchain.tpal_tool("tpal-run"), str(source), *self.flags]
         executable = source.with_name(self.name)
         upstream.compile_executable(toolchain, self.lowering, source, executable)
         return [str(executable)]

@@ -3,13 +3,16 @@
 import argparse
 import math
 import sys
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from benchmarks import report
+from benchmarks.contenders import FORMS
+from benchmarks.fork_join import fork_join_suite
 from benchmarks.measure import Schedule
 from benchmarks.results import Result
+from benchmarks.suite import Benchmark, suite
 from benchmarks.toolchain import SetupError, Toolchain, positive_int
 
 
@@ -37,6 +40,43 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--json", type=Path, metavar="FILE", help="write raw samples")
     Toolchain.add_arguments(parser)
+
+
+def add_benchmarks(parser: argparse.ArgumentParser, default: str) -> None:
+    parser.add_argument(
+        "--benchmarks",
+        default=default,
+        metavar="NAMES",
+        help="names or glob patterns, with commas between (default: %(default)s)",
+    )
+
+
+def add_form(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--prppt",
+        choices=FORMS,
+        default=FORMS[0],
+        help="the form of a promotion point (default: %(default)s)",
+    )
+
+
+def run(
+    parser: argparse.ArgumentParser, body: Callable[[argparse.Namespace], int]
+) -> int:
+    """Adds the common options, and returns the exit status of `body`."""
+    add_arguments(parser)
+    try:
+        return body(parser.parse_args())
+    except (SetupError, OSError) as error:
+        parser.exit(2, f"error: {error}\n")
+
+
+def benchmarks(arguments: argparse.Namespace) -> Iterator[Benchmark]:
+    """Yields those that `--benchmarks` names, out of the loops and fork-join."""
+    size = scale(arguments)
+    known = {each.name: each for each in (*suite(size), *fork_join_suite(size))}
+    for name in announced(matching(arguments.benchmarks, known)):
+        yield known[name]
 
 
 def scale(arguments: argparse.Namespace) -> float:

@@ -11,11 +11,9 @@ from dataclasses import replace
 
 from benchmarks import options, report
 from benchmarks.contenders import SERIAL, Contender
-from benchmarks.fork_join import fork_join_suite
 from benchmarks.measure import measure
 from benchmarks.results import Result
-from benchmarks.suite import suite
-from benchmarks.toolchain import SetupError, Toolchain
+from benchmarks.toolchain import Toolchain
 
 # Each is a flag of tpal-run or a variable in its environment.
 _FIXED_DEFAULTS = {
@@ -37,29 +35,19 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         prog="python3 -m benchmarks.settings", description=__doc__
     )
-    parser.add_argument(
-        "--benchmarks",
-        default=_BENCHMARKS,
-        metavar="NAMES",
-        help="names or glob patterns, with commas between (default: %(default)s)",
-    )
+    options.add_benchmarks(parser, _BENCHMARKS)
     parser.add_argument(
         "--settings",
         default="*",
         metavar="NAMES",
         help="likewise, out of: " + ", ".join(_FIXED_DEFAULTS),
     )
-    options.add_arguments(parser)
-    try:
-        return _run(parser.parse_args())
-    except (SetupError, OSError) as error:
-        parser.exit(2, f"error: {error}\n")
+    return options.run(parser, _run)
 
 
 def _run(arguments: argparse.Namespace) -> int:
     toolchain = Toolchain.from_arguments(arguments)
-    scale, schedule = options.scale(arguments), options.schedule(arguments)
-    benchmarks = {each.name: each for each in (*suite(scale), *fork_join_suite(scale))}
+    schedule = options.schedule(arguments)
     settings = options.matching(arguments.settings, list(_FIXED_DEFAULTS))
 
     threads = {"TPAL_NUM_THREADS": str(toolchain.workers)}
@@ -68,10 +56,10 @@ def _run(arguments: argparse.Namespace) -> int:
     entrants = [chosen, replace(chosen, name=_CONTROL), *fixed]
     reference = Contender(SERIAL, flags=("--serial",))
 
-    results = []
-    for name in options.announced(options.matching(arguments.benchmarks, benchmarks)):
-        benchmark = benchmarks[name]
-        results.append(measure(benchmark, [reference, *entrants], toolchain, schedule))
+    results = [
+        measure(benchmark, [reference, *entrants], toolchain, schedule)
+        for benchmark in options.benchmarks(arguments)
+    ]
     print(_markdown(results, [each.name for each in entrants], toolchain.workers))
     return options.conclude(arguments, results, toolchain.workers)
 

@@ -48,8 +48,8 @@ class Toolchain:
     def llvm_tool(self, name: str) -> str:
         return _existing(self.llvm / "bin" / name, "install it or pass --llvm")
 
-    def tpal_run(self) -> str:
-        return _existing(self.build / "bin" / "tpal-run", "run make or pass --build")
+    def tpal_tool(self, name: str) -> str:
+        return _existing(self.build / "bin" / name, "run make or pass --build")
 
 
 def positive_int(text: str) -> int:
