@@ -1,0 +1,1 @@
+"""Benchmarks of `tpal.jit` against Numba."""

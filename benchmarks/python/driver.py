@@ -1,0 +1,57 @@
+"""One contender: the other side of the conversation in benchmarks/process.py.
+
+Usage: driver.py {tpal,numba,serial} PICKLE. A checksum counts wrong elements.
+"""
+
+import pickle
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import tpal
+from benchmarks.python import kernels
+
+
+def _compile(compiler: str, function: Callable[..., None]) -> Any:
+    if compiler == "tpal":
+        return tpal.jit(function)
+    import numba
+
+    vars(kernels)["prange"] = numba.prange
+    return numba.njit(parallel=compiler == "numba", cache=True)(function)
+
+
+def _count_wrong(out: kernels.Array, answer: kernels.Array) -> int:
+    if np.array_equal(out, answer):
+        return 0
+    return int(np.count_nonzero(~np.isclose(out, answer, rtol=1e-9, atol=1e-9)))
+
+
+def main(compiler: str, problem: str) -> None:
+    name, arguments, answer = pickle.loads(Path(problem).read_bytes())
+    kernel = _compile(compiler, getattr(kernels, name))
+    # The runs of a turn follow one another at once, and are checked afterwards.
+    outs = [np.empty_like(answer) for _ in range(2)]
+    kernel(outs[0], *arguments)
+    sys.stdin.readline()
+    print("ready", flush=True)
+
+    for line in sys.stdin:
+        turn = outs[: line.count("r")]
+        for out in turn:
+            out.fill(np.nan)
+        times = []
+        for out in turn:
+            start = time.perf_counter_ns()
+            kernel(out, *arguments)
+            times.append(time.perf_counter_ns() - start)
+        for elapsed, out in zip(times, turn, strict=True):
+            print(elapsed, _count_wrong(out, answer), flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
