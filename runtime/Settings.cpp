@@ -53,16 +53,21 @@ namespace {
 struct SourceName {
   BeatSource source;
   string_view name;
+  /// The default period. The TPAL paper's sources have the paper's.
+  unsigned periodUs = 30;
   /// If an argument follows the name, its least value.
   std::optional<uint64_t> leastArgument = std::nullopt;
 };
 } // namespace
 
 static constexpr SourceName kSourceNames[] = {
-    {BeatSource::Demand, "demand"},     {BeatSource::Ping, "ping"},
-    {BeatSource::Timer, "timer"},       {BeatSource::Papi, "papi"},
-    {BeatSource::Off, "off"},           {BeatSource::Every, "every:", 1},
-    {BeatSource::Random, "random:", 0},
+    {BeatSource::Demand, "demand"},
+    {BeatSource::Ping, "ping", 100},
+    {BeatSource::Timer, "timer", 100},
+    {BeatSource::Papi, "papi", 100},
+    {BeatSource::Off, "off"},
+    {BeatSource::Every, "every:", 30, 1},
+    {BeatSource::Random, "random:", 30, 0},
 };
 
 static bool parseSource(string_view text, Settings &settings) {
@@ -70,6 +75,8 @@ static bool parseSource(string_view text, Settings &settings) {
     if (!consumePrefix(text, known.name))
       continue;
     settings.source = known.source;
+    if (!settings.isPeriodChosen)
+      settings.period = known.periodUs * kMicrosecond;
     return known.leastArgument
                ? parseNumber(text, *known.leastArgument, UINT64_MAX,
                              settings.sourceArgument)
@@ -91,6 +98,7 @@ static bool parsePeriod(string_view text, Settings &settings) {
   if (!parseNumber(text, 0.1, 1e7, microseconds))
     return false;
   settings.period = static_cast<Nanoseconds>(microseconds * kMicrosecond);
+  settings.isPeriodChosen = true;
   return true;
 }
 

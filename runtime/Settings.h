@@ -44,6 +44,8 @@ struct Settings {
   uint64_t sourceArgument = 0;
   /// The time between ticks, or the running time that earns one promotion.
   Nanoseconds period = 30 * kMicrosecond;
+  /// Unless it is, the period follows the source.
+  bool isPeriodChosen = false;
   int signal = 0;
   bool printStats = false;
   /// These override the fields of every module's `tpal_descriptor`.

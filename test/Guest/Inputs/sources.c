@@ -62,7 +62,9 @@ static void hasSettings(void) {
   EXPECT(tpal_get_num_workers() == 2 && tpal_get_period_us() == 30);
   EXPECT(strcmp(tpal_get_heartbeat(), "demand") == 0 && !tpal_take_error());
 
-  EXPECT(!tpal_set_period_us(12.5) && tpal_get_period_us() == 12.5);
+  EXPECT(!tpal_set_heartbeat("ping") && tpal_get_period_us() == 100);
+  EXPECT(!tpal_set_period_us(12.5) && !tpal_set_heartbeat("timer"));
+  EXPECT(tpal_get_period_us() == 12.5);
   EXPECT(!tpal_set_heartbeat("every:2") &&
          strcmp(tpal_get_heartbeat(), "every:2") == 0);
   runKernel();
