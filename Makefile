@@ -1,5 +1,5 @@
 # CMake and Ninja do the work. Away from Debian, set MLIR_DIR.
-.PHONY: all demo test bench docs lint wheel check-wheel clean
+.PHONY: all demo test soak bench docs lint wheel check-wheel clean
 
 all:
 	@utils/configure.sh
@@ -11,6 +11,9 @@ demo: all
 test: all
 	@cmake --build build --target check-tpal
 	@.venv/bin/pytest -q
+
+soak: all
+	@python3 -m utils.fuzz --count 10000
 
 bench: all
 	@python3 -m benchmarks

@@ -18,7 +18,10 @@ class Toolchain:
     workers: int
 
     @staticmethod
-    def add_arguments(parser: argparse.ArgumentParser) -> None:
+    def add_arguments(
+        parser: argparse.ArgumentParser,
+        workers_help: str = "workers for parallel contenders",
+    ) -> None:
         parser.add_argument(
             "--build",
             type=Path,
@@ -37,7 +40,7 @@ class Toolchain:
             type=positive_int,
             default=len(os.sched_getaffinity(0)),
             metavar="P",
-            help="workers for parallel contenders (default: %(default)s, one per core)",
+            help=f"{workers_help} (default: %(default)s, one per core)",
         )
 
     @staticmethod
