@@ -41,9 +41,9 @@ std::optional<unsigned> tpal::readCpuQuota(const std::string &root) {
   std::string id, controllers, path;
   while (std::getline(groups, id, ':') &&
          std::getline(groups, controllers, ':') && std::getline(groups, path)) {
-    std::string mount = root + "/sys/fs/cgroup";
+    std::string mount = root + "/sys/fs/cgroup/";
     if (("," + controllers + ",").find(",cpu,") != std::string::npos)
-      mount += "/" + (exists(mount + "/" + controllers) ? controllers : "cpu");
+      mount += exists(mount + controllers) ? controllers : "cpu";
     else if (!controllers.empty())
       continue;
 

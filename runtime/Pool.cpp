@@ -70,7 +70,7 @@ Worker &Pool::attachCaller() {
   std::unique_lock lock(pool.mutex);
   Worker &worker = pool.takeWorker();
   lock.unlock();
-  worker.bindToThisThread(/*isPoolThread=*/false);
+  worker.bindToThisThread(/*isOfPool=*/false);
   pthread_setspecific(getRetirementKey(), &worker);
   return worker;
 }

@@ -192,6 +192,7 @@ static void leavesOthersToTheHost(void) {
   EXPECT(sumOverPair(takesSigterm) == 2);
 }
 
+// NOLINTNEXTLINE(bugprone-signal-handler): it is made for handlers.
 static void interrupt(int number) { tpal_interrupt("time is up"); }
 
 static int64_t returnOne(int64_t iteration) { return 1; }

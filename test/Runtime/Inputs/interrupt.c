@@ -13,6 +13,7 @@
 typedef int64_t Kernel(int64_t);
 Kernel counts, spins, recurses, forks, repeats, fibonacci;
 
+// NOLINTNEXTLINE(bugprone-signal-handler): it is made for handlers.
 static void interrupt(int number) { tpal_interrupt("time is up"); }
 
 int main(void) {
