@@ -1,7 +1,6 @@
 """The unit of IR that is parsed, verified, printed and transformed."""
 
 import os
-from pathlib import Path
 from typing import Self
 
 from . import _builder
@@ -25,7 +24,8 @@ class Module:
     def parse(cls, source: str | bytes | os.PathLike[str]) -> Self:
         """Reads and verifies text or bytecode, or the file at a `pathlib.Path`."""
         if isinstance(source, os.PathLike):
-            return cls._of(Storage.parse(Path(source).read_bytes(), os.fspath(source)))
+            with open(source, "rb") as file:
+                return cls._of(Storage.parse(file.read(), os.fspath(source)))
         if not isinstance(source, str | bytes):
             raise TypeError(f"expected text, bytecode or a path, not {source!r}")
         return cls._of(Storage.parse(source, "<string>"))
