@@ -75,7 +75,6 @@ def _measure(
                 "TPAL_NUM_THREADS": str(toolchain.workers),
                 "NUMBA_NUM_THREADS": str(toolchain.workers),
                 "NUMBA_THREADING_LAYER": layer,
-                # Numba's cache does not tell serial code from parallel.
                 "NUMBA_CACHE_DIR": f"{directory}/{name}",
                 "TPAL_CACHE_DIR": f"{directory}/{name}",
             }
@@ -108,7 +107,7 @@ def _sections(results: Sequence[Result]) -> list[str]:
             }
         )
     return [
-        *report.times_sections("Median times, ms; serial is Numba's", results),
+        *report.times_sections("Median times, ms; serial is TPAL's elision", results),
         "## Against Numba's parallel mode",
         "Medians of paired time ratios, with quartiles. Lower is better.",
         report.table(rows),

@@ -17,23 +17,26 @@ from benchmarks.python import kernels
 
 
 def _compile(compiler: str, function: Callable[..., None]) -> Any:
-    if compiler == "tpal":
-        return tpal.jit(function)
+    if compiler != "numba":
+        return tpal.jit(function, serial=compiler == "serial")
     import numba
 
     vars(kernels)["prange"] = numba.prange
-    return numba.njit(parallel=compiler == "numba", cache=True)(function)
+    return numba.njit(parallel=True, cache=True)(function)
 
 
-def _count_wrong(out: kernels.Array, answer: kernels.Array) -> int:
-    if np.array_equal(out, answer):
-        return 0
-    return int(np.count_nonzero(~np.isclose(out, answer, rtol=1e-9, atol=1e-9)))
+def _count_wrong(
+    out: kernels.Array, answer: kernels.Array, slack: kernels.Array
+) -> int:
+    """Overwrites `out`, since fresh memory would cost more than the run did."""
+    out -= answer
+    return out.size - int(np.count_nonzero(np.abs(out, out) <= slack))
 
 
 def main(compiler: str, problem: str) -> None:
     name, arguments, answer = pickle.loads(Path(problem).read_bytes())
     kernel = _compile(compiler, getattr(kernels, name))
+    slack = 1e-9 * (1 + np.abs(answer))
     # The runs of a turn follow one another at once, and are checked afterwards.
     outs = [np.empty_like(answer) for _ in range(2)]
     kernel(outs[0], *arguments)
@@ -50,7 +53,7 @@ def main(compiler: str, problem: str) -> None:
             kernel(out, *arguments)
             times.append(time.perf_counter_ns() - start)
         for elapsed, out in zip(times, turn, strict=True):
-            print(elapsed, _count_wrong(out, answer), flush=True)
+            print(elapsed, _count_wrong(out, answer, slack), flush=True)
 
 
 if __name__ == "__main__":

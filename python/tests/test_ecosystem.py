@@ -56,6 +56,7 @@ def test_notebook(run_cell):
     step = "@tpal.jit\ndef step(i):\n    return {}\n"
     run_cell("import tpal\nSCALE = 1\n" + step.format("i"))
     run_cell(
+        "%%time\n"
         "@tpal.jit\n"
         "def total(n):\n"
         "    s = 0\n"

@@ -115,8 +115,8 @@ Module::Module(const Module &input, StringRef pipeline) {
   OwningOpRef<ModuleOp> copy = input.getVerifiedCopy();
   // Accept the form that mlir-opt takes, too.
   pipeline = pipeline.trim();
-  if (pipeline.consume_front("builtin.module("))
-    pipeline.consume_back(")");
+  if (pipeline.ends_with(")") && pipeline.consume_front("builtin.module("))
+    pipeline = pipeline.drop_back();
   messages = attempt([&]() -> LogicalResult {
     // Owned by this frame, so that a crash leaks it.
     OwningOpRef<ModuleOp> module = std::move(copy);
