@@ -21,6 +21,7 @@ add_tpal_python_module(_compiler
   lib/compile/Buffers.cpp
   lib/compile/Compile.cpp
   lib/compile/Link.cpp
+  lib/compile/Recursion.cpp
   lib/compile/Signature.cpp
   lib/ir/Bindings.cpp
   lib/ir/Context.cpp
@@ -42,6 +43,7 @@ add_tpal_python_module(_runtime
   lib/call/Heap.cpp
   lib/call/Interrupt.cpp
   lib/call/Slot.cpp
+  lib/call/Stack.cpp
   lib/call/ValueGuard.cpp
 
   LINK_LIBS

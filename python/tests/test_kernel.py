@@ -3,6 +3,7 @@
 import array
 import gc
 import inspect
+import pydoc
 import sys
 import threading
 import traceback
@@ -49,6 +50,7 @@ def axpy(a, x, y):
 def test_it_looks_like_the_function():
     assert (axpy.__name__, axpy.__doc__) == ("axpy", "Adds a times x to y.")
     assert list(inspect.signature(axpy).parameters) == ["a", "x", "y"]
+    assert "axpy(a, x, y)" in pydoc.plain(pydoc.render_doc(axpy))
     assert axpy.py_func is axpy.__wrapped__
     assert repr(axpy) == f"<tpal.Kernel {__name__}.axpy>"
     with pytest.raises(TypeError, match="takes a Python function, not str"):
@@ -94,6 +96,10 @@ class Point(NamedTuple):
     x: float
     y: float
 
+    @tpal.jit
+    def norm(self):
+        return np.hypot(self.x, self.y)
+
 
 def test_tuples_and_functions_as_arguments():
     @tpal.jit
@@ -102,6 +108,7 @@ def test_tuples_and_functions_as_arguments():
 
     assert apply(np.sqrt, Point(4.0, 9.0)) == Point(3, 2)
     assert apply(tpal.jit(lambda x: -x), Point(4.0, 9.0)).x == -9
+    assert Point(3.0, 4.0).norm() == 5
 
 
 def test_refused_arguments():
@@ -148,9 +155,11 @@ def test_overlapping_arguments_give_the_serial_result(beats):
 
 
 def test_disjoint_arguments_need_no_checks_for_aliasing():
-    x, y = np.ones(3), np.ones(3)
-    assert "vector.body" in axpy.llvm(1.0, x, y)
-    assert "memcheck" not in axpy.llvm(1.0, x, y)
+    kernel, args = tpal.jit(axpy), (1.0, np.ones(3), np.ones(3))
+    assert "memcheck" in tpal.compile(kernel.mlir(*args)).llvm()
+    listing = kernel.llvm(*args)
+    assert "vector.body" in listing
+    assert "memcheck" not in listing
 
 
 SCALE = 2
@@ -306,3 +315,26 @@ def test_a_recursive_kernel_is_collected():
     alive = make()
     gc.collect()
     assert alive() is None
+
+
+@pytest.mark.parametrize("prppt", ["poll", "rollforward"])
+def test_endless_recursion_raises_on_any_worker(beats, prppt):
+    @tpal.jit
+    def chain(n):
+        return 0.0 if n == 0 else np.sqrt(chain(n - 1) + 2)
+
+    @tpal.jit(max_strip=1, prppt=prppt)
+    def chains(depths):
+        total = 0.0
+        for i in tpal.prange(len(depths)):
+            total += chain(depths[i])
+        return total
+
+    depths = np.full(64, 10_000)
+    assert chains(depths) == 128
+    for index in (0, 40, 63):
+        with pytest.raises(RecursionError):
+            chains(np.where(np.arange(64) == index, -1, depths))
+    with ThreadPoolExecutor(1) as pool, pytest.raises(RecursionError):
+        pool.submit(chain, -1).result()
+    assert chains(depths) == 128

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 from collections.abc import Callable, Iterator, Sequence
-from types import FunctionType
+from types import FunctionType, MethodType
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, overload
 
 import numpy as np
@@ -227,6 +227,10 @@ class Kernel(_runtime.Callable, Generic[P, R]):
         return functools.partial(
             _arguments.call, chosen.entry, chosen.slots, [*leaves, *arrays], names
         )
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        """Binds as a function does, which also makes help() and doctest see one."""
+        return self if instance is None else MethodType(self, instance)
 
     def __repr__(self) -> str:
         return f"<tpal.Kernel {self.__module__}.{self.__qualname__}>"

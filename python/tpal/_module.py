@@ -29,7 +29,8 @@ def _vet(source: bytes) -> bytes:
     from tpal import ir
 
     try:
-        return ir.Module.parse(source).bytecode()
+        with _program.compiler_lock:
+            return ir.Module.parse(source).bytecode()
     except ir.Error as error:
         diagnostic = Diagnostic("error", str(error), "", 0, 0, str(error))
         raise CompileError([diagnostic]) from None

@@ -8,6 +8,7 @@
 
 #include "Heap.h"
 #include "NumPy.h"
+#include "Stack.h"
 #include "tpal/tpal.h"
 
 #include <cstring>
@@ -64,6 +65,8 @@ void *Code::resolve(const std::string &symbol) {
   prints |= symbol.find("print") != std::string::npos || symbol == "puts" ||
             symbol == "putchar";
   if (void *address = Heap::lookup(symbol, tracked))
+    return address;
+  if (void *address = lookupStackCheck(symbol))
     return address;
   for (const auto &handle : handles)
     if (void *address = dlsym(handle.get(), symbol.c_str()))

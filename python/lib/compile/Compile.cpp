@@ -8,6 +8,7 @@
 
 #include "../Guard.h"
 #include "Buffers.h"
+#include "Recursion.h"
 #include "TPAL/Conversion/LinalgToTPAL/Passes.h"
 #include "TPAL/InitAll.h"
 #include "TPAL/Pipelines/Pipeline.h"
@@ -201,7 +202,10 @@ LogicalResult Compiler::run(StringRef source) {
   std::unique_ptr<llvm::Module> optimized = buildLLVMModule(
       *module, llvmContext, **machine,
       options.rollforward ? PointForm::Rollforward : PointForm::Poll);
-  return optimized ? report(emit(*optimized, **machine)) : failure();
+  if (!optimized)
+    return failure();
+  checkStackInRecursions(*optimized);
+  return report(emit(*optimized, **machine));
 }
 
 Compilation python::compile(StringRef source, const CompileOptions &options) {

@@ -1,0 +1,22 @@
+//===- Stack.h - Each thread's limit for recursion --------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_PYTHON_CALL_STACK_H
+#define TPAL_PYTHON_CALL_STACK_H
+
+#include <string_view>
+
+namespace mlir::tpal::python {
+
+/// The message with which a recursion that is too deep fails its call.
+inline constexpr const char *kOutOfStack = "tpal: out of stack";
+
+/// Returns the value of one of the symbols of StackCheck.h, or null.
+void *lookupStackCheck(std::string_view symbol);
+
+} // namespace mlir::tpal::python
+
+#endif // TPAL_PYTHON_CALL_STACK_H
