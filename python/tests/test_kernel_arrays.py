@@ -157,6 +157,7 @@ def test_linear_algebra(a, x):
 def test_index_arrays_and_masks(x, picks, a):
     gathered = x[picks] * 2, x[x > 0], a[picks], a[:, picks], a[a > 1], np.where(a > 0)
     x[picks] += 1
+    a[picks, picks[::-1]] += a[::-1][picks, picks]
     a[a < 0] = 0
     x[:4] = x[picks]
     return gathered
@@ -244,3 +245,20 @@ def test_temporaries_are_freed_as_the_kernel_runs(run_script):
         print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
     """)
     assert int(growth) < 8 * 1024
+
+
+@agrees(A)
+def test_comprehensions_and_index_iterators(a):
+    total = 0.0
+    for i, j in np.ndindex(a.shape):
+        total += a[i, j] * i
+    for (_, j), item in np.ndenumerate(a.T):
+        total += item * j
+    table = np.array([[i * j for j in range(3)] for i in range(2)], dtype="f4")
+    return total, table, np.array([x for x in a[0] if x > 9])
+
+
+@agrees((X, np.array([0.5, np.nan, -9, 9])))
+def test_signal_functions(x, y):
+    line = np.convolve(x, x[:4], "same"), np.interp(y, np.sort(x), x), np.tile(y, 2)
+    return line, np.nanmean(y), np.nanmax(y)

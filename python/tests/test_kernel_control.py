@@ -102,6 +102,13 @@ def test_sentinel_that_the_elements_cannot_hold(x):
     return least, index, huge
 
 
+@agrees(*[(X, lo, k) for lo in (-6, 0, 3, 20) for k in (-4, 0, 5)])
+def test_indices_that_may_be_negative(x, lo, k):
+    for i in range(lo, 9):
+        j = 2 * i + k
+        x[i] += x[j] - x[k - i] + x[i * i - 30]
+
+
 @agrees(True, False)
 def test_variable_changes_type_on_a_path_that_leaves(flag):
     index = 1

@@ -59,15 +59,16 @@ def test_spellings_of_extremes(x):
 
 @agrees_in_parallel(N, X)
 def test_positions_of_extremes(x):
-    high, first, low, last = -np.inf, -1, 1000, -1
+    high, first, low, last, best = -np.inf, -1, 1000, -1, (x[0], 0)
     for i in prange(len(x)):
+        best = max(best, (x[i], i))
         value = x[i]
         if value > high:
             high, first = value, i
         if value <= low:
             last = i
             low = value
-    return float(high), first, low, last
+    return float(high), first, low, last, best
 
 
 @agrees_in_parallel((X, 3.9), (X, 5.0))

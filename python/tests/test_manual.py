@@ -1,8 +1,11 @@
 import re
 from pathlib import Path
 
+import pytest
 
-def test_the_examples_in_the_manual_run(run_script):
-    page = (Path(__file__).parents[2] / "docs/python.md").read_text()
+
+@pytest.mark.parametrize("name", ["python.md", "python-kernels.md"])
+def test_the_examples_in_the_manual_run(run_script, name):
+    page = (Path(__file__).parents[2] / "docs" / name).read_text()
     examples = re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
     assert run_script("\n".join([*examples, "print('done')"])) == "done\n"

@@ -80,7 +80,7 @@ def allocate(dtype: DType, shape: Sequence[Number], layout: Layout = "C") -> Arr
     """Returns a new, contiguous array. No size may be negative."""
     buffer = _allocate(dtype, product(tuple(shape)))
     # Each iteration of each prange gets a buffer of its own.
-    base = buffer.memref._replace(varies=emit.ANYTHING)
+    base = buffer.memref._replace(varies=emit.anything())
     place = Strided(base, ZERO, contiguous_strides(shape, layout))
     return make_view(place, dtype, shape, layout, frozenset({buffer}))
 

@@ -9,10 +9,15 @@ from functools import cache, partial
 from types import FunctionType
 from typing import Any
 
+import numpy as np
+
 from tpal._frontend import emit, generators, library, liveness
+from tpal._frontend.buffers import allocate
 from tpal._frontend.elementwise import force
 from tpal._frontend.expressions import Expressions
-from tpal._frontend.regions import fork_join
+from tpal._frontend.machine import ZERO, literal
+from tpal._frontend.regions import build, fork_join
+from tpal._frontend.sequences import as_operand
 from tpal._frontend.units import Closure, Unit
 from tpal._frontend.values import Record, Value, describe, make_tuple
 from tpal._intrinsics import fold, par
@@ -91,11 +96,15 @@ class Calls(Expressions):
         match node.args, node.keywords:
             case _, [] if thing is par:
                 return self._par(node.args)
-            case [ast.GeneratorExp() | ast.ListComp() as generator], []:
-                if generators.can_consume(thing):
-                    unit = self.unit.child(node, generators.rewrite(thing, generator))
+            case [ast.GeneratorExp() | ast.ListComp() as generator, *rest], named:
+                if thing is np.array and generators.can_consume(thing, generator):
+                    array = self._comprehension(generator)
+                    if not rest and not named:
+                        return array
+                    arguments, node = [array], ast.Call(node.func, rest, named)
+                elif generators.can_consume(thing, generator) and not (rest or named):
                     items = self.compute(generator.generators[0].iter)
-                    return self.call(self.close(unit, []), [items], {})
+                    return self._consume(thing, generator, items, NONE)
         names = [each.arg for each in node.keywords if each.arg]
         if len(names) < len(node.keywords):
             raise UnsupportedError(
@@ -107,6 +116,29 @@ class Calls(Expressions):
         count = len(values) - len(names)
         keywords = dict(zip(names, values[count:], strict=True))
         return self.call(function, arguments + values[:count], keywords)
+
+    def _consume(
+        self,
+        consumer: object,
+        generator: generators.Generator,
+        items: Value,
+        model: Value,
+    ) -> Value:
+        unit = self.unit.child(
+            (generator, consumer), generators.rewrite(consumer, generator)
+        )
+        return self.call(self.close(unit, []), [items, model], {})
+
+    def _comprehension(self, node: generators.Generator) -> Value:
+        """`np.array([...])`"""
+        items = self.compute(node.generators[0].iter)
+        trial = build(
+            emit.Scope(emit.current()),
+            lambda: as_operand(self._consume(next, node, items, NONE)),
+        )
+        element = trial.result or literal(0.0)
+        shape = (ZERO,) * (1 + getattr(element, "ndim", 0))
+        return self._consume(np.array, node, items, allocate(element.dtype, shape))
 
     def _par(self, nodes: list[ast.expr]) -> Value:
         """A lambda's body becomes its branch, so that a recursion calls directly."""

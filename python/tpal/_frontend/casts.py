@@ -18,6 +18,7 @@ from tpal._frontend.machine import (
     mlir_type,
     part_dtype,
     parts,
+    require_64_bits,
     select,
     typed_literal,
 )
@@ -73,6 +74,8 @@ def _cast(x: Number, dtype: DType) -> Number:
             "take its `.real` part, or its `abs()`",
         )
     if x.constant is not None and (x.is_integer or dtype.kind in "fc"):
+        if dtype.kind in "iu":
+            require_64_bits(x.constant)
         return typed_literal(x.constant, dtype)
     if dtype.kind == "c":
         return make_complex(*(_cast(part, part_dtype(dtype)) for part in parts(x)))

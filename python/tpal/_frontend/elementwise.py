@@ -44,8 +44,6 @@ Point = Sequence[Number]
 #: A loop that is never longer than this is not worth marking as parallel.
 _MAX_SERIAL_SIZE = 256
 
-_COLD_LOOP = "#llvm.loop_annotation<disableNonforced = true>"
-
 
 def as_lazy(value: Value | None) -> Lazy:
     if isinstance(value, Lazy):
@@ -103,8 +101,6 @@ def map_elements(function: Callable[..., Number], *operands: Value | None) -> Va
 def _serial_nest(
     shape: Shape, initial: T, body: Callable[[Point, T], T], cold: bool
 ) -> T:
-    attributes = {"loop_annotation": emit.parse_attribute(_COLD_LOOP)} if cold else None
-
     def nest(point: Point, state: T) -> T:
         if len(point) == len(shape):
             return body(point, state)
@@ -113,7 +109,7 @@ def _serial_nest(
             shape[len(point)],
             state,
             lambda index, inner: nest((*point, index), inner),
-            attributes,
+            is_cold=cold,
         )
 
     return nest((), initial)

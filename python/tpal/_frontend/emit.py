@@ -19,8 +19,8 @@ from tpal._lowered import Failure
 if TYPE_CHECKING:
     from tpal._frontend.buffers import Buffer
 
-#: The `varies` of a value about which nothing is known.
-ANYTHING = -1
+#: The bit of `varies` for what is neither a prange's counter nor a parameter.
+UNTRACKED = 1 << 31
 
 #: The `depth` of a constant, which every region can use.
 EVERYWHERE = -1
@@ -62,16 +62,20 @@ class Output:
         return name
 
     def declare(
-        self, stem: str, name: str, attributes: Callable[[], dict[str, Any]]
+        self,
+        stem: str,
+        name: str,
+        attributes: Callable[[], dict[str, Any]],
+        key: object = None,
     ) -> ir.Attribute:
-        """Returns the symbol of a private op `name`, which is made only once."""
-        if stem not in self._symbols:
-            symbol = self._symbols[stem] = self.reserve(stem)
+        """Returns the symbol of a private op, made once for each `stem` and `key`."""
+        if (stem, key) not in self._symbols:
+            symbol = self._symbols[stem, key] = self.reserve(stem)
             own = {"sym_name": symbol, "sym_visibility": "private"}
             regions: list[list[ir.Block]] = [[]] if name == "func.func" else []
             with self.module:
                 ir.create(name, [], [], own | attributes(), regions)
-        return ir.symbol(self._symbols[stem])
+        return ir.symbol(self._symbols[stem, key])
 
 
 @dataclass(eq=False)
@@ -130,6 +134,11 @@ class Scope:
 
 _current: ContextVar[Scope] = ContextVar("scope")
 current = _current.get
+
+
+def anything() -> int:
+    """Returns the `varies` of a new value about which nothing is known."""
+    return current().pranges | UNTRACKED
 
 
 def ops(

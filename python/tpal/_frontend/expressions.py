@@ -38,6 +38,8 @@ class Expressions(Frame):
             if visit is None:
                 raise unsupported(node)
             value: Value = visit(node)
+            if node in self.natural_indices and isinstance(value, Number):
+                return value.within(0)
             return value
 
     def compute(self, node: ast.expr) -> Value:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import inf, log
+from math import inf, log, nan
 
 from tpal import ir
 from tpal._frontend import emit
@@ -99,7 +99,10 @@ def power(base: Number, exponent: Number) -> Number:
         return unrolled_power(inverse, abs(whole))
     if base.dtype.kind == "f":
         return base.apply("math.powf", exponent)
-    at_zero = select(truth(exponent), base.like(0), 1)
+    vanishes = select(
+        parts(exponent)[0] > 0, base.like(0), base.like(complex(nan, nan))
+    )
+    at_zero = select(truth(exponent), vanishes, 1)
     return select(truth(base), complex_exp(exponent * complex_log(base)), at_zero)
 
 

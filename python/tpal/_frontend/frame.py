@@ -41,8 +41,10 @@ class Frame:
         #: The loops around the statement being emitted, and the pranges among them.
         self.loops: list[ast.For | ast.While] = []
         self.pranges: list[ast.For] = []
-        #: The calls of `tpal.fold` that are reductions.
-        self.folds: set[ast.stmt] = set()
+        #: The statements that update the reductions of those pranges.
+        self.updates: set[ast.stmt] = set()
+        #: The indices that the copy of a loop being emitted takes not to be negative.
+        self.natural_indices: set[ast.expr] = set()
         #: The reads that have so far found no value on any path.
         self.unbound_reads: dict[ast.Name, None] = {}
 
@@ -120,7 +122,7 @@ class Frame:
 
     def note_store(self, store: races.Store) -> None:
         store.check()
-        if store.address != emit.ANYTHING:
+        if not store.address & emit.UNTRACKED:
             self.instance.stores[store] = None
 
     def evaluate(self, node: ast.expr) -> Value:

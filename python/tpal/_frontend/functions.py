@@ -244,9 +244,9 @@ class Program:
         emit.current().callees.add(callee.symbol)
         given = list(passing.arrays_in(arguments))
         # What it reads from arrays may have been put there by an atomic.
-        varies = emit.ANYTHING if given or callee.arrays else union(operands)
+        varies = emit.anything() if given or callee.arrays else union(operands)
         if any(isinstance(slot, ArrayKind) for slot in passing.slots(callee.result)):
-            varies = emit.ANYTHING
+            varies = emit.anything()
         attributes = {"callee": ir.symbol(callee.symbol)}
         results = emit.ops(
             "func.call", operands, passing.types(callee.result), attributes, (), varies

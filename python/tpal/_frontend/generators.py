@@ -6,6 +6,8 @@ import ast
 import math
 from typing import Any
 
+import numpy as np
+
 _EXTREME = """
 seen = False
 LOOP:
@@ -16,7 +18,20 @@ if not seen: raise ValueError("the iterable is empty")
 return best
 """
 
+_ARRAY = """
+count = at = 0
+LOOP: count += 1
+out = model
+LOOP:
+ value = ELEMENT
+ if at == 0: out = empty((count, *shape(value)), model.dtype)
+ out[at] = value
+ at += 1
+return out
+"""
+
 #: For each consumer, the body of a function. `LOOP:` stands for the generator's.
+#: `np.array` needs a `model` of its result, whose type `next` gives.
 _TEMPLATES: dict[Any, str] = {
     sum: "total = 0\nLOOP: total = total + ELEMENT\nreturn total",
     math.prod: "total = 1\nLOOP: total = total * ELEMENT\nreturn total",
@@ -24,32 +39,46 @@ _TEMPLATES: dict[Any, str] = {
     all: "LOOP:\n if not ELEMENT: return False\nreturn True",
     min: _EXTREME,
     max: _EXTREME,
+    next: "LOOP: return ELEMENT\nraise StopIteration",
+    np.array: _ARRAY,
+}
+_GLOBALS: dict[str, Any] = {
+    "ValueError": ValueError,
+    "StopIteration": StopIteration,
+    "empty": np.empty,
+    "shape": np.shape,
 }
 
+Generator = ast.GeneratorExp | ast.ListComp
 
-def can_consume(consumer: object) -> bool:
+
+def can_consume(consumer: object, generator: Generator) -> bool:
+    if consumer is (next if isinstance(generator, ast.ListComp) else np.array):
+        return False
     return any(consumer is each for each in _TEMPLATES)
 
 
 class _Filler(ast.NodeTransformer):
-    def __init__(
-        self, consumer: object, generator: ast.GeneratorExp | ast.ListComp
-    ) -> None:
-        self._consumer = consumer
+    def __init__(self, consumer: object, generator: Generator) -> None:
         self._generator = generator
+        self._things: dict[str, Any] = _GLOBALS | {"CONSUMER": consumer}
+
+    def _constant(self, thing: Any) -> ast.expr:
+        return ast.copy_location(ast.Constant(thing), self._generator)
 
     def visit(self, node: ast.AST) -> Any:
-        generator = self._generator
-        node = ast.copy_location(self.generic_visit(node), generator)
-        match node:
+        element = self._generator.elt
+        match ast.copy_location(self.generic_visit(node), self._generator):
+            case ast.Name("ELEMENT") if isinstance(element, ast.ListComp):
+                call = ast.Call(self._constant(np.array), [element], [])
+                return ast.copy_location(call, element)
             case ast.Name("ELEMENT"):
-                return generator.elt
-            case ast.Name("CONSUMER" | "ValueError" as name):
-                thing: Any = self._consumer if name == "CONSUMER" else ValueError
-                return ast.copy_location(ast.Constant(thing), generator)
-            case ast.Name(name):
+                return element
+            case ast.Name(name) if name in self._things:
+                return self._constant(self._things[name])
+            case ast.Name(name) as variable:
                 # No name of the user's has a dot.
-                node.id = f".{name}"
+                variable.id = f".{name}"
             case ast.While(_, body):
                 return self._loops(body)
         return node
@@ -65,13 +94,13 @@ class _Filler(ast.NodeTransformer):
         return body[0]
 
 
-def rewrite(
-    consumer: object, generator: ast.GeneratorExp | ast.ListComp
-) -> ast.FunctionDef:
-    """Returns a function of the first iterable, that computes `consumer(generator)`."""
+def rewrite(consumer: object, generator: Generator) -> ast.FunctionDef:
+    """Returns `consumer(generator)`, as a function of its iterable and a model."""
     lines = _TEMPLATES[consumer].replace("LOOP", "while True").split("\n")
-    function = ast.parse("def generator(items):\n " + "\n ".join(lines)).body[0]
+    function = ast.parse("def generator(items, model):\n " + "\n ".join(lines)).body[0]
     assert isinstance(function, ast.FunctionDef)
-    function.name, function.args.args[0].arg = "<genexpr>", ".items"
+    function.name = "<genexpr>"
+    for parameter in function.args.args:
+        parameter.arg = f".{parameter.arg}"
     filled: ast.FunctionDef = _Filler(consumer, generator).visit(function)
     return filled

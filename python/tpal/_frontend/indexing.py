@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
@@ -173,6 +174,24 @@ class Selection(NamedTuple):
 Part: TypeAlias = Element | Array | Selection
 
 
+def _pick_points(array: Array, items: list[Value]) -> Selection:
+    """`array[rows, columns]` picks from a vector of all the memory that it spans."""
+    base, offset, strides = memory.locate(array)
+    reaches = [
+        (size - 1) * stride for size, stride in zip(array.shape, strides, strict=True)
+    ]
+    lowest = sum((minimum(each, 0) for each in reaches), ZERO)
+    length = sum(map(integers.absolute, reaches), ONE)
+
+    def position(*indices: Number) -> Number:
+        point = map(wrap_index, indices, array.shape, range(array.ndim))
+        return sum(map(operator.mul, point, strides), -lowest)
+
+    place = memory.Strided(base, offset + lowest, (ONE,))
+    span = memory.make_view(place, array.dtype, [length], "A", array.roots)
+    return Selection(span, as_lazy(map_elements(position, *items)), 0)
+
+
 def resolve(array: Array, index: Value) -> Part:
     """Returns the part of `array` that `index` names."""
     items = _expand(array, index)
@@ -184,6 +203,8 @@ def resolve(array: Array, index: Value) -> Part:
         return Element(
             array, list(map(wrap_index, items, array.shape, range(array.ndim)))
         )
+    if len(fancy) > 1 and all(getattr(x, "dtype", BOOL).kind in "iu" for x in items):
+        return _pick_points(array, items)
     at = fancy[0]
     picks = items[at]
     assert isinstance(picks, Array | Lazy)

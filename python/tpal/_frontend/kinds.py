@@ -148,15 +148,20 @@ def _join_weak(weak: NumberKind, strong: DType) -> DType:
 def _join_types(a: NumberKind, b: NumberKind) -> Scalar | None:
     if a.type == b.type:
         return a.type
+    for x, y in (a, b), (b, a):
+        # No type holds both. Only a hash's seed can do with the low 64 bits.
+        is_signed = y.type.dtype.kind == "i" and y.bounds[0] < 0
+        is_large = x.type.dtype == UINT64 and x.bounds[1] >= 2**63
+        if is_signed and is_large and (x.bounds[0] >= 2**63 or not y.type.weak):
+            return None
     if a.type.weak != b.type.weak:
         weak, strong = (a, b) if a.type.weak else (b, a)
         return Scalar(_join_weak(weak, strong.type.dtype))
     dtype = np.promote_types(a.type.dtype, b.type.dtype)
     if dtype.kind == "f" and {a.type.dtype.kind, b.type.dtype.kind} == {"i", "u"}:
         # NumPy's choice for uint64 and a signed type would round them both.
-        if not a.type.weak and min(a.bounds[0], b.bounds[0]) < 0:
-            return None
-        dtype = UINT64
+        is_small = max(a.bounds[1], b.bounds[1]) < 2**63
+        dtype = INT64 if is_small and min(a.bounds[0], b.bounds[0]) < 0 else UINT64
     return Scalar(dtype, a.type.weak)
 
 

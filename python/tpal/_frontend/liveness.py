@@ -90,9 +90,11 @@ class Liveness:
     """The variables whose present value may yet be read."""
 
     def __init__(self, body: list[ast.stmt]) -> None:
-        #: At the end of each statement, and of each iteration of a loop.
+        #: At the end of each statement; before each iteration of a loop; and
+        #: before its `else`, whether it has one or not.
         self.after: dict[ast.stmt, Names] = {}
         self.at_head: dict[ast.stmt, Names] = {}
+        self.at_else: dict[ast.stmt, Names] = {}
         self.captured = used(*filter(is_stored_function, walk_scope(body)))
         self._loops: list[ast.stmt] = []
         self._block(body, frozenset())
@@ -126,7 +128,8 @@ class Liveness:
     def _loop(self, node: ast.For | ast.While, live: Names) -> Names:
         header = node.target if isinstance(node, ast.For) else node.test
         bound = assigned([header]) if isinstance(node, ast.For) else frozenset()
-        head = self._block(node.orelse, live) | used(header) | self.captured
+        self.at_else[node] = self._block(node.orelse, live) | self.captured
+        head = self.at_else[node] | used(header)
         # What an earlier visit found still holds, and spares this one a pass.
         head |= self.at_head.pop(node, frozenset())
         self._loops.append(node)

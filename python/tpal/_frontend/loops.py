@@ -6,14 +6,15 @@ import ast
 from collections.abc import Callable
 from functools import partial
 
-from tpal._frontend import emit, flow, liveness, sequences
+from tpal._frontend import affine, emit, flow, liveness, sequences
 from tpal._frontend.flow import Exit, State, Variables
 from tpal._frontend.liveness import Names
-from tpal._frontend.machine import Number
+from tpal._frontend.machine import TRUE, Number
 from tpal._frontend.regions import branch, for_loop, while_loop
 from tpal._frontend.sequences import Iteration
 from tpal._frontend.statements import Statements
-from tpal._frontend.values import Array, Value
+from tpal._frontend.values import Array, Record, Value
+from tpal._intrinsics import prange
 
 Loop = ast.For | ast.While
 _Counter = Number | tuple[()]
@@ -111,8 +112,7 @@ class Loops(Statements):
 
     def _ended(self, node: Loop, variables: Variables) -> State:
         self.variables = variables
-        live = self.unit.live.after[node] | liveness.used(*node.orelse)
-        return flow.leave(Exit.NEXT, self.keep(live))
+        return flow.leave(Exit.NEXT, self.keep(self.unit.live.at_else[node]))
 
     def _while(self, node: ast.While) -> State:
         def test(variables: Variables) -> tuple[Number, Variables]:
@@ -140,15 +140,50 @@ class Loops(Statements):
 
     def _for(self, node: ast.For) -> State:
         with self.at(node.iter):
-            iteration = sequences.iterate(self.evaluate(node.iter))
-        if iteration.is_parallel:
-            return self.run_part(node, node.orelse, self.run_prange(node, iteration))
-        start, stop, item, _ = iteration
+            iterable = self.evaluate(node.iter)
+            iteration = sequences.iterate(iterable)
         before, inside = self.variables, self.inside(node, iteration)
+        if flow.find_escape(node.body) and not iteration.is_parallel:
+            return self._for_with_exits(node, iteration)
+
+        def look_up(name: ast.Name) -> object:
+            if self.unit.resolve(name.id):
+                return inside.get(name.id)
+            with self.at(name):
+                return self.lift(self.read_outside(name.id))
+
+        is_natural, indices = TRUE, set[ast.expr]()
+        if isinstance(iterable, Record) and iterable.cls in (range, prange):
+            is_natural, indices = affine.find_natural_indices(node, iteration, look_up)
+
+        def run_copy(is_usual: bool) -> Variables:
+            self.variables = dict(before)
+            self.natural_indices = indices if is_usual else set()
+            if iteration.is_parallel:
+                self.variables = self.run_prange(node, iteration)
+            else:
+                self.variables = self._counted(node, iteration, is_cold=not is_usual)
+            final: Variables = self._ended(node, self.variables)[Exit.NEXT]
+            return final
+
+        final = branch(is_natural, partial(run_copy, True), partial(run_copy, False))
+        return self.run_part(node, node.orelse, final)
+
+    def _counted(self, node: ast.For, iteration: Iteration, is_cold: bool) -> Variables:
+        before, inside = self.variables, self.inside(node, iteration)
+        start, stop, item, _ = iteration
         carried = self._carried(node)
-        facts = {
-            name: inside[name] for name in inside if inside[name] is not before[name]
-        }
+
+        def body(counter: Number, variables: Variables) -> Variables:
+            state = self.run_iteration(node, inside | variables, item(counter))
+            return {name: state[Exit.CONTINUE][name] for name in carried}
+
+        return before | for_loop(start, stop, carried, body, is_cold=is_cold)
+
+    def _for_with_exits(self, node: ast.For, iteration: Iteration) -> State:
+        before, inside = self.variables, self.inside(node, iteration)
+        facts = {name: x for name, x in inside.items() if x is not before[name]}
+        start, stop, item, _ = iteration
 
         def step(counter: Number, variables: Variables) -> State:
             position = counter.within(high=stop.high - 1)
@@ -158,17 +193,7 @@ class Loops(Statements):
                 lambda: self._ended(node, variables),
             )
 
-        def body(counter: Number, variables: Variables) -> Variables:
-            result = self.run_iteration(node, inside | variables, item(counter))[
-                Exit.CONTINUE
-            ]
-            return {name: result[name] for name in carried}
-
-        if flow.find_escape(node.body):
-            return self._with_exits(node, start, step)
-        return self.run_part(
-            node, node.orelse, before | for_loop(start, stop, carried, body)
-        )
+        return self._with_exits(node, start, step)
 
     def run_prange(self, node: ast.For, iteration: Iteration) -> Variables:
         raise NotImplementedError

@@ -34,7 +34,7 @@ FLOAT64 = np.dtype(np.float64)
 COMPLEX128 = np.dtype(np.complex128)
 
 Bounds: TypeAlias = tuple[float, float]
-Operand: TypeAlias = "Number | float"
+Operand: TypeAlias = "Number | complex"
 
 
 @cache
@@ -243,17 +243,21 @@ def _signed(value: int, bits: int) -> int:
     return (value + half) % (2 * half) - half
 
 
+def require_64_bits(value: int) -> None:
+    if not -(2**63) <= value < 2**64:
+        raise TypingError(
+            "an integer here does not fit in 64 bits",
+            "use a float such as `math.inf`, or reduce it with `%` or `&` first",
+        )
+
+
 def _materialize(value: Any, dtype: DType) -> Ssa:
     if dtype.kind == "c":
         part = mlir_type(part_dtype(dtype))
         parts = [emit.constant(each, part) for each in (value.real, value.imag)]
         return emit.op("complex.create", parts, mlir_type(dtype))
     if dtype.kind in "iu":
-        if not -(2**63) <= value < 2**64:
-            raise TypingError(
-                "this integer does not fit in 64 bits",
-                "use a float, or reduce it with `%` or `&` first",
-            )
+        require_64_bits(value)
         value = _signed(value, 8 * dtype.itemsize)
     return emit.constant(value, mlir_type(dtype))
 
@@ -343,6 +347,13 @@ def minimum(a: Number, b: Operand) -> Number:
 
 def maximum(a: Number, b: Operand) -> Number:
     return _extreme(max, a, a.like(b))
+
+
+def regroupable(name: str, a: Number, b: Number) -> Number:
+    """Emits a step of a floating-point reduction, which LLVM may then vectorise."""
+    flags = emit.parse_attribute("#arith.fastmath<reassoc>")
+    ssa = emit.op(name, [a.ssa, b.ssa], mlir_type(a.dtype), fastmath=flags)
+    return Number(ssa, a.dtype, a.weak and b.weak)
 
 
 def product(factors: tuple[Number, ...]) -> Number:

@@ -142,6 +142,7 @@ def global_memory(stem: str, dtype: DType, length: int, content: ir.Attribute) -
         stem,
         "memref.global",
         lambda: {"type": type, "initial_value": content, "constant": ir.UNIT},
+        key=content,
     )
     return emit.op("memref.get_global", [], type, name=symbol)
 

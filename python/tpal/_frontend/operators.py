@@ -24,6 +24,7 @@ from tpal._frontend.machine import (
     Number,
     check,
     literal,
+    require_64_bits,
 )
 from tpal._types import DType
 
@@ -113,6 +114,8 @@ def _on_integers(ufunc: Any, *operands: Number) -> Number:
     if ufunc in _BITWISE and a.dtype == b.dtype == BOOL:
         return ufuncs.apply(ufunc, a, b)
 
+    for each in operands:
+        require_64_bits(each.constant or 0)
     dtype = _holder(ufunc, operands)
     loop = ufuncs.find_loop(ufunc, dtype)
     assert loop is not None

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tpal import ir
 from tpal._frontend import buffers, emit, passing
-from tpal._frontend.emit import ANYTHING, Scope, Ssa
+from tpal._frontend.emit import Scope, Ssa
 from tpal._frontend.kinds import (
     ArrayKind,
     Kind,
@@ -138,7 +138,7 @@ class _Packing:
 def _combiner(reducer: Reducer, kind: Kind) -> Arm:
     packing = _Packing(require(kind, "the result of this reduction"))
     scope = Scope(emit.current(), is_task=True)
-    left, right = (scope.add_argument(packing.type, ANYTHING) for _ in range(2))
+    left, right = (scope.add_argument(packing.type, emit.anything()) for _ in range(2))
     return build(
         scope, lambda: reducer.combine(packing.unpack(left), packing.unpack(right))
     )
@@ -205,6 +205,6 @@ def parallel_loop(
         [packing.type for packing in packings],
         None,
         [arm.scope],
-        ANYTHING,
+        emit.anything(),
     )
     return tuple(map(_Packing.unpack, packings, results))

@@ -12,7 +12,7 @@ from typing import Any
 from tpal import ir
 from tpal._frontend import buffers, memory
 from tpal._frontend.casts import cast
-from tpal._frontend.emit import Scope, Ssa
+from tpal._frontend.emit import Scope, Ssa, anything
 from tpal._frontend.kinds import ArrayKind, Kind, NumberKind, Tree, leaves, map_leaves
 from tpal._frontend.machine import BOOL, FALSE, Number, mlir_type, poison, typed_literal
 from tpal._frontend.values import (
@@ -109,9 +109,11 @@ def unflatten(values: Sequence[Ssa], kind: Kind) -> Tree:
     return map_leaves(rebuild, kind)
 
 
-def receive(scope: Scope, kind: Kind, varies: int) -> Tree:
+def receive(scope: Scope, kind: Kind) -> Tree:
     """Gives the current region, `scope`, a tree as its arguments."""
-    return unflatten([scope.add_argument(type, varies) for type in types(kind)], kind)
+    return unflatten(
+        [scope.add_argument(type, anything()) for type in types(kind)], kind
+    )
 
 
 def with_roots(kind: Kind, outside: frozenset[object]) -> Kind:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -21,12 +22,14 @@ from tpal._frontend.sequences import Iteration, unpack
 from tpal._frontend.values import (
     UNBOUND,
     Binding,
+    Record,
     Refused,
     Value,
     describe,
     make_tuple,
     split_binding,
 )
+from tpal._types import Constant
 from tpal.errors import RaceError, TypingError, UnsupportedError
 
 _MONOIDS = {
@@ -40,6 +43,8 @@ _MONOIDS = {
     Operation.MINIMUM: parallel.MINIMUM,
     Operation.MAXIMUM: parallel.MAXIMUM,
 }
+
+_OF_TUPLES = {Operation.MIN: min, Operation.MAX: max}
 
 #: The kinds of dtype that an operation takes, if not just the real ones.
 _KINDS = {
@@ -144,7 +149,6 @@ class Pranges(Loops):
                     "put what varies into the value that is combined",
                 )
         function = self.compute(node)
-        self.folds.update(reduction.sites)
 
         def combine(a: Group, b: Group) -> Group:
             with self.at(site.value):
@@ -155,11 +159,17 @@ class Pranges(Loops):
 
         return _unless_empty(combine)
 
-    def _reducer(self, reduction: Reduction, rebound: Names) -> Reducer:
+    def _reducer(self, reduction: Reduction, initial: Group, rebound: Names) -> Reducer:
         if reduction.operation is Operation.FOLD:
             return self._of_fold(reduction, rebound)
         if reduction.operation is Operation.FLAG:
             return _unless_empty(lambda _, b: b)
+        if isinstance(initial[0], Record) and reduction.operation in _OF_TUPLES:
+            # A value may count any number of times, so it serves as the identity.
+            function = Constant(_OF_TUPLES[reduction.operation])
+            return Reducer(
+                lambda _: initial, lambda a, b: (self.call(function, a + b, {}),)
+            )
         if reduction.operation is Operation.SELECTION:
             reducer = _of_selection(reduction)
         else:
@@ -181,7 +191,7 @@ class Pranges(Loops):
                 )
         live = self.unit.live.at_head[node]
         candidates = rebound & live - liveness.assigned([node.target])
-        found = Finder(node.body, live, self.resolve, self.unit.span).find(candidates)
+        found = Finder(node.body, live, candidates, self.resolve, self.unit.span).find()
         for reduction in found:
             if shared := self.unit.live.captured & set(reduction.names):
                 with self.at(reduction.sites[0]):
@@ -200,7 +210,7 @@ class Pranges(Loops):
             else reduction.names[:1]
         )
         with self.at(site):
-            if reduction.operation is not Operation.FLAG and site not in self.folds:
+            if reduction.operation is not Operation.FLAG and site not in self.updates:
                 for name in needed:
                     self.read(ast.copy_location(ast.Name(name, ast.Load()), site))
             bindings = (self.variables.get(name, UNBOUND) for name in reduction.names)
@@ -209,9 +219,11 @@ class Pranges(Loops):
     def run_prange(self, node: ast.For, iteration: Iteration) -> Variables:
         rebound = self.rebound(node)
         reductions = self._find_reductions(node, rebound)
-        outer_folds = set(self.folds)
+        outer_updates = self.updates
         initial = tuple(map(self._initial, reductions))
-        reducers = [self._reducer(each, rebound) for each in reductions]
+        reducers = list(
+            map(partial(self._reducer, rebound=rebound), reductions, initial)
+        )
         before = self.variables
         private = rebound - {name for each in reductions for name in each.names}
         # What an earlier loop left in its variable is not meant to be read here.
@@ -241,12 +253,13 @@ class Pranges(Loops):
 
         bit = races.prange_bit(len(self.pranges))
         earlier_reads, self.unbound_reads = self.unbound_reads, {}
+        self.updates = outer_updates.union(*(each.sites for each in reductions))
         self.pranges.append(node)
         try:
             finals = parallel_loop([iteration[:2]], body, initial, reducers, bit)
         finally:
             self.pranges.pop()
-            self.folds = outer_folds
+            self.updates = outer_updates
             reads, self.unbound_reads = self.unbound_reads, earlier_reads
         for read in reads:
             if read.id in private:

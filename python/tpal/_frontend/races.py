@@ -2,7 +2,7 @@
 
 Each MLIR value knows what it *varies* with: a bit for each enclosing prange, and
 one for each value that its function is passed. Where that is not known it varies
-with everything, so only a race that is plain to see is refused.
+with all those pranges, so only a race that is plain to see is refused.
 """
 
 from __future__ import annotations
@@ -13,16 +13,13 @@ from typing import NamedTuple
 from tpal._frontend import emit
 from tpal.errors import RaceError, Span
 
-#: The bits below this one are the pranges'. Python nests no more loops than that.
-_FIRST_PARAMETER = 32
-
 
 def prange_bit(nesting: int) -> int:
     return 1 << nesting
 
 
 def parameter_bit(number: int) -> int:
-    return 1 << (_FIRST_PARAMETER + number)
+    return emit.UNTRACKED << (1 + number)
 
 
 class Store(NamedTuple):
@@ -39,10 +36,10 @@ class Store(NamedTuple):
         """Returns a callee's store, as its caller sees it."""
 
         def translate(varies: int) -> int:
-            result = min(varies, 0)
+            result = emit.anything() if varies & emit.UNTRACKED else 0
             for number, argument in enumerate(arguments):
                 result |= argument if varies & parameter_bit(number) else 0
-            return emit.ANYTHING if result < 0 else result
+            return result
 
         # A condition in the callee may single out one iteration.
         address = translate(self.address) | translate(self.control)

@@ -67,10 +67,11 @@ class Reduction:
     #: What all its updates agree on: a selection's comparison, with the candidate
     #: on its left; a flag's value; a fold's combiner.
     detail: Any
-    sites: list[ast.stmt]
+    sites: list[ast.stmt] = field(compare=False)
     #: The reads and assignments of its variables that belong to it.
-    nodes: set[ast.AST] = field(default_factory=set)
-    is_logical: bool = False
+    nodes: set[ast.AST] = field(compare=False)
+    #: Whether it gives one of its operands, as `and` does, or else a bool.
+    is_logical: bool = field(default=False, compare=False)
 
 
 class _Chain(NamedTuple):
@@ -132,11 +133,14 @@ class Finder:
         self,
         body: list[ast.stmt],
         live: Names,
+        candidates: Names,
         resolve: Callable[[ast.expr], object],
         span: Callable[[ast.expr | ast.stmt], Span],
     ) -> None:
         self._body = body
-        self._live = live
+        #: What an iteration may not assign without it showing.
+        self._observed = live | liveness.used(*body)
+        self._candidates = candidates
         self._resolve = resolve
         self._span = span
 
@@ -186,12 +190,16 @@ class Finder:
         pairs = [pair for group in groups for pair in group or ()]
         for target, value in pairs:
             found = _comparison(node.test, target.id)
-            if not found or not _same(found[1], value):
+            if (
+                not found
+                or not _same(found[1], value)
+                or target.id not in self._candidates
+            ):
                 continue
             others = [each for each, _ in pairs if each is not target]
             if liveness.used(value) & {each.id for each in others}:
                 return None
-            others = [each for each in others if each.id in self._live]
+            others = [each for each in others if each.id in self._observed]
             nodes: set[ast.AST] = {found[2], target, *others}
             if not others:
                 return Reduction((target.id,), _extreme(found[0]), None, [node], nodes)
@@ -214,38 +222,36 @@ class Finder:
             names, Operation.FOLD, ast.dump(combine), [node], {*stores, *loads}
         )
 
+    def _simple(
+        self, node: ast.stmt, target: ast.Name, value: ast.expr
+    ) -> Reduction | None:
+        names = (target.id,)
+        chain = self._chain(value, target.id)
+        if chain and chain.operation:
+            nodes = chain.nodes | {target}
+            return Reduction(
+                names, chain.operation, None, [node], nodes, chain.is_logical
+            )
+        if isinstance(value, ast.Constant | ast.UnaryOp) and not liveness.used(value):
+            return Reduction(names, Operation.FLAG, ast.dump(value), [node], {target})
+        return None
+
     def _updates(self) -> Iterator[Reduction]:
         claimed: set[ast.AST] = set()
         for node in liveness.walk_scope(self._body):
             if not isinstance(node, ast.stmt):
                 continue
-            if (
-                whole := self._selection(node)
-                if isinstance(node, ast.If)
-                else self._fold(node)
-            ):
+            whole = (
+                self._selection(node) if isinstance(node, ast.If) else self._fold(node)
+            )
+            if whole:
                 claimed |= whole.nodes
                 yield whole
             for target, value in _pairs(node) or ():
-                if target in claimed:
-                    continue
-                chain = self._chain(value, target.id)
-                if chain and chain.operation:
-                    nodes = chain.nodes | {target}
-                    yield Reduction(
-                        (target.id,),
-                        chain.operation,
-                        None,
-                        [node],
-                        nodes,
-                        chain.is_logical,
-                    )
-                elif isinstance(
-                    value, ast.Constant | ast.UnaryOp
-                ) and not liveness.used(value):
-                    yield Reduction(
-                        (target.id,), Operation.FLAG, ast.dump(value), [node], {target}
-                    )
+                if target not in claimed and (
+                    part := self._simple(node, target, value)
+                ):
+                    yield part
 
     def _merge(self, updates: list[Reduction]) -> Reduction | None:
         """Returns the one reduction that `updates` make, if they are all there is."""
@@ -263,11 +269,7 @@ class Finder:
             if n.id in first.names and n not in nodes
         ]
         for each in updates:
-            if (each.names, each.operation, each.detail) == (
-                first.names,
-                first.operation,
-                first.detail,
-            ):
+            if each == first:
                 continue
             if any(flags):
                 return None
@@ -292,10 +294,10 @@ class Finder:
         )
         return None if strays else merged
 
-    def find(self, candidates: Names) -> list[Reduction]:
-        """Returns the reductions whose first variable is one of `candidates`."""
+    def find(self) -> list[Reduction]:
+        """Returns the reductions whose first variable is one of the candidates."""
         updates: dict[str, list[Reduction]] = {}
         for update in self._updates():
-            if update.names[0] in candidates:
+            if update.names[0] in self._candidates:
                 updates.setdefault(update.names[0], []).append(update)
         return list(filter(None, map(self._merge, updates.values())))

@@ -8,7 +8,7 @@ from tpal.errors import UnsupportedError
 
 _OUTSIDE = "do this outside the kernel"
 _RETURN = "return the new value, or keep it in an array"
-_LOOP = "fill an array in a loop; `sum`, `min`, `max`, `any` and `all` do take one"
+_LOOP = "pass it straight to `np.array`, `sum`, `min`, `max`, `any` or `all`"
 _STATUS = "test the condition beforehand, or catch the exception around the call"
 
 _REFUSALS: dict[type[ast.AST], tuple[str, str]] = {
@@ -16,8 +16,8 @@ _REFUSALS: dict[type[ast.AST], tuple[str, str]] = {
     ast.Set: ("a set", "use a tuple, or an array of bools"),
     ast.DictComp: ("a dict", "use arrays"),
     ast.SetComp: ("a set", "use an array of bools"),
-    ast.ListComp: ("a list comprehension", _LOOP),
-    ast.GeneratorExp: ("a generator", _LOOP),
+    ast.ListComp: ("a list comprehension on its own", _LOOP),
+    ast.GeneratorExp: ("a generator on its own", _LOOP),
     ast.Yield: ("`yield`", "fill an array, and return that"),
     ast.YieldFrom: ("`yield from`", "fill an array, and return that"),
     ast.Try: ("`try`", _STATUS),

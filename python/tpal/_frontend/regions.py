@@ -6,17 +6,19 @@ with wider kinds, until what it carries has settled.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 from tpal import ir
 from tpal._frontend import emit, passing
-from tpal._frontend.emit import ANYTHING, Scope, Ssa, Unreachable
+from tpal._frontend.emit import Scope, Ssa, Unreachable
 from tpal._frontend.kinds import Kind, Tree, generalize, join, leaving
 from tpal._frontend.machine import FALSE, INT64, ONE, Bounds, Number
 
 T = TypeVar("T")
 U = TypeVar("U")
+
+_COLD = "#llvm.loop_annotation<disableNonforced = true>"
 
 
 class Arm(NamedTuple):
@@ -97,26 +99,31 @@ def for_loop(
     stop: Number,
     initial: T,
     body: Callable[[Number, T], T],
-    attributes: Mapping[str, ir.Attribute] | None = None,
+    *,
+    is_cold: bool = False,
 ) -> T:
-    """Folds `body` over `range(start, stop)`."""
+    """Folds `body` over `range(start, stop)`. A cold loop is kept small."""
     varies = start.varies | stop.varies
 
     def attempt(kind: Kind) -> tuple[Arm, Kind]:
         scope = Scope(emit.current(), control=varies, repeats=True)
         ssa = scope.add_argument(ir.i64, varies)
         counter = Number(ssa, INT64, True, counter_bounds(start, stop))
-        arm = build(
-            scope, lambda: body(counter, passing.receive(scope, kind, ANYTHING))
-        )
+        arm = build(scope, lambda: body(counter, passing.receive(scope, kind)))
         return arm, arm.kind
 
     arm, kind = settle(initial, attempt)
     arm.close("scf.yield", kind)
+    attributes = {"loop_annotation": emit.parse_attribute(_COLD)} if is_cold else None
     operands = [start.ssa, stop.ssa, ONE.ssa]
     operands += passing.flatten(initial, kind, ends_region=False)
     results = emit.ops(
-        "scf.for", operands, passing.types(kind), attributes, [arm.scope], ANYTHING
+        "scf.for",
+        operands,
+        passing.types(kind),
+        attributes,
+        [arm.scope],
+        emit.anything(),
     )
     final: T = passing.unflatten(results, kind)
     return final
@@ -129,13 +136,13 @@ def while_loop(
 
     def attempt(kind: Kind) -> tuple[tuple[Number, Arm, Arm], Kind]:
         head = Scope(emit.current(), repeats=True)
-        before = build(head, lambda: test(passing.receive(head, kind, ANYTHING)))
+        before = build(head, lambda: test(passing.receive(head, kind)))
         goes_on, forwarded = before.result or (FALSE, None)
         before = Arm(head, forwarded)
         tail = Scope(emit.current(), control=goes_on.varies, repeats=True)
 
         def run_body() -> T:
-            received = passing.receive(tail, before.kind, ANYTHING)
+            received = passing.receive(tail, before.kind)
             if goes_on.constant is False:
                 raise Unreachable
             return body(received)
@@ -152,7 +159,7 @@ def while_loop(
         passing.types(before.kind),
         None,
         [before.scope, after.scope],
-        ANYTHING,
+        emit.anything(),
     )
     if before.result is None or goes_on.constant:
         raise Unreachable

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Sequence
 from functools import reduce
-from hashlib import sha256
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +25,7 @@ from tpal._frontend.machine import (
     literal,
     minimum,
     mlir_type,
+    product,
     select,
 )
 from tpal._frontend.regions import branch
@@ -46,7 +46,7 @@ from tpal._types import DType
 from tpal.errors import TypingError
 
 #: The `cls` of the records that can be iterated over only once.
-ITERATORS = (enumerate, zip, reversed)
+ITERATORS = (enumerate, zip, reversed, np.ndindex, np.ndenumerate)
 
 
 class Iteration(NamedTuple):
@@ -90,6 +90,14 @@ def _over_zip(iterations: list[Iteration], is_strict: bool) -> Iteration:
     )
 
 
+def _over_elements(array: Array) -> Iteration:
+    def item(position: Number) -> Value:
+        point = indexing.unravel(position, array.shape)
+        return make_tuple(make_tuple(*point), memory.load(array, point))
+
+    return Iteration(ZERO, product(array.shape), item)
+
+
 def iterate(value: Value | None) -> Iteration:
     if isinstance(value, Array | Lazy) and value.ndim:
         array = as_array(value)
@@ -104,6 +112,12 @@ def iterate(value: Value | None) -> Iteration:
             return Iteration(ZERO, literal(len(items)), lambda k: _pick(items, k))
         if value.cls in (range, prange):
             return _over_range(*items)._replace(is_parallel=value.cls is prange)
+        if value.cls is np.ndindex:
+            return Iteration(
+                ZERO, product(items), lambda k: make_tuple(*indexing.unravel(k, items))
+            )
+        if value.cls is np.ndenumerate:
+            return _over_elements(items[0])
         if value.cls is zip:
             return _over_zip(
                 [iterate(x).from_zero() for x in items[1:]], items[0].constant
@@ -136,8 +150,7 @@ def _look_up(constants: Sequence[Number], kind: NumberKind, position: Number) ->
     data = np.array([cast(x, dtype).constant for x in constants], stored_dtype(dtype))
     element = mlir_type(data.dtype)
     content = f'dense<"0x{data.tobytes().hex()}"> : tensor<{len(data)}x{element}>'
-    stem = f"table.{sha256(content.encode()).hexdigest()[:16]}"
-    table = memory.global_memory(stem, dtype, len(data), ir.Attribute(content))
+    table = memory.global_memory("table.data", dtype, len(data), ir.Attribute(content))
     stored = emit.op("memref.load", [table, position.index], element)
     return memory.from_stored(stored, dtype).as_weak(weak).within(*kind.bounds)
 

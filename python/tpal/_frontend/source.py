@@ -6,13 +6,13 @@ import __future__
 import ast
 import dis
 import linecache
-import sys
 import warnings
 from collections.abc import Iterator
 from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import NamedTuple, TypeAlias
 
+from tpal import _source
 from tpal.errors import Span, UnsupportedError
 
 Definition: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
@@ -39,13 +39,9 @@ class Source(NamedTuple):
 
 def _candidate_texts(function: FunctionType) -> Iterator[list[str]]:
     filename = function.__code__.co_filename
-    yield function.__dict__.get("_tpal_source") or []
+    yield _source.read(function)
+    # A wrapper may have copied the lines of the function that it wraps.
     yield linecache.getlines(filename, function.__globals__)
-    linecache.checkcache(filename)
-    yield linecache.getlines(filename, function.__globals__)
-    if filename == "<string>" and sys.argv[:1] == ["-c"]:
-        command = sys.orig_argv[max(len(sys.orig_argv) - len(sys.argv), 0)]
-        yield [line + "\n" for line in command.removeprefix("-c").split("\n")]
 
 
 @lru_cache(maxsize=8)

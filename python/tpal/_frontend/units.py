@@ -34,7 +34,7 @@ class Unit:
         #: How many places bind each local variable.
         self.locals = Counter(self.parameters)
         self.locals.update(name for name, _ in liveness.assignments(self.body))
-        self._children: dict[ast.AST, Unit] = {}
+        self._children: dict[object, Unit] = {}
 
     @cached_property
     def live(self) -> liveness.Liveness:
@@ -62,7 +62,7 @@ class Unit:
             return Variable(self, name)
         return self.parent.resolve(name) if self.parent else None
 
-    def child(self, key: ast.AST, node: Definition) -> Unit:
+    def child(self, key: object, node: Definition) -> Unit:
         if key not in self._children:
             self._children[key] = Unit(node, self.source, self.function, self)
         return self._children[key]

@@ -24,10 +24,10 @@ from tpal._frontend.library import (
     universal,
 )
 from tpal._frontend.library.members import attribute
+from tpal._frontend.library.prelude import is_kernel
 from tpal._frontend.machine import Number
 from tpal._frontend.values import Array, Lazy, Value
-from tpal._types import Constant
-from tpal.errors import TypingError, UnsupportedError
+from tpal.errors import UnsupportedError
 
 __all__ = ["attribute", "find", "is_kernel", "is_pure", "method", "unknown"]
 
@@ -38,6 +38,7 @@ _FUNCTIONS: dict[Any, Callable[..., Any]] = {
         builtin,
         creation,
         maths,
+        members,
         prelude,
         shapes,
         statistics,
@@ -56,20 +57,7 @@ _METHODS: dict[str, Callable[..., Any]] = {
     **{name: getattr(np, name) for name in _SAME_AS_FUNCTION},
     **members.METHODS,
 }
-_FUNCTIONS.update({function: function for function in members.METHODS.values()})
 
-_FUNCTIONS[np.real], _FUNCTIONS[np.imag] = members.real, members.imag
-
-
-def _require(condition: Number, what: Constant) -> None:
-    if not condition.constant:
-        raise TypingError(
-            f"in a kernel, this function supports only {what.value}",
-            "write it as a loop",
-        )
-
-
-_FUNCTIONS[prelude.require] = _require
 
 _WRITERS = {
     *atomics.FUNCTIONS,
@@ -90,11 +78,6 @@ def find(function: object) -> Callable[..., Any] | None:
     return _FUNCTIONS.get(function) if isinstance(function, Hashable) else None
 
 
-def is_kernel(function: object) -> bool:
-    """Whether `function` is one of the library's that are written as kernels."""
-    return getattr(function, "__globals__", None) is vars(prelude)
-
-
 def is_pure(function: object, call: ast.Call) -> bool:
     """Whether `call` surely writes no array. `function` is None for a method."""
     if function is None and isinstance(call.func, ast.Attribute):
@@ -111,13 +94,11 @@ def method(owner: Value, name: str) -> Callable[..., Any]:
     return _METHODS[name]
 
 
-def unknown(function: Any) -> UnsupportedError:
+def unknown(function: object) -> UnsupportedError:
     name = getattr(function, "__name__", type(function).__name__)
-    module = str(
-        getattr(function, "__module__", None)
-        or type(getattr(function, "__self__", None)).__module__
-    )
-    hint = _HINTS.get("random" if "random" in module else name) or (
+    owners = function, type(getattr(function, "__self__", None))
+    is_random = any("random" in str(getattr(x, "__module__", "")) for x in owners)
+    hint = _HINTS.get("random" if is_random else name) or (
         "decorate it with `tpal.jit` if it is yours; or write it as a loop; or call "
         "it outside the kernel"
     )

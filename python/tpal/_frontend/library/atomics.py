@@ -52,7 +52,7 @@ def _update(names: dict[str, str], negates: bool = False) -> Callable[..., Value
             [(-operand if negates else operand).ssa, *memory.access(*element)],
             [mlir_type(operand.dtype)],
             {"kind": _KINDS.index(names[dtype.kind])},
-            varies=emit.ANYTHING,
+            varies=emit.anything(),
         )
         return memory.from_stored(old, dtype)
 
@@ -68,14 +68,14 @@ def _compare_exchange(
     wanted, new = (cast(coerce(as_number(x), dtype), stored) for x in (expected, value))
     scope = emit.Scope(emit.current())
     with scope.active():
-        current = Number(scope.add_argument(mlir_type(stored), emit.ANYTHING), stored)
+        current = Number(scope.add_argument(mlir_type(stored), emit.anything()), stored)
         emit.ops("memref.atomic_yield", [select(current.eq(wanted), new, current).ssa])
     (old,) = emit.ops(
         "memref.generic_atomic_rmw",
         memory.access(*element),
         [mlir_type(stored)],
         regions=[scope],
-        varies=emit.ANYTHING,
+        varies=emit.anything(),
     )
     return memory.from_stored(old, dtype)
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from tpal._frontend import operators, sequences
+from tpal._frontend import memory, operators, sequences
 from tpal._frontend.casts import cast, to_int
 from tpal._frontend.comparisons import compare, truth
 from tpal._frontend.elementwise import force, map_elements
@@ -72,6 +72,8 @@ def _zip(*iterables: Value, strict: Value = FALSE) -> Value:
 
 def _parse(convert: Callable[[Any], Any], x: Value | None) -> Number:
     """Reads a string, as in `float("inf")`."""
+    if isinstance(x, Array) and not x.ndim:
+        return memory.load(x, ())
     if not isinstance(x, Constant):
         return as_number(x)
     try:
@@ -181,6 +183,7 @@ FUNCTIONS: dict[Any, Callable[..., Any]] = {
     max: partial(_extreme, ast.Gt),
     divmod: _divmod,
     round: _round,
+    ord: lambda c, /: _parse(ord, c),
     type: _type,
     isinstance: _isinstance,
     operator.index: lambda x, /: as_index(x),

@@ -307,5 +307,9 @@ FUNCTIONS: dict[Any, Callable[..., Any]] = {
     np.vstack: lambda arrays: _as_matrices(arrays, 0),
     np.column_stack: lambda arrays: _as_matrices(arrays, 1),
     np.nonzero: nonzero,
+    np.ndindex: lambda *shape: Record(
+        np.ndindex, _as_shape(shape[0] if len(shape) == 1 else make_tuple(*shape))
+    ),
+    np.ndenumerate: lambda arr: Record(np.ndenumerate, (as_array(arr),)),
     np.flatnonzero: lambda a: indexing.flat_nonzero(as_lazy(as_operand(a))),
 }

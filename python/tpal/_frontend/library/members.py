@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from tpal._frontend import elementwise, integers, memory
 from tpal._frontend.casts import cast, to_int
 from tpal._frontend.elementwise import as_array, as_lazy, map_elements
@@ -151,4 +153,10 @@ METHODS: dict[str, Callable[..., Any]] = {
     "sort": prelude.sort_in_place,
     "transpose": _spread(shapes.transpose),
     "view": shapes.view,
+}
+
+FUNCTIONS: dict[Any, Callable[..., Any]] = {
+    np.real: real,
+    np.imag: imag,
+    **{method: method for method in METHODS.values()},
 }

@@ -1,0 +1,177 @@
+"""What kernels refuse, where the refusal points, and where source comes from."""
+
+import doctest
+import importlib.util
+import itertools
+import subprocess
+import sys
+import textwrap
+
+import numpy as np
+import pytest
+
+import tpal
+from tpal.errors import KernelError, RaceError, TypingError, UnsupportedError
+
+HEADER = "import math, numpy as np, tpal\nfrom tpal import prange\nITEMS = [1]\n"
+NUMBERS = itertools.count()
+
+
+def load(directory, text):
+    path = directory / f"module{next(NUMBERS)}.py"
+    path.write_text(text, encoding="utf-8")
+    spec = importlib.util.spec_from_file_location(path.stem, path)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+# Each is the body of `kernel(x, a, n)`, with « » around what is underlined.
+LOOP = "for i in prange(n):\n"
+REFUSALS = {
+    UnsupportedError: [
+        ("d = «{1: 2}»", "a dict"),
+        ("«try:»\n pass\nexcept Exception:\n pass", "`try`"),
+        ("«import os»", "`import`"),
+        ("«global ITEMS»\nITEMS = 1", "assigning a global"),
+        ("«print(n)»", "`print` cannot be called"),
+        ("return 1 + «np.random.rand()»", "draw the numbers outside"),
+        ("return «np.fft.fft(x)»", "`fft` cannot be called"),
+        ("return «ITEMS»[0]", "make it a tuple"),
+        ("«yield n»", "`yield`"),
+        ("«x.shape» = (2, 2)", "assigning an attribute"),
+        ("«items» = zip(x, x)", "iterator"),
+        ("part = «(x * 1j).real»", "copy()"),
+        (LOOP + " if x[i]:\n  «break»", "`break` cannot leave a prange"),
+        (LOOP + " for j in range(n):\n  «return j»", "`return` cannot leave"),
+    ],
+    TypingError: [
+        ("return «x[n / 2]»", "divide with `//`"),
+        ("return «x[0, 1]»", "too many indices"),
+        ("return «n[0]»", "cannot be indexed"),
+        ("return «x[0] & 1»", "not defined for np.float64 and int"),
+        ("return «np.uint64(n) >> a[0, 0]»", "one type"),
+        ("return «math.sqrt(x)»", "expected a number"),
+        ("return «1j < n»", "not defined for complex"),
+        ("«x[0]» = 1j", "`.real`"),
+        ("«a += 0.5»", "astype"),
+        ("if «x»:\n pass", "ambiguous"),
+        ("return «missing»", "`missing` is not defined"),
+        ("return «np.zeroes»(n)", "zeroes"),
+        ("return «x.tolist»()", "no attribute `tolist`"),
+        ("s = []\n«s.append»(1)", "a list cannot change"),
+        ("return «np.zeros(n, colour=1)»", "colour"),
+        ("return «np.zeros(n, np.float16)»", "dtype"),
+        ("return «a.sum(n)»", "must be known"),
+        ("return «np.argsort(a)»", "only vectors"),
+        ("«p, q» = 1, 2, 3", "cannot unpack"),
+        ("v = None\nif n:\n v = x\nreturn «v»", "`None` on"),
+        ("v = x\nfor i in range(n):\n v = «v»[i]", "on one path"),
+        ("if n:\n return x\n«return 1»", "the result of `kernel`"),
+        ("return «n * 2**70»", "64 bits"),
+        ("m = 10**19\nreturn «min(m, a[0, 0])»", "one type"),
+        ("return tpal.par(«n + 1», lambda: 2)", "lambda: f(x)"),
+        ("größe = 'é' and «x[1.5]»", "expected an integer"),
+        ("s = 0\n" + LOOP + " «s = s or i»\nreturn s", "bool()"),
+    ],
+    RaceError: [
+        ("s = 0\n" + LOOP + " s = «s» * 2 + i", "not a reduction"),
+        ("s = 0\n" + LOOP + " s = x[i] - «s»", "not a reduction"),
+        ("s = 0\n" + LOOP + " s = math.hypot(«s», i)", "tpal.fold"),
+        ("t = 0\n" + LOOP + " if x[i]:\n  t = i\n x[i] = «t»", "not a reduction"),
+        (LOOP + " if i:\n  x[i] = «t»\n t = i", "not a reduction"),
+        ("k = 0\n" + LOOP + " x[«k»] = i\n k += 1", "no value until the loop ends"),
+        ("s = 1\n" + LOOP + " s += i\n «s *= 2»", "another way"),
+        ("m = 0\n" + LOOP + " if x[i] > «m»:\n  m = x[i]\n  x[i] = 0", "not a red"),
+        (LOOP + " t = x[i]\nreturn «t»", "private"),
+        (LOOP + " pass\nreturn «i»", "private"),
+        (LOOP + " «x[0]» += x[i]", "tpal.atomic.add"),
+        (LOOP + " «x[n - 1]» = max(x[n - 1], i)", "all update"),
+        (LOOP + " if a[i, 0] == 1:\n  «x[0]» += 1", "all update"),
+        (LOOP + " for j in prange(n):\n  «x[i]» += a[i, j]", "all update"),
+        (LOOP + " for j in range(n):\n  «x[j]» += a[i, j]", "all update"),
+        (LOOP + " row = a[n // 2]\n «row[1]» -= i", "all update"),
+        (LOOP + " «x» += a[i]", "all update"),
+        ("t = np.zeros(1)\n" + LOOP + " «t[0]» += i", "all update"),
+        ("while n:\n n -= 1\n " + LOOP + "  «x[n]» += i", "all update"),
+        ("t = x * 2\n" + LOOP + " for j in range(n):\n  «t[j]» = i", "all overwrite"),
+        ("m = 0\n" + LOOP + " t = 0\n if i > «m»:\n  m, t = i, 1\n x[i] = t", "not a"),
+        (LOOP + " «x[:]» = a[i]", "all overwrite"),
+        ("def add(v, k):\n «v[0]» += k\n" + LOOP + " add(x, i)", "all update"),
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("cls", "body", "words"),
+    [(cls, *case) for cls, cases in REFUSALS.items() for case in cases],
+)
+def test_refusal(tmp_path, cls, body, words):
+    marked = f"{HEADER}def kernel(x, a, n):\n{textwrap.indent(body, '    ')}\n"
+    module = load(tmp_path, marked.replace("«", "").replace("»", ""))
+    with pytest.raises(cls) as raised:
+        tpal.jit(module.kernel)(np.ones(4), np.ones((4, 4), int), 4)
+    before, rest = marked.split("«")
+    span = raised.value.span
+    assert words in str(raised.value)
+    assert (span.filename, span.lineno) == (module.__file__, before.count("\n") + 1)
+    assert (span.start, span.text) == (len(before.split("\n")[-1]), rest.split("»")[0])
+
+
+def test_message_shows_the_calls_that_led_there(tmp_path):
+    module = load(
+        tmp_path,
+        "def inner(幅):\n    return 幅 + 幅[0]\n"
+        "def outer(n):\n    return inner(n) * 2\n",
+    )
+    with pytest.raises(KernelError) as raised:
+        tpal.jit(module.outer)(1)
+    assert str(raised.value).splitlines() == [
+        "int cannot be indexed",
+        f'  File "{module.__file__}", line 4, in outer',
+        "    return inner(n) * 2",
+        "           ^^^^^^^^",
+        f'  File "{module.__file__}", line 2, in inner',
+        "    return 幅 + 幅[0]",
+        "                ^^^^^",
+        "hint: only arrays and tuples can; check the ranks of the arguments",
+    ]
+
+
+def test_recursion_with_ever_new_types():
+    def nest(t, n):
+        return 0 if n == 0 else nest((t,), n - 1)
+
+    with pytest.raises(TypingError, match="ever new types"):
+        tpal.jit(nest)(1, 2)
+
+
+def test_lambdas_on_one_line():
+    first, second, third = lambda x: x + 1, lambda x: x * 2, lambda: lambda x: -x
+    assert [tpal.jit(f)(5) for f in (first, second, third())] == [6, 10, -5]
+
+
+def test_source_of_a_doctest():
+    text = ">>> @tpal.jit\n... def f(x):\n...     return x + 1\n>>> f(1)\n2\n"
+    test = doctest.DocTestParser().get_doctest(text, {"tpal": tpal}, "t", "t", 0)
+    assert doctest.DocTestRunner().run(test) == (0, 2)
+
+
+def test_source_of_a_command():
+    command = "import tpal\n@tpal.jit\ndef f(x):\n  return x + 1\nprint(f(1))"
+    assert subprocess.check_output([sys.executable, "-c", command, "extra"]) == b"2\n"
+
+
+def test_source_that_is_not_kept():
+    names = {}
+    exec("def f(x):\n    return x", names)
+    with pytest.raises(UnsupportedError, match="source of `f` cannot be found"):
+        tpal.jit(names["f"])(1)
+
+
+def test_source_that_has_been_edited(tmp_path):
+    module = load(tmp_path, "def f(x):\n    return x + 1\n")
+    with open(module.__file__, "w") as file:  # noqa: PTH123
+        file.write("def f(x):\n    return x - 1\n")
+    with pytest.raises(UnsupportedError, match="has changed since"):
+        tpal.jit(module.f)(1)

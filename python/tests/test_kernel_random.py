@@ -1,0 +1,189 @@
+"""Random kernels against plain Python.
+
+TPAL_TEST_KERNELS says how many of each sort to try. A failure prints its program
+and its seed, which `--hypothesis-seed` repeats.
+"""
+
+import linecache
+import os
+import random
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given, note, seed, settings
+from hypothesis import strategies as st
+from oracle import compare
+
+import tpal
+
+HELPERS = """
+import numpy as np, tpal
+
+def compose(f, g):
+    return f[0] * g[0] % 1009, (g[0] * f[1] + g[1]) % 1009
+
+def tree(n, t):
+    if n <= 0 or len(t) < 2:
+        return t
+    left, right = tpal.par(lambda: tree(n - 1, t[1:]), lambda: tree(n - 2, t[::2]))
+    return left if n % 2 else right.copy()
+"""
+
+#: Each `#` becomes an expression. None of these can raise.
+EXPRESSIONS = (
+    *("(# + #)", "(# - #)", "(# * #)", "(# & #)", "(# | #)", "(# ^ #)", "(-#)"),
+    *("(# // (# or 3))", "(# % (# or -3))", "(# << # % 7)", "(# >> # % 70)"),
+    *("(# and #)", "(# or #)", "(not #)", "(# if # else #)", "(# < # <= #)"),
+    *("(# == #)", "min(#, #)", "max(#, #)", "abs(#)", "int(x[# % 9 - 4])"),
+    *("len(t)", "int(sum(t[-3:]))", "(3, -1, 4)[# % 6 - 3]"),
+)
+ARRAYS = (
+    *(
+        "t, u = u, t",
+        "t = u[# % 5 - 2 :]",
+        "u = t[::-1]",
+        "t = x",
+        "u = tree(# % 4, t)",
+    ),
+    *("t = np.full(# % 3 * 50, # % 9)", "u = np.array((#, # % 9)) % 9"),
+)
+REDUCTIONS = (
+    *("total += # % 99", "total = # % 99 + total - 1", "bits ^= # & 255"),
+    *("low = min(low, # % 99)", "pair = tpal.fold(compose, pair, (# % 9 + 1, # % 9))"),
+    *("v = # % 9\nif v > top: top, at = v, #", "if #: flag = True"),
+    *("tpal.atomic.add(counts, # % 4, # % 9)", "assert # % 97 != 50"),
+)
+
+
+class Context(NamedTuple):
+    has_pranges: bool
+    #: The integers that may be read, and the last three of them assigned.
+    names: tuple[str, ...] = ("a", "b", "c")
+    #: The counters of the enclosing pranges, which index what may be written.
+    own: tuple[str, ...] = ()
+    jumps: tuple[str, ...] = ("return a, b, c, t",)
+    depth: int = 0
+
+
+class Writer:
+    def __init__(self, draw):
+        self._draw = draw
+
+    def pick(self, *choices):
+        return choices[self._draw(st.integers(0, len(choices) - 1))]
+
+    def fill(self, pattern, context, depth=0):
+        def expression():
+            if depth < 2 and self.pick(False, True):
+                return self.fill(self.pick(*EXPRESSIONS), context, depth + 1)
+            return str(self.pick(*context.names * 2, 0, 1, 2, -1, 7, -9))
+
+        first, *rest = pattern.split("#")
+        return first + "".join(expression() + each for each in rest)
+
+    def nested(self, context, first=""):
+        deeper = context._replace(depth=context.depth + 1)
+        lines = first.splitlines() + self.block(deeper)
+        lines += self.pick([], [], *([jump] for jump in context.jumps))
+        return [f"    {line}" for line in lines]
+
+    def prange(self, context):
+        counter, *private = (f"{name}{len(context.own)}" for name in "ipqr")
+        bounds = self.fill(f"# % 3, 6, {self.pick(1, 1, 2)}", context)
+        first = self.fill(
+            f"{' = '.join(private)} = # % 9 + {counter}", context._replace(names=("a",))
+        )
+        inner = context._replace(
+            names=(*context.names, counter, *private),
+            own=(*context.own, counter),
+            jumps=("continue",),
+        )
+        body = self.nested(inner, f"t = u = x\n{first}")
+        return [f"for {counter} in tpal.prange({bounds}):", *body, "t = u = x"]
+
+    def statement(self, context):
+        name = self.pick(*context.names[-3:])
+        element = ", ".join([*context.own, "# % 6", "# % 6"][:2])
+        simple = [
+            f"{name} = # % 201 - 100",
+            f"out[{element}] += # % 50",
+            self.pick(*ARRAYS),
+        ]
+        if context.own:
+            simple += [self.pick(*REDUCTIONS)] * 3
+        compound = ["if", "for", "while"] * (context.depth < 3)
+        if context.has_pranges and len(context.own) < 2 and context.depth < 3:
+            compound += ["prange"] * 2
+        kind = self.pick(*simple, *compound)
+        if kind == "prange":
+            return self.prange(context)
+        if kind in simple:
+            return self.fill(kind, context).splitlines()
+        in_loop = context._replace(jumps=(*context.jumps, "break", "continue"))
+        fuel = f"fuel{context.depth}"
+        header, body = {
+            "if": lambda: ("if #:", self.nested(context)),
+            "for": lambda: (
+                f"for {name} in range(# % 9 - 4, # % 5, {self.pick(1, 2, -1)}):",
+                self.nested(in_loop),
+            ),
+            "while": lambda: (
+                f"{fuel} = 3\nwhile {fuel} and #:",
+                self.nested(in_loop, f"{fuel} -= 1"),
+            ),
+        }[kind]()
+        orelse = ["else:", *self.nested(context)] if self.pick(False, True) else []
+        return [*self.fill(header, context).splitlines(), *body, *orelse]
+
+    def block(self, context):
+        count = self.pick(1, 2, 3)
+        return [line for _ in range(count) for line in self.statement(context)]
+
+
+@st.composite
+def programs(draw, has_pranges):
+    writer, context = Writer(draw), Context(has_pranges)
+    lines = [
+        "c, t, u, low, pair, flag = 0, x, x, 50, (1, 0), False",
+        "total = bits = top = at = 0",
+        *(writer.prange(context) if has_pranges else []),
+        *writer.block(context),
+        "counts[4:] = total, bits, low, *pair, flag, top, at",
+        *context.jumps,
+    ]
+    return "\n    ".join(["def kernel(a, b, x, out, counts):", *lines]) + "\n" + HELPERS
+
+
+def run(text):
+    names = {}
+    linecache.cache["<random>"] = len(text), None, text.splitlines(True), "<random>"
+    exec(compile(text, "<random>", "exec"), names)
+    kernel = tpal.jit(names["kernel"], cache=False, max_strip=1)
+    for a, b in (0, 0), (1, -1), (-5, 3), (8, 13):
+        arrays = np.arange(5) * 3, np.zeros((6, 6), int), np.zeros(12, int)
+        compare(kernel, a, b, *arrays, exact_types=False)
+
+
+@pytest.mark.parametrize("has_pranges", [False, True])
+def test_random_kernels(request, has_pranges):
+    count = os.environ.get("TPAL_TEST_KERNELS")
+    chosen = request.config.getoption("--hypothesis-seed")
+    number = int(chosen) if chosen else random.getrandbits(32) if count else 0
+    print("seed:", number)
+    if has_pranges:
+        request.getfixturevalue("beats")
+
+    @seed(number)
+    @settings(
+        max_examples=int(count or 12),
+        database=None,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+    )
+    @given(programs(has_pranges))
+    def check(text):
+        note(text)
+        run(text)
+
+    check()
