@@ -333,8 +333,9 @@ def test_endless_recursion_raises_on_any_worker(beats, prppt):
     depths = np.full(64, 10_000)
     assert chains(depths) == 128
     for index in (0, 40, 63):
-        with pytest.raises(RecursionError):
+        with pytest.raises(RecursionError) as caught:
             chains(np.where(np.arange(64) == index, -1, depths))
+        assert traceback.extract_tb(caught.tb)[-1].name == "chains"
     with ThreadPoolExecutor(1) as pool, pytest.raises(RecursionError):
         pool.submit(chain, -1).result()
     assert chains(depths) == 128

@@ -41,7 +41,7 @@ def _convert(value: Any) -> Any:
 
 def _convert_all(
     args: tuple[object, ...], kwargs: dict[str, object]
-) -> tuple[tuple[object, ...], dict[str, object]] | None:
+) -> tuple[Any, Any] | None:
     """Returns the arguments, if converting them changes any and refuses none."""
     given = args, tuple(kwargs.values())
     try:
@@ -190,13 +190,10 @@ class Kernel(_runtime.Callable, Generic[P, R]):
 
     def _call_slowly(self, /, *args: object, **kwargs: object) -> Any:
         __tracebackhide__ = True
+        if converted := _convert_all(args, kwargs):
+            return self(*converted[0], **converted[1])
         try:
-            views = _convert_all(args, kwargs)
-            call = (
-                functools.partial(self, *views[0], **views[1])
-                if views
-                else self._prepare(args, kwargs)
-            )
+            call = self._prepare(args, kwargs)
         except KernelError as error:
             # It names the user's line. Our frames would bury that.
             raise error.with_traceback(None) from error.__cause__

@@ -186,6 +186,10 @@ def explain(function: str, message: bytes) -> Explanation:
         r"(?:(.*?):(\d+):\d+: )?error: assertion failed: (.*)", text, re.DOTALL
     )
     if not assertion:
+        # python/lib/call fails a call with these, when it runs out of room.
+        for cls in MemoryError, RecursionError:
+            if text.startswith(prefix := f"{cls.__name__}: "):
+                return Explanation(cls(text.removeprefix(prefix)), "", 0, function)
         return Explanation(RuntimeError(text), "", 0, function)
     filename, line, claim = assertion.groups("")
     return Explanation(AssertionError(claim), filename, int(line or 0), function)

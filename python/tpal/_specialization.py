@@ -100,6 +100,8 @@ def _explain(
     if number := re.search(r"\[#(\d+)\]$", str(exception)):
         failure = failures[int(number[1])]
         exception = failure.cls(*failure.args)
+    if not filename:
+        return Explanation(exception, *functions[0])
     above = [each for each in functions if each[0] == filename and each[1] <= line]
     return Explanation(exception, filename, line, max(above, default=functions[0])[2])
 

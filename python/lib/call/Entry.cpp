@@ -10,7 +10,6 @@
 #include "Code.h"
 #include "Heap.h"
 #include "Interrupt.h"
-#include "Stack.h"
 #include "tpal/abi.h"
 #include "tpal/tpal.h"
 
@@ -182,15 +181,6 @@ py::object Entry::Results::takeArray(const Slot &slot, MemRef &memref) {
 }
 
 void Entry::raise(std::string_view message) const {
-  if (message == kOutOfMemory) {
-    PyErr_SetString(PyExc_MemoryError, "a kernel could not allocate a buffer");
-    throw py::error_already_set();
-  }
-  if (message == kOutOfStack) {
-    PyErr_SetString(PyExc_RecursionError,
-                    "a kernel's recursion is too deep for its thread's stack");
-    throw py::error_already_set();
-  }
   if (message == kInterrupted) {
     // Python has the signal pending, and must not raise for it a second time.
     if (PyErr_CheckSignals() == 0)

@@ -102,7 +102,7 @@ void *Heap::allocate(size_t size, bool isZeroed) {
   if (!__builtin_add_overflow(size, IsTracked ? sizeof(Header) : 0, &size))
     memory = isZeroed ? std::calloc(size, 1) : std::malloc(size);
   if (!memory && heap)
-    tpal_fail(kOutOfMemory);
+    tpal_fail("MemoryError: cannot allocate a buffer");
   if (memory && size >= kHugeBytes)
     askForHugePages(memory, size);
   if (!IsTracked)

@@ -26,9 +26,6 @@
 
 namespace mlir::tpal::python {
 
-/// The message with which a failed allocation fails its call.
-inline constexpr const char *kOutOfMemory = "tpal: out of memory";
-
 /// The allocated pointer that MLIR gives to a memref.global.
 inline constexpr uintptr_t kGlobalBuffer = 0xdeadbeef;
 

@@ -44,7 +44,7 @@ static void onLowStack() {
   if (here < bottom)
     limit = 0;
   if (here < limit)
-    tpal_fail(kOutOfStack);
+    tpal_fail("RecursionError: too deep for the thread's stack");
 }
 
 void *mlir::tpal::python::lookupStackCheck(std::string_view symbol) {

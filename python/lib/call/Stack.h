@@ -11,9 +11,6 @@
 
 namespace mlir::tpal::python {
 
-/// The message with which a recursion that is too deep fails its call.
-inline constexpr const char *kOutOfStack = "tpal: out of stack";
-
 /// Returns the value of one of the symbols of StackCheck.h, or null.
 void *lookupStackCheck(std::string_view symbol);
 
