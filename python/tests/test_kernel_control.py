@@ -268,6 +268,8 @@ def test_exceptions_keep_their_type_and_arguments():
             raise RefusalError("two", (2, None), f"{math.pi:.2f}")
         if n == 3:
             raise KeyError
+        if n == 5:
+            raise ValueError(f"{{{-n / 3:.2f}}} {(n, n > 1)!r}", n * 1j, ~np.uint64(n))
         return 12 // n
 
     assert kernel(4) == 3
@@ -276,6 +278,7 @@ def test_exceptions_keep_their_type_and_arguments():
         (1, AssertionError, ("not one",)),
         (2, RefusalError, ("two", (2, None), "3.14")),
         (3, KeyError, ()),
+        (5, ValueError, ("{-1.67} (5, True)", 5j, 2**64 - 6)),
     ]:
         with pytest.raises(cls) as raised:
             kernel(n)

@@ -92,6 +92,8 @@ REFUSALS = {
         (LOOP + " for j in range(n):\n  «x[j]» += a[i, j]", "all update"),
         (LOOP + " row = a[n // 2]\n «row[1]» -= i", "all update"),
         (LOOP + " «x» += a[i]", "all update"),
+        (LOOP + " x[i] = «x[i - 1]» + 1", "stores this element, as `x[i]`"),
+        (LOOP + " for j in range(n):\n  a[i + 1, j] += «a[i, j]»", "second array"),
         ("t = np.zeros(1)\n" + LOOP + " «t[0]» += i", "all update"),
         ("while n:\n n -= 1\n " + LOOP + "  «x[n]» += i", "all update"),
         ("t = x * 2\n" + LOOP + " for j in range(n):\n  «t[j]» = i", "all overwrite"),

@@ -238,6 +238,12 @@ def test_stores_that_are_no_race(x, out):
             out[0] += x[i]
         if x[i] > 0:
             out[1] = 1
+    for i in prange(0, len(x), 2):
+        x[i] = x[i + 1]
+    grid = x.reshape(20, 15)
+    for i in prange(1, 20):
+        for j in range(i % 2, 15, 2):
+            grid[i, j] += grid[i - 1, j]
 
 
 @pytest.mark.parametrize(
@@ -246,7 +252,7 @@ def test_stores_that_are_no_race(x, out):
 def test_exceptions_come_from_any_iteration(cls, beats):
     values = np.ones(400, int)
     values[333] = {ZeroDivisionError: 0, IndexError: 400, ValueError: -1}.get(cls, 2)
-    with pytest.raises(cls):
+    with pytest.raises(cls, match="^-1 at 333$" if cls is ValueError else None):
         checked(values)
     compare(checked, np.ones(400, int))
 
@@ -256,7 +262,7 @@ def checked(x):
     total = 0
     for i in prange(len(x)):
         if x[i] < 0:
-            raise ValueError("negative")
+            raise ValueError(f"{x[i]} at {i}")
         assert x[i] != 2
         total += 10 // x[i] + x[x[i]]
     return total

@@ -2,13 +2,47 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-if TYPE_CHECKING:
-    import numpy as np
+import numpy as np
 
+if TYPE_CHECKING:
     from tpal import ir
-    from tpal._types import Type
+    from tpal._types import Scalar, Type
+
+
+#: A message spells 64 bits in this many letters from "a" to "p", lowest first.
+WORD_LETTERS = 16
+
+
+class Late(NamedTuple):
+    """A number that the failing kernel spells in its message.
+
+    It takes a word for an integer, or for each float64 that makes it up.
+    """
+
+    type: Scalar
+
+
+class Formatted(NamedTuple):
+    """The string `template.format(*items)`."""
+
+    template: str
+    items: tuple[object, ...]
+
+
+def _fill(argument: object, words: Iterator[int]) -> Any:
+    if isinstance(argument, Formatted):
+        return argument.template.format(*_fill(argument.items, words))
+    if isinstance(argument, Late):
+        kind = argument.type.dtype.kind
+        wide = np.dtype({"u": "u8", "f": "f8", "c": "c16"}.get(kind, "i8"))
+        bits = np.array([next(words) for _ in range(wide.itemsize // 8)], np.uint64)
+        return argument.type.python_type(bits.view(wide)[0])
+    if type(argument) is tuple:
+        return tuple(_fill(item, words) for item in argument)
+    return argument
 
 
 class Failure(NamedTuple):
@@ -16,6 +50,15 @@ class Failure(NamedTuple):
 
     cls: type[BaseException]
     args: tuple[object, ...]
+
+    def exception(self, message: str) -> BaseException:
+        """`message` starts with the letters of the `Late` numbers among `args`."""
+        digits = [ord(letter) - ord("a") for letter in message]
+        words = (
+            sum(digit << 4 * k for k, digit in enumerate(digits[at : at + WORD_LETTERS]))
+            for at in range(0, len(digits), WORD_LETTERS)
+        )
+        return self.cls(*_fill(self.args, words))
 
 
 class Dependency(NamedTuple):

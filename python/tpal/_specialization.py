@@ -99,7 +99,7 @@ def _explain(
     exception, filename, line, _ = _program.explain("", message)
     if number := re.search(r"\[#(\d+)\]$", str(exception)):
         failure = failures[int(number[1])]
-        exception = failure.cls(*failure.args)
+        exception = failure.exception(str(exception))
     if not filename:
         return Explanation(exception, *functions[0])
     above = [each for each in functions if each[0] == filename and each[1] <= line]

@@ -7,9 +7,10 @@ goes. Each layer uses only those listed before it:
 - memory, buffers: arrays, and who frees them
 - kinds, passing, regions, parallel: control flow, where types are inferred
 - integers, floats, ufuncs, operators: arithmetic
-- elementwise, indexing, sequences, comparisons: operations on arrays and tuples
+- elementwise, indexing, sequences, comparisons, raising: operations on values
 - library: the functions of Python and NumPy, as tables
-- source, liveness, units, outside, reductions, races, flow: analyses
+- source, liveness, units, outside, flow, generators, refusals: syntax and names
+- reductions, races, distances, affine: analyses of loops
 - frame, expressions, calls, assignments, statements, loops, pranges: the visitor
 - functions, entry: specialisation, recursion and the interface
 """

@@ -45,7 +45,7 @@ def adopt(memref: Ssa, is_owned: Number, stack_place: object = None) -> Buffer:
     return scope.buffers[-1]
 
 
-def _on_heap(dtype: DType, size: Number) -> Ssa:
+def on_heap(dtype: DType, size: Number) -> Ssa:
     return emit.op("memref.alloc", [[size.index], []], plain_memref_type(dtype, "?x"))
 
 
@@ -61,14 +61,14 @@ def _allocate(dtype: DType, size: Number) -> Buffer:
     place, room = scope.body.place, _STACK_BYTES // dtype.itemsize
     is_large = size > room
     if is_large.constant or place in scope.body.escaping:
-        return adopt(_on_heap(dtype, size), TRUE)
+        return adopt(on_heap(dtype, size), TRUE)
     if is_large.constant is not None:
         return adopt(_on_stack(dtype, max(int(size.high), 1)), FALSE, place)
     if not scope.repeats:
-        return adopt(_on_heap(dtype, size), TRUE)
+        return adopt(on_heap(dtype, size), TRUE)
     large, small = emit.Scope(scope), emit.Scope(scope)
     with large.active():
-        emit.ops("scf.yield", [_on_heap(dtype, size)])
+        emit.ops("scf.yield", [on_heap(dtype, size)])
     with small.active():
         emit.ops("scf.yield", [_on_stack(dtype, room)])
     types = [plain_memref_type(dtype, "?x")]

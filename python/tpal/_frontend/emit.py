@@ -200,11 +200,17 @@ def constant(value: float, type: ir.Type) -> Ssa:
     return scope.body.constants[key]
 
 
-def assertion(condition: Ssa, failure: Failure) -> None:
-    """Emits a test that raises `failure` unless `condition` holds."""
+def failure_message(failure: Failure) -> str:
     failures = current().body.output.failures
-    known = [repr(each) == repr(failure) and each == failure for each in failures]
+    # 1 and True are equal, but they are not the same argument.
+    known = [
+        each.cls is failure.cls and repr(each) == repr(failure) for each in failures
+    ]
     if not any(known):
         failures.append(failure)
-    number = [*known, True].index(True)
-    ops("cf.assert", [condition], [], {"msg": f"{failure.cls.__name__} [#{number}]"})
+    return f"{failure.cls.__name__} [#{[*known, True].index(True)}]"
+
+
+def assertion(condition: Ssa, failure: Failure) -> None:
+    """Emits a test that raises `failure` unless `condition` holds."""
+    ops("cf.assert", [condition], [], {"msg": failure_message(failure)})

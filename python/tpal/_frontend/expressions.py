@@ -26,7 +26,7 @@ from tpal._frontend.values import (
     describe,
 )
 from tpal._types import NONE, Constant
-from tpal.errors import TypingError, UnsupportedError
+from tpal.errors import TypingError
 
 
 class Expressions(Frame):
@@ -247,23 +247,31 @@ class Expressions(Frame):
             )
         return indexing.resolve(as_array(container), sequences.as_subscript(index))
 
-    def _joinedstr(self, node: ast.JoinedStr) -> Value:
-        return Constant(
-            "".join(str(as_known(self.evaluate(x), "this")) for x in node.values)
-        )
+    def template(self, node: ast.JoinedStr) -> str:
+        """Returns an f-string as `str.format` takes it."""
+        text = ""
+        for part in node.values:
+            if isinstance(part, ast.FormattedValue):
+                conversion = f"!{chr(part.conversion)}" if part.conversion > 0 else ""
+                spec = (
+                    self.evaluate(part.format_spec)
+                    if part.format_spec
+                    else Constant("")
+                )
+                text += f"{{{conversion}:{as_known(spec, 'a format')}}}"
+            else:
+                text += ast.literal_eval(part).replace("{", "{{").replace("}", "}}")
+        return text
 
-    def _formattedvalue(self, node: ast.FormattedValue) -> Value:
-        value = as_known(self.evaluate(node.value), "a value in a string")
-        spec = (
-            as_known(self.evaluate(node.format_spec), "this")
-            if node.format_spec
-            else ""
-        )
-        conversion = f"!{chr(node.conversion)}" if node.conversion > 0 else ""
+    def _joinedstr(self, node: ast.JoinedStr) -> Value:
+        what = "a value in an f-string, outside `raise` and `assert`,"
+        fields = [x.value for x in node.values if isinstance(x, ast.FormattedValue)]
+        items = [as_known(self.evaluate(each), what) for each in fields]
+        template = self.template(node)
         try:
-            return Constant(f"{{{conversion}:{spec}}}".format(value))
+            return Constant(template.format(*items))
         except (TypeError, ValueError) as error:
-            raise UnsupportedError(str(error), "correct the format") from None
+            raise TypingError(str(error), "correct the format") from None
 
     def call(
         self, function: Value, arguments: Sequence[Value], keywords: dict[str, Value]

@@ -142,6 +142,8 @@ class Loops(Statements):
         with self.at(node.iter):
             iterable = self.evaluate(node.iter)
             iteration = sequences.iterate(iterable)
+        if isinstance(iterable, Record) and iterable.cls is prange:
+            self.check_neighbours(node, iterable)
         before, inside = self.variables, self.inside(node, iteration)
         if flow.find_escape(node.body) and not iteration.is_parallel:
             return self._for_with_exits(node, iteration)
@@ -194,6 +196,9 @@ class Loops(Statements):
             )
 
         return self._with_exits(node, start, step)
+
+    def check_neighbours(self, node: ast.For, counters: Record) -> None:
+        raise NotImplementedError
 
     def run_prange(self, node: ast.For, iteration: Iteration) -> Variables:
         raise NotImplementedError

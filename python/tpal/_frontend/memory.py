@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from tpal import ir
 from tpal._frontend import emit
@@ -18,6 +20,7 @@ from tpal._frontend.machine import (
     Number,
     every,
     from_index,
+    literal,
     maximum,
     minimum,
     mlir_type,
@@ -135,7 +138,7 @@ def relax(array: Array, layout: Layout) -> Ssa:
     return emit.op("memref.cast", [array.memref], type)
 
 
-def global_memory(stem: str, dtype: DType, length: int, content: ir.Attribute) -> Ssa:
+def _global_memory(stem: str, dtype: DType, length: int, content: ir.Attribute) -> Ssa:
     """Returns a constant of the module, with `length` elements."""
     type = plain_memref_type(dtype, f"{length}x")
     symbol = emit.current().body.output.declare(
@@ -147,9 +150,23 @@ def global_memory(stem: str, dtype: DType, length: int, content: ir.Attribute) -
     return emit.op("memref.get_global", [], type, name=symbol)
 
 
+def constant_table(items: np.ndarray[Any, Any]) -> Array:
+    """Returns a vector of the module that holds `items`."""
+    type = f"tensor<{len(items)}x{mlir_type(stored_dtype(items.dtype))}>"
+    content = ir.Attribute(f'dense<"0x{items.tobytes().hex()}"> : {type}')
+    base = _global_memory("table.data", items.dtype, len(items), content)
+    return make_view(
+        Strided(base, ZERO, (ONE,)),
+        items.dtype,
+        [literal(len(items))],
+        "C",
+        frozenset(),
+    )
+
+
 def placeholder(dtype: DType, ndim: int, layout: Layout) -> Array:
     """Returns an empty array whose address can be compared, unlike poison's."""
-    base = global_memory(f"nowhere.{dtype}", dtype, 1, ir.UNIT)
+    base = _global_memory(f"nowhere.{dtype}", dtype, 1, ir.UNIT)
     place = Strided(base, ZERO, (ONE,) * ndim)
     return make_view(place, dtype, [ZERO] * ndim, layout, frozenset({Root.NOWHERE}))
 

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from tpal._frontend import flow, liveness, operators, parallel, races, ufuncs
+from tpal._frontend import distances, flow, liveness, operators, parallel, races, ufuncs
 from tpal._frontend.casts import truth
 from tpal._frontend.flow import Exit, Variables
 from tpal._frontend.kinds import Kind, NumberKind, Tree, require
@@ -18,7 +18,7 @@ from tpal._frontend.machine import Number
 from tpal._frontend.parallel import Reducer, parallel_loop
 from tpal._frontend.reductions import Finder, Operation, Reduction
 from tpal._frontend.regions import branch
-from tpal._frontend.sequences import Iteration, unpack
+from tpal._frontend.sequences import Iteration, length, unpack
 from tpal._frontend.values import (
     UNBOUND,
     Binding,
@@ -200,6 +200,16 @@ class Pranges(Loops):
                         "pass it to that function as an argument, after the loop",
                     )
         return found
+
+    def check_neighbours(self, node: ast.For, counters: Record) -> None:
+        step = counters.items[2].constant
+        pair = step and distances.find_neighbours(node, step, length(counters).high)
+        if pair:
+            raise RaceError(
+                f"another iteration stores this element, as `{ast.unparse(pair[0])}`",
+                "write to a second array, or make the loop a `range`",
+                self.span(pair[1]),
+            )
 
     def _initial(self, reduction: Reduction) -> Group:
         """A partial result of an enclosing prange may still be unbound."""

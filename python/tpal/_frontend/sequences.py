@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tpal import ir
 from tpal._frontend import emit, indexing, memory
 from tpal._frontend.buffers import allocate
 from tpal._frontend.casts import cast, coerce
@@ -24,7 +23,6 @@ from tpal._frontend.machine import (
     fail,
     literal,
     minimum,
-    mlir_type,
     product,
     select,
 )
@@ -39,7 +37,6 @@ from tpal._frontend.values import (
     describe,
     make_tuple,
     mismatch,
-    stored_dtype,
 )
 from tpal._intrinsics import prange
 from tpal._types import DType
@@ -147,12 +144,9 @@ def length(value: Value | None) -> Number:
 
 def _look_up(constants: Sequence[Number], kind: NumberKind, position: Number) -> Number:
     dtype, weak = kind.type
-    data = np.array([cast(x, dtype).constant for x in constants], stored_dtype(dtype))
-    element = mlir_type(data.dtype)
-    content = f'dense<"0x{data.tobytes().hex()}"> : tensor<{len(data)}x{element}>'
-    table = memory.global_memory("table.data", dtype, len(data), ir.Attribute(content))
-    stored = emit.op("memref.load", [table, position.index], element)
-    return memory.from_stored(stored, dtype).as_weak(weak).within(*kind.bounds)
+    items = np.array([cast(x, dtype).constant for x in constants], dtype)
+    item = memory.load(memory.constant_table(items), [position])
+    return item.as_weak(weak).within(*kind.bounds)
 
 
 def _pick(items: Sequence[Value], position: Number) -> Value:

@@ -6,18 +6,29 @@ import ast
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from operator import or_
+from typing import NoReturn
 
 import numpy as np
 
-from tpal._frontend import buffers, emit, flow, liveness, passing, races, refusals
+from tpal._frontend import (
+    buffers,
+    emit,
+    flow,
+    liveness,
+    passing,
+    races,
+    raising,
+    refusals,
+)
 from tpal._frontend.assignments import Assignments
 from tpal._frontend.flow import Exit, State, Variables
 from tpal._frontend.kinds import Kind, generalize, join, require
 from tpal._frontend.machine import Number, fail
 from tpal._frontend.regions import branch, when
-from tpal._frontend.values import UNBOUND, Value, as_known
+from tpal._frontend.values import UNBOUND, Value
+from tpal._lowered import Failure, Formatted
 from tpal._types import NONE, Constant
-from tpal.errors import TypingError, UnsupportedError
+from tpal.errors import UnsupportedError
 
 
 class Statements(Assignments):
@@ -142,17 +153,20 @@ class Statements(Assignments):
             )
         self.define(node.name, node)
 
-    def _exception_argument(self, node: ast.expr) -> object:
-        """A value that is not known until the kernel runs is given by its source."""
-        if isinstance(node, ast.JoinedStr):
-            return "".join(str(self._exception_argument(each)) for each in node.values)
-        inner = node.value if isinstance(node, ast.FormattedValue) else node
-        with self.at(node):
-            try:
-                return as_known(self.evaluate(node), "this")
-            except TypingError:
-                self.evaluate(inner)
-                return f"<{ast.unparse(inner)}>"
+    def _exception_argument(self, node: ast.expr, late: list[Number]) -> object:
+        if not isinstance(node, ast.JoinedStr):
+            with self.at(node):
+                return raising.as_argument(self.compute(node), late)
+        fields = [x for x in node.values if isinstance(x, ast.FormattedValue)]
+        items = tuple(self._exception_argument(each.value, late) for each in fields)
+        return Formatted(self.template(node), items)
+
+    def _fail(
+        self, cls: type[BaseException], nodes: list[ast.expr], site: ast.stmt
+    ) -> NoReturn:
+        late: list[Number] = []
+        arguments = tuple(self._exception_argument(each, late) for each in nodes)
+        raising.raise_with(Failure(cls, arguments), late, self.unit.span(site))
 
     def _raise(self, node: ast.Raise) -> None:
         call = node.exc if isinstance(node.exc, ast.Call) else None
@@ -167,15 +181,12 @@ class Statements(Assignments):
                 "a kernel can raise only an exception class, with positional arguments",
                 'write it as in `raise ValueError("why")`',
             )
-        fail(cls, *map(self._exception_argument, call.args if call else ()))
+        self._fail(cls, call.args if call else [], node)
 
     def _assert(self, node: ast.Assert) -> None:
-        def failure() -> None:
-            messages = [node.msg] if node.msg else []
-            fail(AssertionError, *map(self._exception_argument, messages))
-
         if __debug__:
             holds: Number = self.test(node.test)
             before, self.variables = self.variables, dict(self.variables)
-            when(~holds, failure)
+            messages = [node.msg] if node.msg else []
+            when(~holds, lambda: self._fail(AssertionError, messages, node))
             self.variables = before
