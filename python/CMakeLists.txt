@@ -16,7 +16,6 @@ endfunction()
 
 add_tpal_python_module(_compiler
   lib/CompilerModule.cpp
-  lib/Guard.cpp
   lib/compile/Bindings.cpp
   lib/compile/Buffers.cpp
   lib/compile/Compile.cpp
@@ -31,6 +30,7 @@ add_tpal_python_module(_compiler
 
   LINK_LIBS
   TPALPipelines
+  TPALReader
   TPALTarget
   )
 

@@ -168,5 +168,5 @@ int main(int argc, char **argv) {
   Options options;
   parseCommandLine(argc, argv, options.category,
                    "Compiles an MLIR program, or kernels for another one\n");
-  return failed(run(options));
+  return failed(compileOrExit([&] { return run(options); }));
 }

@@ -10,6 +10,8 @@
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "llvm/Support/InitLLVM.h"
 
+#include <csignal>
+
 using namespace mlir;
 
 /// Upstream's driver, with files read and written as the other tools do.
@@ -20,17 +22,20 @@ static LogicalResult run(int argc, char **argv, DialectRegistry &registry) {
   if (config.shouldShowDialects() || config.shouldListPasses())
     return MlirOptMain(argc, argv, input, output, registry);
 
-  llvm::InitLLVM init(argc, argv);
-  std::unique_ptr<llvm::MemoryBuffer> source = tpal::readInput(input);
-  if (!source)
+  llvm::InitLLVM init(argc, argv, /*InstallPipeSignalExitHandler=*/false);
+  std::signal(SIGPIPE, SIG_IGN);
+  // Some passes print to standard output too, so that is not held back.
+  std::string held;
+  llvm::raw_string_ostream holder(held);
+  raw_ostream &stream =
+      output == "-" ? static_cast<raw_ostream &>(llvm::outs()) : holder;
+  if (failed(tpal::compileOrExit([&, path = input] {
+        auto source = tpal::readSource(path, registry);
+        return source ? MlirOptMain(stream, std::move(source), registry, config)
+                      : failure();
+      })))
     return failure();
-  if (output == "-")
-    return MlirOptMain(llvm::outs(), std::move(source), registry, config);
-  std::string result;
-  llvm::raw_string_ostream stream(result);
-  if (failed(MlirOptMain(stream, std::move(source), registry, config)))
-    return failure();
-  return tpal::writeOutput(output, result);
+  return tpal::writeOutput(output, held);
 }
 
 int main(int argc, char **argv) {

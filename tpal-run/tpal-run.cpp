@@ -51,15 +51,17 @@ static FailureOr<int> run(const Options &options) {
   if (failed(checkDistinct(options.program.input, options.dumpLLVM)) ||
       failed(checkDistinct(options.program.input, options.dumpObject)))
     return failure();
-  std::unique_ptr<Program> program = Program::read(options.program);
-  if (!program)
-    return failure();
-  std::optional<EntryPoint> entry = program->exportEntry();
-  if (!entry || failed(program->lower(/*isWholeProgram=*/true)))
-    return failure();
-  std::unique_ptr<JITModule> code =
-      JITModule::create(program->getModule(), getJITOptions(options));
-  if (!code)
+  std::unique_ptr<Program> program;
+  std::optional<EntryPoint> entry;
+  std::unique_ptr<JITModule> code;
+  if (failed(compileOrExit([&] {
+        program = Program::read(options.program);
+        entry = program ? program->exportEntry() : std::nullopt;
+        if (entry && succeeded(program->lower(/*isWholeProgram=*/true)))
+          code =
+              JITModule::create(program->getModule(), getJITOptions(options));
+        return success(code != nullptr);
+      })))
     return failure();
   void *address = code->lookup(options.program.entry);
   if (!address)

@@ -5,6 +5,7 @@ add_tpal_library(TPALDriver
 
   LINK_LIBS
   TPALPipelines
+  TPALReader
   TPALTarget
   )
 list(TRANSFORM TPAL_RUNNER_UTILS REPLACE ".+" "\"$<TARGET_FILE:\\0>\""

@@ -71,14 +71,16 @@ Program::Program(const ProgramOptions &options)
 }
 
 std::unique_ptr<Program> Program::read(const ProgramOptions &options) {
-  std::unique_ptr<llvm::MemoryBuffer> source = readInput(options.input);
-  return source ? parse(std::move(source), options) : nullptr;
-}
-
-std::unique_ptr<Program>
-Program::parse(std::unique_ptr<llvm::MemoryBuffer> source,
-               const ProgramOptions &options) {
   std::unique_ptr<Program> program(new Program(options));
+  std::unique_ptr<llvm::MemoryBuffer> source =
+      readSource(options.input, program->context.getDialectRegistry());
+  if (!source)
+    return nullptr;
+  // That is what a failed command leaves for the next one in a pipe.
+  if (source->getBuffer().ltrim().empty()) {
+    (void)reportError("'" + source->getBufferIdentifier() + "' is empty");
+    return nullptr;
+  }
   program->sources->AddNewSourceBuffer(std::move(source), SMLoc());
   program->module =
       parseSourceFile<ModuleOp>(program->sources, &program->context);

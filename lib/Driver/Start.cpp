@@ -65,5 +65,8 @@ int tpal_start(void *entry, int hasStatus, int needsLargeStack) {
   Call call{entry, hasStatus != 0, /*status=*/0};
   if (!needsLargeStack || !runOnLargeStack(call))
     run(&call);
-  return call.status;
+  if (std::fflush(stdout) == 0 && !std::ferror(stdout))
+    return call.status;
+  std::fputs("error: cannot write the program's standard output\n", stderr);
+  return 1;
 }

@@ -7,13 +7,19 @@
 #include "TPAL/Driver/Tool.h"
 
 #include "TPAL/Driver/ScratchFile.h"
-#include "mlir/Support/FileUtilities.h"
+#include "TPAL/Reader/Guard.h"
+#include "TPAL/Reader/Limits.h"
+#include "TPAL/Reader/Source.h"
+#include "mlir/IR/MLIRContext.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Signals.h"
+#include "llvm/Support/SmallVectorMemoryBuffer.h"
 #include "llvm/Support/WithColor.h"
 
 #include <cerrno>
+#include <csignal>
 
 using namespace mlir;
 namespace cl = llvm::cl;
@@ -26,12 +32,6 @@ void tpal::parseCommandLine(int argc, char **argv, cl::OptionCategory &category,
   cl::AddExtraVersionPrinter(
       [](raw_ostream &stream) { stream << "TPAL version " TPAL_VERSION "\n"; });
   cl::ParseCommandLineOptions(argc, argv, overview);
-  // LLVM gives up in this way on, say, an intrinsic that the target lacks.
-  llvm::install_fatal_error_handler([](void *, const char *reason, bool) {
-    (void)reportError(Twine("cannot generate code: ") + reason);
-    llvm::sys::RunInterruptHandlers();
-    std::_Exit(1);
-  });
 }
 
 LogicalResult tpal::reportError(const Twine &message) {
@@ -40,18 +40,67 @@ LogicalResult tpal::reportError(const Twine &message) {
   return failure();
 }
 
-std::unique_ptr<llvm::MemoryBuffer> tpal::readInput(StringRef path) {
-  std::string error;
-  std::unique_ptr<llvm::MemoryBuffer> file = openInputFile(path, &error);
-  if (!file) {
-    (void)reportError(error);
-    return nullptr;
+LogicalResult tpal::compileOrExit(function_ref<LogicalResult()> compile) {
+  LogicalResult result = failure();
+  std::optional<std::string> crash =
+      runCompilation([&] { result = compile(); });
+  if (!crash)
+    return result;
+  (void)reportError("the compiler gave up: " + *crash);
+  llvm::sys::RunInterruptHandlers();
+  std::_Exit(1);
+}
+
+/// Reads what may have no end, up to just past the limit.
+static llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>>
+readStream(StringRef path) {
+  bool isStandardInput = path == "-";
+  fs::file_t file = fs::getStdinHandle();
+  if (!isStandardInput)
+    if (std::error_code error = fs::openFileForRead(path, file))
+      return error;
+  llvm::scope_exit close([&] {
+    if (!isStandardInput)
+      std::ignore = fs::closeFile(file);
+  });
+
+  SmallVector<char, 0> contents, chunk(fs::DefaultReadChunkSize);
+  while (contents.size() <= tpal::kMaxSourceBytes) {
+    llvm::Expected<size_t> count = fs::readNativeFile(file, chunk);
+    if (!count)
+      return llvm::errorToErrorCode(count.takeError());
+    if (*count == 0)
+      break;
+    contents.append(chunk.begin(), chunk.begin() + *count);
   }
-  StringRef contents = file->getBuffer();
-  if (!contents.consume_front("\xEF\xBB\xBF"))
-    return file;
-  return llvm::MemoryBuffer::getMemBufferCopy(contents,
-                                              file->getBufferIdentifier());
+  return std::make_unique<llvm::SmallVectorMemoryBuffer>(
+      std::move(contents), isStandardInput ? "<stdin>" : path);
+}
+
+std::unique_ptr<llvm::MemoryBuffer> tpal::readInput(StringRef path) {
+  auto file = path != "-" && fs::is_regular_file(path)
+                  ? llvm::MemoryBuffer::getFile(path)
+                  : readStream(path);
+  if (file)
+    return std::move(*file);
+  (void)reportError("cannot open input file '" + path +
+                    "': " + file.getError().message());
+  return nullptr;
+}
+
+std::unique_ptr<llvm::MemoryBuffer>
+tpal::readSource(StringRef path, const DialectRegistry &dialects) {
+  std::unique_ptr<llvm::MemoryBuffer> source = readInput(path);
+  if (!source)
+    return nullptr;
+  MLIRContext context(dialects, MLIRContext::Threading::DISABLED);
+  std::optional<Refusal> refusal = vetSource(source, context);
+  if (!refusal)
+    return source;
+  llvm::WithColor::error(llvm::errs(),
+                         refusal->getPlace(source->getBufferIdentifier()))
+      << refusal->message << '\n';
+  return nullptr;
 }
 
 LogicalResult tpal::checkDistinct(StringRef input, StringRef output) {
@@ -62,8 +111,17 @@ LogicalResult tpal::checkDistinct(StringRef input, StringRef output) {
 }
 
 static std::error_code writeInPlace(StringRef path, StringRef contents) {
+  // A closed pipe and a limit on file sizes are errors like any other.
+  auto onClosedPipe = std::signal(SIGPIPE, SIG_IGN);
+  auto onLargeFile = std::signal(SIGXFSZ, SIG_IGN);
+  llvm::scope_exit restore([&] {
+    std::signal(SIGPIPE, onClosedPipe);
+    std::signal(SIGXFSZ, onLargeFile);
+  });
   std::error_code error;
-  llvm::raw_fd_ostream stream(path, error);
+  std::optional<llvm::raw_fd_ostream> file;
+  llvm::raw_fd_ostream &stream =
+      path == "-" ? llvm::outs() : file.emplace(path, error);
   if (error)
     return error;
   stream << contents;
@@ -88,6 +146,9 @@ static std::error_code replaceFile(StringRef file, StringRef contents,
 
 LogicalResult tpal::writeOutput(StringRef path, StringRef contents,
                                 bool isExecutable) {
+  // It may be a file that the shell has opened for appending.
+  if (path == "/dev/stdout")
+    path = "-";
   bool isSpecial =
       path == "-" || (fs::exists(path) && !fs::is_regular_file(path));
   unsigned mode = isExecutable ? fs::all_all : fs::all_read | fs::all_write;

@@ -99,9 +99,8 @@ def test_compound_attributes():
         lambda: ir.attribute(300, ir.i8),
         lambda: ir.attribute(2**70),
         lambda: ir.Attribute("#tpal.descriptor<>"),
-        # This overflows the parser's stack.
         lambda: ir.Attribute("affine_map<(i) -> (" + "-" * 10**6 + "i)>"),
-        lambda: ir.Module.parse(b"\xff\xfe"),
+        lambda: ir.Module.parse(b"\xff\xff"),
         lambda: ir.Module.parse(build_double().bytecode()[:-9]),
         lambda: ir.Module.parse("module {" * 300 + "}" * 300),
         lambda: ir.Module.parse("module {" * 10**5),

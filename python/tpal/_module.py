@@ -9,7 +9,6 @@ from typing import Any, Literal, NamedTuple
 
 from tpal import _arguments, _cache, _program, _runtime
 from tpal._program import Layout, Options, PointForm, Signature
-from tpal.errors import CompileError, Diagnostic
 
 
 class _Recipe(NamedTuple):
@@ -22,20 +21,6 @@ class _Recipe(NamedTuple):
     cache: bool
 
 
-def _vet(source: bytes) -> bytes:
-    """Damaged bytecode can make MLIR corrupt the heap, so `ir` reads it in a child."""
-    if not source.startswith(b"ML\xefR"):
-        return source
-    from tpal import ir
-
-    try:
-        with _program.compiler_lock:
-            return ir.Module.parse(source).bytecode()
-    except ir.Error as error:
-        diagnostic = Diagnostic("error", str(error), "", 0, 0, str(error))
-        raise CompileError([diagnostic]) from None
-
-
 class _Instance:
     """One copy of a module's code and globals, which its functions share."""
 
@@ -44,7 +29,7 @@ class _Instance:
         key = (recipe.source, recipe.filename, recipe.options)
         program: _program.Program | None = _cache.load(key) if recipe.cache else None
         if program is None:
-            program = _program.build(_vet(recipe.source), *key[1:])
+            program = _program.build(*key)
             if recipe.cache:
                 _cache.store(key, program)
         self.code = program.load(recipe.libraries)

@@ -42,12 +42,8 @@ struct EntryPoint {
 /// A module, with the context that owns it and prints its diagnostics.
 class Program {
 public:
-  /// These return null after reporting an error. `options` must outlive the
-  /// program.
+  /// Returns null after reporting an error. `options` must outlive the program.
   static std::unique_ptr<Program> read(const ProgramOptions &options);
-  static std::unique_ptr<Program>
-  parse(std::unique_ptr<llvm::MemoryBuffer> source,
-        const ProgramOptions &options);
 
   /// Checks the function that `-e` names, and makes it public. Returns nothing
   /// after reporting an error.

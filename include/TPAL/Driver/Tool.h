@@ -11,19 +11,30 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/MemoryBuffer.h"
 
+namespace mlir {
+class DialectRegistry;
+} // namespace mlir
+
 namespace mlir::tpal {
 
-/// Parses the options of `category` and hides LLVM's own. From here on, a fatal
-/// error in LLVM is a plain message and exit status 1.
+/// Parses the options of `category` and hides LLVM's own.
 void parseCommandLine(int argc, char **argv, llvm::cl::OptionCategory &category,
                       StringRef overview);
 
 /// Prints an error that has no place in a program. Always returns failure.
 LogicalResult reportError(const Twine &message);
 
-/// Reads a file, or standard input for "-", without its byte-order mark.
-/// Returns null after reporting an error.
+/// Calls `compile`, which reads a program and works on it. If MLIR or LLVM
+/// gives up or crashes, the tool ends with a plain message and exit status 1.
+LogicalResult compileOrExit(function_ref<LogicalResult()> compile);
+
+/// Reads a file, or standard input for "-". Returns null after reporting an
+/// error.
 std::unique_ptr<llvm::MemoryBuffer> readInput(StringRef path);
+
+/// The same for a program, which is returned as text that is safe to parse.
+std::unique_ptr<llvm::MemoryBuffer> readSource(StringRef path,
+                                               const DialectRegistry &dialects);
 
 /// Fails if writing `output` would destroy `input`.
 LogicalResult checkDistinct(StringRef input, StringRef output);

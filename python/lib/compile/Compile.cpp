@@ -6,12 +6,13 @@
 
 #include "Compile.h"
 
-#include "../Guard.h"
 #include "Buffers.h"
 #include "Recursion.h"
 #include "TPAL/Conversion/LinalgToTPAL/Passes.h"
 #include "TPAL/InitAll.h"
 #include "TPAL/Pipelines/Pipeline.h"
+#include "TPAL/Reader/Guard.h"
+#include "TPAL/Reader/Source.h"
 #include "TPAL/Target/CodeGen.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/Diagnostics.h"
@@ -185,9 +186,19 @@ llvm::Error Compiler::emit(llvm::Module &optimized,
 }
 
 LogicalResult Compiler::run(StringRef source) {
+  auto buffer = llvm::MemoryBuffer::getMemBufferCopy(source, options.filename);
+  // A kernel's bytecode is our own.
+  if (auto refusal =
+          options.isKernel ? std::nullopt : vetSource(buffer, context)) {
+    result.messages.push_back(
+        {"error",
+         refusal->message,
+         {options.filename, refusal->line, refusal->column},
+         refusal->getPlace(options.filename) + ": error: " + refusal->message});
+    return failure();
+  }
   auto sources = std::make_shared<llvm::SourceMgr>();
-  sources->AddNewSourceBuffer(
-      llvm::MemoryBuffer::getMemBufferCopy(source, options.filename), SMLoc());
+  sources->AddNewSourceBuffer(std::move(buffer), SMLoc());
   std::string rendering;
   llvm::raw_string_ostream stream(rendering);
   MessageRecorder recorder(*sources, context, stream, result.messages);
@@ -210,7 +221,7 @@ LogicalResult Compiler::run(StringRef source) {
 
 Compilation python::compile(StringRef source, const CompileOptions &options) {
   Compilation result;
-  std::optional<std::string> crash = runGuarded([&] {
+  std::optional<std::string> crash = runCompilation([&] {
     result.succeeded = succeeded(Compiler(options, result).run(source));
   });
   if (crash) {

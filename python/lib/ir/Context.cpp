@@ -6,8 +6,9 @@
 
 #include "Context.h"
 
-#include "../Guard.h"
 #include "TPAL/InitAll.h"
+#include "TPAL/Reader/Guard.h"
+#include "TPAL/Reader/Source.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -65,23 +66,8 @@ std::vector<Message> ir::attempt(function_ref<LogicalResult()> action) {
 }
 
 void ir::checkNesting(StringRef text) {
-  unsigned depth = 0;
-  for (size_t i = 0; i < text.size(); ++i) {
-    StringRef rest = text.drop_front(i);
-    if (rest.starts_with("//")) {
-      i += rest.take_until([](char c) { return c == '\n'; }).size();
-    } else if (rest.starts_with("->")) {
-      ++i;
-    } else if (text[i] == '"') {
-      for (++i; i < text.size() && text[i] != '"'; ++i)
-        i += text[i] == '\\';
-    } else if (StringRef(")]}>").contains(text[i])) {
-      depth -= depth > 0;
-    } else if (StringRef("([{<").contains(text[i]) && !rest.starts_with("<=") &&
-               ++depth > 4 * kMaxDepth) {
-      fail("brackets nest more than " + Twine(4 * kMaxDepth) + " deep");
-    }
-  }
+  if (std::optional<Refusal> refusal = checkText(text))
+    fail(refusal->message);
 }
 
 std::string ir::printToString(function_ref<void(raw_ostream &)> printer) {

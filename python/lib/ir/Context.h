@@ -15,9 +15,6 @@
 
 namespace mlir::tpal::python::ir {
 
-/// How deeply regions may nest. MLIR recurses over them, even to free them.
-constexpr unsigned kMaxDepth = 256;
-
 /// Returns the one context of all modules, types and attributes, so that none
 /// can be mixed up with another's. The GIL guards it.
 MLIRContext *getContext();

@@ -6,8 +6,8 @@
 
 #include "Module.h"
 
-#include "../Guard.h"
-#include "mlir/Bytecode/BytecodeReader.h"
+#include "TPAL/Reader/Limits.h"
+#include "TPAL/Reader/Source.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
@@ -17,6 +17,7 @@
 #include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
+using namespace mlir::tpal;
 using namespace mlir::tpal::python;
 using namespace mlir::tpal::python::ir;
 
@@ -31,11 +32,11 @@ static bool nestsWithin(Block &block, unsigned limit) {
 }
 
 static std::string getDepthError() {
-  return "regions nest more than " + std::to_string(kMaxDepth) + " deep";
+  return "regions nest more than " + std::to_string(kMaxRegionDepth) + " deep";
 }
 
 static LogicalResult verifyDepth(ModuleOp module) {
-  if (nestsWithin(*module.getBody(), kMaxDepth))
+  if (nestsWithin(*module.getBody(), kMaxRegionDepth))
     return success();
   return module.emitError(getDepthError());
 }
@@ -62,47 +63,16 @@ static LogicalResult verifyScopes(ModuleOp root) {
 
 Module::Module(Location location) : root(ModuleOp::create(location)) {}
 
-static OwningOpRef<ModuleOp> parse(StringRef source, StringRef fileName) {
-  // A copy is aligned, and ends with a null.
-  llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(
-      llvm::MemoryBuffer::getMemBufferCopy(source, fileName), SMLoc());
-  return parseSourceFile<ModuleOp>(sources, getContext());
-}
-
-/// Turns bytecode into text, without trusting it.
-static std::string disassemble(StringRef bytecode, StringRef fileName) {
-  constexpr llvm::StringLiteral kErrorMark = "\1";
-  std::optional<std::string> text = runInChild(
-      [&] {
-        std::string output;
-        llvm::raw_string_ostream stream(output);
-        ScopedDiagnosticHandler handler(
-            getContext(), [&](Diagnostic &diagnostic) {
-              if (output.empty() &&
-                  diagnostic.getSeverity() == DiagnosticSeverity::Error)
-                stream << kErrorMark << diagnostic;
-            });
-        if (auto module = parse(bytecode, fileName); module && output.empty())
-          module->print(
-              stream, OpPrintingFlags().printGenericOpForm().enableDebugInfo());
-        return output;
-      },
-      bytecode.size());
-  if (!text || text->empty())
-    fail("the bytecode is corrupt");
-  if (StringRef error = *text; error.consume_front(kErrorMark))
-    fail("cannot read the bytecode: " + error);
-  return std::move(*text);
-}
-
 Module::Module(StringRef source, StringRef fileName) {
-  std::string disassembly;
-  if (isBytecode(llvm::MemoryBufferRef(source, fileName)))
-    source = disassembly = disassemble(source, fileName);
-  checkNesting(source);
+  // A copy is aligned, and ends with a null.
+  auto buffer = llvm::MemoryBuffer::getMemBufferCopy(source, fileName);
+  if (std::optional<Refusal> refusal = vetSource(buffer, *getContext()))
+    fail(refusal->message, FileLineColLoc::get(getContext(), fileName,
+                                               refusal->line, refusal->column));
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(std::move(buffer), SMLoc());
   messages = attempt([&] {
-    OwningOpRef<ModuleOp> parsed = parse(source, fileName);
+    auto parsed = parseSourceFile<ModuleOp>(sources, getContext());
     if (!parsed || failed(verifyDepth(*parsed)))
       return failure();
     root = std::move(parsed);
@@ -154,7 +124,7 @@ void Module::checkAttachable(Block *block, Block *parent) const {
   }
   if (parent == block)
     fail("a block cannot be put inside itself");
-  if (depth > kMaxDepth || !nestsWithin(*block, kMaxDepth - depth))
+  if (depth > kMaxRegionDepth || !nestsWithin(*block, kMaxRegionDepth - depth))
     fail(getDepthError());
 }
 

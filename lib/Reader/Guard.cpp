@@ -9,27 +9,21 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Guard.h"
+#include "TPAL/Reader/Guard.h"
 
-#include "llvm/ADT/SmallString.h"
-#include "llvm/Support/Errno.h"
-#include "llvm/Support/Error.h"
+#include "CrashSignals.h"
 #include "llvm/Support/ErrorHandling.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/raw_ostream.h"
 
 #include <array>
 #include <csetjmp>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
-#include <fcntl.h>
-#include <fstream>
 #include <memory>
 #include <mutex>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include <pthread.h>
+
+using namespace mlir::tpal;
 
 namespace {
 
@@ -50,9 +44,9 @@ private:
 
 } // namespace
 
-constexpr std::array kSignals = {SIGABRT, SIGBUS,  SIGFPE,
-                                 SIGILL,  SIGSEGV, SIGTRAP};
 constexpr size_t kSignalStackBytes = size_t{64} << 10;
+/// Only address space, until it is used.
+constexpr size_t kCompilationStackBytes = size_t{256} << 20;
 
 static thread_local Guard *innermost;
 
@@ -94,7 +88,7 @@ Guard::Guard() : outer(innermost) {
   action.sa_handler = onSignal;
   // With no signal blocked, the jump need not restore the mask.
   action.sa_flags = SA_ONSTACK | SA_NODEFER;
-  for (int signal : kSignals)
+  for (int signal : kCrashSignals)
     sigaction(signal, &action, &hostHandlers[signal]);
   llvm::install_fatal_error_handler(onFatalError);
 }
@@ -106,13 +100,13 @@ Guard::~Guard() {
   std::lock_guard lock(handlersMutex);
   if (--numGuards > 0)
     return;
-  for (int signal : kSignals)
+  for (int signal : kCrashSignals)
     sigaction(signal, &hostHandlers[signal], nullptr);
   llvm::remove_fatal_error_handler();
 }
 
 std::optional<std::string>
-mlir::tpal::python::runGuarded(llvm::function_ref<void()> action) {
+mlir::tpal::runGuarded(llvm::function_ref<void()> action) {
   Guard guard;
   if (sigsetjmp(guard.landing, /*savemask=*/0))
     return guard.reason.data();
@@ -120,51 +114,27 @@ mlir::tpal::python::runGuarded(llvm::function_ref<void()> action) {
   return std::nullopt;
 }
 
-/// Makes this process die quietly on a crash, an endless loop or a huge buffer.
-static void confineChild(size_t inputBytes) {
-  auto limit = [](auto resource, rlim_t value) {
-    rlimit both = {value, value};
-    setrlimit(resource, &both);
-  };
-  size_t mappedPages = 0;
-  std::ifstream("/proc/self/statm") >> mappedPages;
-  if (mappedPages > 0)
-    limit(RLIMIT_AS,
-          mappedPages * getpagesize() + (size_t{1} << 30) + 1024 * inputBytes);
-  limit(RLIMIT_CPU, 2 + (inputBytes >> 17));
-  limit(RLIMIT_CORE, 0);
-  for (int signal : kSignals)
-    std::signal(signal, [](int) { _exit(1); });
-  close(STDERR_FILENO);
-}
-
 std::optional<std::string>
-mlir::tpal::python::runInChild(llvm::function_ref<std::string()> action,
-                               size_t inputBytes) {
-  std::array<int, 2> ends;
-  if (pipe2(ends.data(), O_CLOEXEC) != 0)
-    throw std::system_error(errno, std::generic_category(), "pipe");
-  auto [reader, writer] = ends;
-  pid_t child = fork();
-  if (child == 0) {
-    confineChild(inputBytes);
-    try {
-      // The null says that it is whole. The host may reap the exit status.
-      llvm::raw_fd_ostream(writer, /*shouldClose=*/false) << action() << '\0';
-    } catch (...) {
-      _exit(1);
-    }
-    _exit(0);
-  }
-  int forkError = errno;
-  close(writer);
-  llvm::SmallString<0> output;
-  llvm::consumeError(llvm::sys::fs::readNativeFileToEOF(reader, output));
-  close(reader);
-  if (child < 0)
-    throw std::system_error(forkError, std::generic_category(), "fork");
-  llvm::sys::RetryAfterSignal(-1, waitpid, child, nullptr, 0);
-  if (output.empty() || output.pop_back_val() != '\0')
-    return std::nullopt;
-  return std::string(output);
+mlir::tpal::runCompilation(llvm::function_ref<void()> action) {
+  struct Job {
+    llvm::function_ref<void()> action;
+    std::optional<std::string> crash;
+  } job = {action, std::nullopt};
+  auto run = [](void *argument) -> void * {
+    Job &own = *static_cast<Job *>(argument);
+    own.crash = runGuarded(own.action);
+    return nullptr;
+  };
+
+  // LLVM's threads end the process if they cannot start.
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kCompilationStackBytes);
+  pthread_t thread;
+  if (pthread_create(&thread, &attributes, run, &job) == 0)
+    pthread_join(thread, nullptr);
+  else
+    run(&job);
+  pthread_attr_destroy(&attributes);
+  return job.crash;
 }

@@ -4,30 +4,29 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TPAL_PYTHON_GUARD_H
-#define TPAL_PYTHON_GUARD_H
+#ifndef TPAL_READER_GUARD_H
+#define TPAL_READER_GUARD_H
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 #include <optional>
 #include <string>
 
-namespace mlir::tpal::python {
+namespace mlir::tpal {
 
 /// Calls `action`, and returns why if it crashed, overflowed its stack or hit a
 /// fatal error of LLVM's. Upstream's parsers, verifiers and passes do all three
-/// on some bad inputs, which must not cost the user their interpreter.
+/// on some bad inputs, which must not cost the user a message or an
+/// interpreter.
 ///
 /// No destructor runs in the frames that crashed. So `action` should take no
 /// locks, and the caller should leak whatever it was changing.
 std::optional<std::string> runGuarded(llvm::function_ref<void()> action);
 
-/// Calls `action` in a copy of this process, and returns its result unless it
-/// crashed, or needed far more than an input of `inputBytes` can justify. This
-/// is for code that may corrupt the heap, as upstream's bytecode reader does.
-std::optional<std::string> runInChild(llvm::function_ref<std::string()> action,
-                                      size_t inputBytes);
+/// The same on a thread with a very large stack, for a whole compilation. Many
+/// analyses recurse along chains of calls or of values, which have no limit.
+std::optional<std::string> runCompilation(llvm::function_ref<void()> action);
 
-} // namespace mlir::tpal::python
+} // namespace mlir::tpal
 
-#endif // TPAL_PYTHON_GUARD_H
+#endif // TPAL_READER_GUARD_H

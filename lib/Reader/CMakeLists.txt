@@ -1,0 +1,5 @@
+add_tpal_library(TPALReader
+  Guard.cpp
+  Source.cpp
+  Text.cpp
+  )
