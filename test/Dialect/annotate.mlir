@@ -125,8 +125,7 @@ func.func @reached(%n: index) {
 // Serial code gets points only where a parallel loop can reach it.
 // CHECK-LABEL: @root
 // CHECK-NOT:  tpal.prppt
-// CHECK:      cf.assert {{.*}} "the step of a parallel loop must be positive"
-// CHECK-NEXT: scf.parallel
+// CHECK:      scf.parallel
 // CHECK-NEXT:   tpal.prppt
 func.func @root(%n: index, %step: index) {
   %c0 = arith.constant 0 : index

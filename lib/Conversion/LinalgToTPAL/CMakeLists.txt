@@ -1,6 +1,8 @@
 add_tpal_library(TPALLinalgToTPAL
   BufferUses.cpp
   Bufferize.cpp
+  CheckLimits.cpp
+  CheckSteps.cpp
   Checks.cpp
   DecomposeOps.cpp
   DropTransformScripts.cpp

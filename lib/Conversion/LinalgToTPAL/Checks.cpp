@@ -12,10 +12,15 @@
 
 #include "TPAL/Conversion/LinalgToTPAL/Passes.h"
 
+#include "Checks.h"
 #include "TPAL/Dialect/TPALOps.h"
+#include "TPAL/Reader/Limits.h"
 #include "Utils.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SparseTensor/IR/SparseTensor.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -33,8 +38,43 @@ static bool isAssignment(Attribute reduction) {
          arith::AtomicRMWKind::assign;
 }
 
+template <typename Predicate>
+static bool usesType(Operation *op, Predicate matches) {
+  return llvm::any_of(op->getOperandTypes(), matches) ||
+         llvm::any_of(op->getResultTypes(), matches);
+}
+
+/// Whether a branch yields its own alloca, or a view of one.
+static bool yieldsAlloca(Region &branch) {
+  return llvm::any_of(branch.front().back().getOperands(), [&](Value value) {
+    Value buffer = tpal::getViewedBuffer(value);
+    return buffer.getDefiningOp<memref::AllocaOp>() &&
+           branch.isAncestor(buffer.getParentRegion());
+  });
+}
+
+/// The verifier follows a record in the function that allocates it. This does
+/// in its handlers, which may only fork into it or hand it to a known function.
+static bool losesJoinRecord(Operation *op) {
+  auto isRecord = llvm::IsaPred<tpal::JoinRecordType>;
+  if (auto address = dyn_cast<func::ConstantOp>(op))
+    return llvm::any_of(cast<FunctionType>(address.getType()).getInputs(),
+                        isRecord);
+  if (!isa<tpal::JrallocOp>(op) && llvm::any_of(op->getResultTypes(), isRecord))
+    return true;
+  return llvm::any_of(op->getOperandTypes(), isRecord) &&
+         !isa<tpal::ForkOp, tpal::JoinOp, tpal::LoopOp, tpal::MarkOp,
+              func::CallOp>(op);
+}
+
 /// Returns what keeps `op` from being lowered, or an empty string.
 static StringRef findUnsupported(Operation *op) {
+  if (isa_and_present<ModuleOp>(op->getParentOp()) &&
+      isa<CallOpInterface, LoopLikeOpInterface, RegionBranchOpInterface,
+          linalg::LinalgOp, tpal::ParOp>(op))
+    return "no function around it";
+  if (losesJoinRecord(op))
+    return "a join record, which only forks, handlers and direct calls take";
   return llvm::TypeSwitch<Operation *, StringRef>(op)
       .Case([](affine::AffineParallelOp loop) {
         if (llvm::any_of(loop.getReductions(), isAssignment))
@@ -48,7 +88,15 @@ static StringRef findUnsupported(Operation *op) {
         return tpal::usesSparseTensors(softmax) ? "a sparse operand" : "";
       })
       .Case([](tpal::ParOp par) {
+        if (llvm::any_of(par.getBranches(), yieldsAlloca))
+          return "a result that is an alloca, which ends with its branch";
         return sparse_tensor::hasAnySparseResult(par) ? "a sparse result" : "";
+      })
+      .Case<tpal::ForkOp, tpal::JoinOp, tpal::JrallocOp, tpal::LoopOp,
+            tpal::MarkOp>([](Operation *task) {
+        return usesType(task, llvm::IsaPred<TensorType>)
+                   ? "a tensor, where tasks take only memrefs"
+                   : "";
       })
       .Default(StringRef());
 }
@@ -58,20 +106,85 @@ static bool isLowered(Operation *op) {
       "affine", "bufferization", "linalg", "sparse_tensor", "tensor"};
   return !llvm::is_contained(inputDialects,
                              op->getName().getDialectNamespace()) &&
-         llvm::none_of(op->getOperandTypes(), llvm::IsaPred<TensorType>) &&
-         llvm::none_of(op->getResultTypes(), llvm::IsaPred<TensorType>);
+         !usesType(op, llvm::IsaPred<TensorType>);
+}
+
+/// Returns the float type of a scalar, complex number or container, if any.
+static FloatType getFloatType(Type type) {
+  type = getElementTypeOrSelf(getElementTypeOrSelf(type));
+  if (auto complex = dyn_cast<ComplexType>(type))
+    type = complex.getElementType();
+  return dyn_cast<FloatType>(type);
+}
+
+static bool isArithmetic(Operation *op) {
+  static constexpr StringRef moves[] = {
+      "arith.bitcast",  "arith.constant",   "arith.select", "complex.bitcast",
+      "complex.create", "complex.constant", "complex.im",   "complex.re"};
+  static constexpr StringRef others[] = {"memref.atomic_rmw", "vector.fma",
+                                         "vector.outerproduct", "vector.print",
+                                         "vector.reduction"};
+  StringRef name = op->getName().getStringRef();
+  if (llvm::is_contained({"arith", "complex", "math"}, name.split('.').first))
+    return !llvm::is_contained(moves, name);
+  return llvm::is_contained(others, name);
+}
+
+/// LLVM holds a narrow float as an integer, and has no type for `tf32`.
+static LogicalResult checkFloats(Operation *op) {
+  SmallVector<Type> types(op->getOperandTypes());
+  llvm::append_range(types, op->getResultTypes());
+  for (FloatType type : llvm::map_range(types, getFloatType)) {
+    if (type && type.isTF32())
+      return op->emitOpError("cannot be lowered: no CPU has 'tf32'; use 'f32'");
+    if (type && type.getWidth() < 16 && isArithmetic(op))
+      return op->emitOpError("cannot be lowered: it computes with ")
+             << type
+             << ", but floats narrower than 16 bits can only be loaded, "
+             << "stored and bitcast";
+  }
+  return success();
+}
+
+/// Tensor constants are globals by now.
+static LogicalResult checkGlobalSize(memref::GlobalOp global) {
+  MemRefType type = global.getType();
+  Type element = type.getElementType();
+  // Asking the size of any other type may be fatal.
+  uint64_t bytes = element.isIntOrIndexOrFloat() || isa<ComplexType>(element)
+                       ? DataLayout::closest(global).getTypeSize(element)
+                       : uint64_t{1};
+  for (uint64_t size : type.getShape())
+    bytes = llvm::SaturatingMultiply(bytes, size);
+  if (bytes <= tpal::kMaxGlobalBytes)
+    return success();
+  return emitError(global.getLoc())
+         << "a global or constant has more than "
+         << (tpal::kMaxGlobalBytes >> 30) << " GiB; allocate it at run time";
+}
+
+static LogicalResult checkLowered(Operation *op) {
+  if (!isLowered(op))
+    return op->emitOpError("cannot be lowered to loops on memrefs");
+  auto global = dyn_cast<memref::GlobalOp>(op);
+  return global ? checkGlobalSize(global) : checkFloats(op);
 }
 
 namespace {
 struct CheckInputPass : tpal::impl::CheckInputPassBase<CheckInputPass> {
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<arith::ArithDialect, cf::ControlFlowDialect>();
+  }
+
   void runOnOperation() override {
-    markAllAnalysesPreserved();
+    if (failed(tpal::checkLimits(getOperation())))
+      return signalPassFailure();
     getOperation().walk([&](Operation *op) {
       StringRef unsupported = findUnsupported(op);
-      if (unsupported.empty())
-        return;
-      op->emitOpError("cannot be lowered: it has ") << unsupported;
-      signalPassFailure();
+      if (!unsupported.empty())
+        op->emitOpError("cannot be lowered: it has ") << unsupported;
+      if (!unsupported.empty() || failed(tpal::checkSteps(op)))
+        signalPassFailure();
     });
   }
 };
@@ -80,9 +193,8 @@ struct CheckLoweredPass : tpal::impl::CheckLoweredPassBase<CheckLoweredPass> {
   void runOnOperation() override {
     markAllAnalysesPreserved();
     getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if (isLowered(op))
+      if (succeeded(checkLowered(op)))
         return WalkResult::advance();
-      op->emitOpError("cannot be lowered to loops on memrefs");
       signalPassFailure();
       return WalkResult::interrupt();
     });

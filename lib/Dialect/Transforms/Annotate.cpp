@@ -18,9 +18,8 @@
 #include "TPAL/Dialect/Transforms/Passes.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
 #include "mlir/Analysis/CallGraph.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/IR/IRMapping.h"
-#include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/SCCIterator.h"
@@ -223,24 +222,6 @@ static unsigned addRecursionPoints(ModuleOp module,
   return added;
 }
 
-/// The verifier can only refuse a step that is a constant.
-static void assertPositiveSteps(scf::ParallelOp loop) {
-  OpBuilder builder(loop);
-  Location loc = loop.getLoc();
-  for (const LoopRange &range : getLoopRanges(loop)) {
-    if (matchPattern(range.step, m_Constant()))
-      continue;
-    Value zero = arith::ConstantIndexOp::create(builder, loc, 0);
-    Value isPositive = arith::CmpIOp::create(
-        builder, loc, arith::CmpIPredicate::sgt, range.step, zero);
-    Value isEmpty = arith::CmpIOp::create(
-        builder, loc, arith::CmpIPredicate::sge, range.lower, range.upper);
-    cf::AssertOp::create(
-        builder, loc, arith::OrIOp::create(builder, loc, isPositive, isEmpty),
-        "the step of a parallel loop must be positive");
-  }
-}
-
 namespace {
 struct AnnotatePass : tpal::impl::AnnotatePassBase<AnnotatePass> {
   using Base::Base;
@@ -255,7 +236,6 @@ struct AnnotatePass : tpal::impl::AnnotatePassBase<AnnotatePass> {
     SmallVector<Region *> bodies;
     for (Operation *op : constructs) {
       if (auto loop = dyn_cast<scf::ParallelOp>(op)) {
-        assertPositiveSteps(loop);
         if (failed(annotateReductions(loop, symbols)))
           continue;
         addPointTo(loop);

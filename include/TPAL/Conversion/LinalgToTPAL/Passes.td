@@ -27,8 +27,13 @@ def CheckInputPass : Pass<"tpal-check-input", "::mlir::ModuleOp"> {
   let description = [{
     Fails, with an error at the op, on valid ops that would make a later pass
     abort or produce invalid IR: an `assign` reduction of `affine.parallel`, a
-    parallel loop without dimensions, a softmax of a sparse tensor, and a
-    `tpal.par` that yields a sparse tensor.
+    parallel loop without dimensions, a softmax of a sparse tensor, a `tpal.par`
+    that yields a sparse tensor or its own alloca, a join record that escapes
+    from a handler, code outside any function, and whatever is past the limits
+    on nesting and size.
+
+    A loop's step must be positive. Where it is no constant, the pass puts a
+    `cf.assert` before the loop.
   }];
 }
 
@@ -201,7 +206,8 @@ def CheckLoweredPass : Pass<"tpal-check-lowered", "::mlir::ModuleOp"> {
   let summary = "Report what the input pipeline could not lower";
   let description = [{
     Fails, with an error at the op, if a tensor or an op of the `affine`,
-    `bufferization`, `linalg`, `sparse_tensor` or `tensor` dialect is left.
+    `bufferization`, `linalg`, `sparse_tensor` or `tensor` dialect is left,
+    or arithmetic on a float that LLVM lacks, or a global that is too large.
   }];
 }
 
