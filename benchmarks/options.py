@@ -15,8 +15,10 @@ from benchmarks.results import Result
 from benchmarks.suite import Benchmark, suite
 from benchmarks.toolchain import SetupError, Toolchain, positive_int
 
+_USUAL = Schedule(batches=3, rounds_per_batch=4)
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+
+def add_arguments(parser: argparse.ArgumentParser, usual: Schedule = _USUAL) -> None:
     parser.add_argument(
         "--quick",
         action="store_true",
@@ -26,10 +28,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--scale", type=_positive_float, help="the work in a run (default: 1)"
     )
     parser.add_argument(
-        "--batches", type=positive_int, help="sets of fresh processes (default: 3)"
+        "--batches",
+        type=positive_int,
+        help=f"sets of fresh processes (default: {usual.batches})",
     )
     parser.add_argument(
-        "--rounds", type=positive_int, help="rounds in each batch (default: 4)"
+        "--rounds",
+        type=positive_int,
+        help=f"rounds in each batch (default: {usual.rounds_per_batch})",
     )
     parser.add_argument(
         "--timeout",
@@ -83,8 +89,10 @@ def scale(arguments: argparse.Namespace) -> float:
     return arguments.scale or (0.001 if arguments.quick else 1.0)
 
 
-def schedule(arguments: argparse.Namespace) -> Schedule:
-    batches, rounds = (1, 1) if arguments.quick else (3, 4)
+def schedule(arguments: argparse.Namespace, usual: Schedule = _USUAL) -> Schedule:
+    batches, rounds = (
+        (1, 1) if arguments.quick else (usual.batches, usual.rounds_per_batch)
+    )
     return Schedule(
         arguments.batches or batches, arguments.rounds or rounds, arguments.timeout
     )

@@ -5,12 +5,12 @@ The ratios are to whichever is faster on that benchmark.
 """
 
 import argparse
-import pickle
 import statistics
 import sys
 import tempfile
 from collections.abc import Sequence
-from pathlib import Path
+
+import numpy as np
 
 from benchmarks import options, report
 from benchmarks.contenders import SERIAL, Contender
@@ -24,6 +24,8 @@ from benchmarks.toolchain import SetupError, Toolchain
 _LATENCY = "latency"
 _LAYERS = {"numba-tbb": "tbb", "numba-openmp": "omp"}
 _TPAL = "tpal-jit"
+# Fewer batches than elsewhere, since a process of Numba's is slow to start.
+_SCHEDULE = Schedule(batches=2, rounds_per_batch=5)
 _TARGETS = {"regular": 1.0, "irregular": 0.7}
 
 
@@ -38,7 +40,7 @@ def main() -> int:
         help="names or glob patterns, with commas between, out of: "
         + ", ".join([*FAMILIES, _LATENCY]),
     )
-    options.add_arguments(parser)
+    options.add_arguments(parser, _SCHEDULE)
     try:
         return _run(parser.parse_args())
     except (SetupError, OSError) as error:
@@ -47,7 +49,7 @@ def main() -> int:
 
 def _run(arguments: argparse.Namespace) -> int:
     toolchain = Toolchain.from_arguments(arguments)
-    schedule = options.schedule(arguments)
+    schedule = options.schedule(arguments, _SCHEDULE)
     names = options.matching(arguments.benchmarks, [*FAMILIES, _LATENCY])
     results, sections = [], []
     for name in options.announced(names):
@@ -67,8 +69,8 @@ def _measure(
     size = max(2, round(family.size * scale ** (1 / family.dimensions)))
     benchmark = Benchmark(name, family.kind, (), (size,), answer=lambda _: 0)
     with tempfile.TemporaryDirectory(prefix="tpal-python-") as directory:
-        problem = Path(directory) / "problem.pickle"
-        problem.write_bytes(pickle.dumps(tuple(family.make(size))))
+        problem, path = family.make(size), f"{directory}/arrays.npz"
+        np.savez(path, problem.answer, *problem.arguments)
 
         def contender(name: str, compiler: str, layer: str = "default") -> Contender:
             environment = {
@@ -79,7 +81,7 @@ def _measure(
                 "TPAL_CACHE_DIR": f"{directory}/{name}",
             }
             driver = (sys.executable, "-m", "benchmarks.python.driver")
-            command = (*driver, compiler, str(problem))
+            command = (*driver, compiler, problem.kernel, path)
             return Contender(name, environment=environment, command=command)
 
         contenders = [

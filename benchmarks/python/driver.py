@@ -1,13 +1,13 @@
 """One contender: the other side of the conversation in benchmarks/process.py.
 
-Usage: driver.py {tpal,numba,serial} PICKLE. A checksum counts wrong elements.
+Usage: driver.py {tpal,numba,serial} KERNEL ARRAYS.npz
+
+The arrays are the answer and then the arguments. A checksum counts wrong elements.
 """
 
-import pickle
 import sys
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -33,8 +33,9 @@ def _count_wrong(
     return out.size - int(np.count_nonzero(np.abs(out, out) <= slack))
 
 
-def main(compiler: str, problem: str) -> None:
-    name, arguments, answer = pickle.loads(Path(problem).read_bytes())
+def main(compiler: str, name: str, path: str) -> None:
+    with np.load(path) as arrays:
+        answer, *arguments = (a if a.ndim else a.item() for a in arrays.values())
     kernel = _compile(compiler, getattr(kernels, name))
     slack = 1e-9 * (1 + np.abs(answer))
     # The runs of a turn follow one another at once, and are checked afterwards.
