@@ -68,6 +68,7 @@ REFUSALS = {
         ("v = None\nif n:\n v = x\nreturn «v»", "`None` on"),
         ("v = x\nfor i in range(n):\n v = «v»[i]", "on one path"),
         ("if n:\n return x\n«return 1»", "the result of `kernel`"),
+        ("return «x == None»", "expected a number or an array"),
         ("return «n * 2**70»", "64 bits"),
         ("m = 10**19\nreturn «min(m, a[0, 0])»", "one type"),
         ("return tpal.par(«n + 1», lambda: 2)", "lambda: f(x)"),

@@ -78,26 +78,20 @@ def compare(op: type[ast.cmpop], a: Value, b: Value) -> Value:
         return _identical(a, b) if op is ast.Is else ~_identical(a, b)
     if op in (ast.In, ast.NotIn):
         return _contains(b, a) if op is ast.In else ~_contains(b, a)
-    if (
-        isinstance(a, Record)
-        and isinstance(b, Record)
-        and a.is_sequence
-        and b.is_sequence
-    ):
-        if (a.cls is list) == (b.cls is list):
-            return _lexicographic(op, a.items, b.items)
-    elif not any(isinstance(each, Constant) for each in (a, b)):
-        operands = map(sequences.as_operand, (a, b))
-        if not any(
-            isinstance(x, Record) and isinstance(y, Number) for x, y in ((a, b), (b, a))
+    if any(isinstance(each, Array | Lazy) for each in (a, b)):
+        a, b = sequences.as_operand(a), sequences.as_operand(b)
+    match a, b:
+        case Number() | Array() | Lazy(), Number() | Array() | Lazy():
+            return map_elements(partial(operators.binary, op), a, b)
+        case Record(), Record() if (
+            a.is_sequence and b.is_sequence and (a.cls is list) == (b.cls is list)
         ):
-            return map_elements(partial(operators.binary, op), *operands)
-    if op in (ast.Eq, ast.NotEq):
-        is_equal = (
-            isinstance(a, Constant) and isinstance(b, Constant) and a.value == b.value
-        )
-        return literal(bool(is_equal) == (op is ast.Eq))
+            return _lexicographic(op, a.items, b.items)
+        case (Constant(), _) | (_, Constant()) if op in (ast.Eq, ast.NotEq):
+            objects = [getattr(each, "value", each) for each in (a, b)]
+            is_equal = type(a) is type(b) and objects[0] == objects[1]
+            return literal(bool(is_equal) == (op is ast.Eq))
     raise TypingError(
-        f"{describe(a)} and {describe(b)} have no order",
-        "compare numbers, arrays or tuples",
+        f"{describe(a)} cannot be compared with {describe(b)}",
+        "compare two numbers, arrays or tuples",
     )

@@ -194,7 +194,7 @@ def traverse(
     in_step = [
         ~_stretched(array, shape)[axis]
         for array in value.operands
-        if (axis := inner - len(shape) + array.ndim) >= 0
+        if 0 <= (axis := inner - len(shape) + array.ndim) < array.ndim
         and array.shape[axis].constant != 1
     ]
     return branch(every(in_step), lambda: run(False), lambda: run(True))

@@ -106,8 +106,8 @@ def _on_integers(ufunc: Any, *operands: Number) -> Number:
         return ufuncs.apply(ufunc, cast(a, FLOAT64), b)
     if ufunc is np.power:
         check(b >= 0, ValueError, "an int to a negative power: make the base a float")
-    if ufunc is np.remainder and b.constant == 2**64:
-        ufunc, operands = np.bitwise_and, (a, literal(2**64 - 1))
+    if ufunc is np.remainder and b.constant in (2**63, 2**64):
+        ufunc, operands = np.bitwise_and, (a, literal(b.constant - 1))
     if ufunc in _SHIFTS:
         check(b >= 0, ValueError, "negative shift count")
         operands = a, b.within(0)

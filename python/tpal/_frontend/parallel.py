@@ -158,7 +158,6 @@ def parallel_loop(
     """
 
     def attempt(kinds: Kind) -> tuple[tuple[Arm, list[Arm]], Kind]:
-        combiners = list(map(_combiner, reducers, kinds))
         scope = Scope(emit.current(), repeats=True, is_task=True)
         scope.pranges |= prange
 
@@ -176,6 +175,7 @@ def parallel_loop(
             return body(point, tuple(starts))
 
         arm = build(scope, run_body)
+        combiners = list(map(_combiner, reducers, kinds))
         combined = tuple(generalize(each.result) for each in combiners)
         produced = generalize(arm.result)
         return (arm, combiners), combined if produced is None else join(

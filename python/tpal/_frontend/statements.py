@@ -116,7 +116,9 @@ class Statements(Assignments):
     def _return(self, node: ast.Return) -> State:
         value = self.compute(node.value) if node.value else NONE
         self._returned = join(self._returned, generalize(value))
-        require(self._returned, f"the result of `{self.unit.name}`")
+        is_implicit = node.value is None and node.lineno == self.unit.node.lineno
+        ending = ", which can end without a `return`," * is_implicit
+        require(self._returned, f"the result of `{self.unit.name}`{ending}")
         return flow.leave(Exit.RETURN, value)
 
     def _with(self, node: ast.With) -> State:

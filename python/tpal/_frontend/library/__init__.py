@@ -68,6 +68,7 @@ _WRITERS = {
 
 _HINTS = {
     "print": "return what you want to see, or call the undecorated function",
+    "prange": "use `tpal.prange`",
     "list": "use a tuple or an array",
     "sorted": "use `np.sort`",
     "random": "draw the numbers outside the kernel, and pass them in an array",

@@ -42,8 +42,9 @@ def _ufunc(ufunc: Any) -> Callable[..., Value]:
         result = map_elements(partial(ufuncs.apply, ufunc), *map(as_operand, operands))
         if out is None:
             return result
-        _store_result(as_array(out), result)
-        return out
+        target = as_array(out)
+        _store_result(target, result)
+        return target
 
     if ufunc.nin == 1:
         return lambda x, /, out=None: call(out, x)
