@@ -14,6 +14,7 @@ test: all
 
 soak: all
 	@python3 -m utils.fuzz --count 10000
+	@TPAL_TEST_KERNELS=500 .venv/bin/pytest -q python/tests/test_kernel_random.py
 
 bench: all
 	@python3 -m benchmarks
