@@ -1,6 +1,7 @@
 add_tpal_library(TPALLinalgToTPAL
   BufferUses.cpp
   Bufferize.cpp
+  Canonicalize.cpp
   CheckLimits.cpp
   CheckSteps.cpp
   Checks.cpp
@@ -8,7 +9,6 @@ add_tpal_library(TPALLinalgToTPAL
   DropTransformScripts.cpp
   FreeBuffers.cpp
   FuseElementwise.cpp
-  GuardUnsignedLoops.cpp
   InputPipeline.cpp
   LinalgToParallel.cpp
   LoopPlan.cpp

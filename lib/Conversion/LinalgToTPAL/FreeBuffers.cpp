@@ -22,6 +22,7 @@
 #include "TPAL/Conversion/LinalgToTPAL/Passes.h"
 
 #include "BufferUses.h"
+#include "Canonicalize.h"
 #include "ParBranches.h"
 #include "Utils.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -30,7 +31,6 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
-#include "mlir/Transforms/Passes.h"
 
 namespace mlir::tpal {
 #define GEN_PASS_DEF_FREEBUFFERSPASS
@@ -89,6 +89,7 @@ static void forwardArguments(ModuleOp module) {
   // Not the whole canonicalizer, which would drop the marks of allocations.
   MLIRContext *context = module.getContext();
   RewritePatternSet set(context);
+  populateLoopGuardPatterns(set);
   scf::ForOp::getCanonicalizationPatterns(set, context);
   scf::IfOp::getCanonicalizationPatterns(set, context);
   scf::WhileOp::getCanonicalizationPatterns(set, context);
@@ -368,7 +369,7 @@ struct FreeBuffersPass : tpal::impl::FreeBuffersPassBase<FreeBuffersPass> {
   /// Turns ownership flags into conditional frees.
   static OpPassManager getLowering() {
     OpPassManager pm(ModuleOp::getOperationName());
-    pm.addPass(createCanonicalizerPass());
+    pm.addPass(createCanonicalizePass());
     pm.addPass(bufferization::createBufferDeallocationSimplificationPass());
     pm.addPass(bufferization::createLowerDeallocationsPass());
     return pm;

@@ -18,7 +18,6 @@ using namespace mlir;
 void tpal::buildInputPipeline(OpPassManager &pm) {
   pm.addPass(createDropTransformScriptsPass());
   pm.addPass(createCheckInputPass());
-  pm.addPass(createGuardUnsignedLoopsPass());
   // Bufferization knows scf.parallel to be parallel, but not affine.parallel.
   pm.addPass(createLowerAffinePass());
   pm.addPass(createDecomposeOpsPass());
@@ -38,7 +37,7 @@ void tpal::buildInputPipeline(OpPassManager &pm) {
 
   // A tile that was updated in place is now copied onto itself; that folds.
   pm.addPass(createCSEPass());
-  pm.addPass(createCanonicalizerPass());
+  pm.addPass(createCanonicalizePass());
   pm.addPass(createLinalgToParallelPass());
   pm.addPass(createLowerVectorsPass());
 
@@ -47,7 +46,7 @@ void tpal::buildInputPipeline(OpPassManager &pm) {
   pm.addPass(memref::createExpandReallocPass());
   pm.addPass(memref::createExpandStridedMetadataPass());
   pm.addPass(createLowerAffinePass());
-  pm.addPass(createCanonicalizerPass());
+  pm.addPass(createCanonicalizePass());
   pm.addPass(createCSEPass());
   pm.addPass(createLoopInvariantCodeMotionPass());
   pm.addPass(createCheckLoweredPass());

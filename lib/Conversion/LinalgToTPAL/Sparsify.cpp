@@ -15,11 +15,13 @@
 
 #include "TPAL/Conversion/LinalgToTPAL/Passes.h"
 
+#include "Canonicalize.h"
 #include "Utils.h"
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "mlir/Dialect/SparseTensor/IR/SparseTensor.h"
 #include "mlir/Dialect/SparseTensor/Transforms/Passes.h"
 #include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
 namespace mlir::tpal {
 #define GEN_PASS_DEF_LOWERSPARSESTORAGEPASS
@@ -53,6 +55,11 @@ struct SparsifyPass : tpal::impl::SparsifyPassBase<SparsifyPass> {
   void runOnOperation() override {
     if (!usesSparseTensors(getOperation()))
       return;
+    // The sparsifier canonicalizes loops.
+    RewritePatternSet guards(&getContext());
+    populateLoopGuardPatterns(guards);
+    walkAndApplyPatterns(getOperation(), std::move(guards));
+
     OpPassManager pipeline = getPipeline();
     if (failed(runPipeline(pipeline, getOperation())))
       return signalPassFailure();

@@ -22,12 +22,12 @@
 #include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Pass/PassManager.h"
-#include "mlir/Transforms/Passes.h"
 
 namespace mlir::tpal {
 #define GEN_PASS_DEF_STRUCTURECONTROLFLOWPASS
@@ -97,9 +97,9 @@ struct StructureControlFlowPass
   void runOnOperation() override {
     OpPassManager lift(func::FuncOp::getOperationName());
     // Lifting refuses unreachable blocks, and leaves many unused results.
-    lift.addPass(createCanonicalizerPass());
+    lift.addPass(createCanonicalizePass());
     lift.addPass(createLiftControlFlowToSCFPass());
-    lift.addPass(createCanonicalizerPass());
+    lift.addPass(createCanonicalizePass());
 
     for (auto function : getOperation().getOps<func::FuncOp>()) {
       bool hasTensors = usesTensors(function);

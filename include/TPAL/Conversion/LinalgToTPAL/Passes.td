@@ -37,15 +37,17 @@ def CheckInputPass : Pass<"tpal-check-input", "::mlir::ModuleOp"> {
   }];
 }
 
-def GuardUnsignedLoopsPass
-    : Pass<"tpal-guard-unsigned-loops", "::mlir::ModuleOp"> {
-  let summary = "Keep canonicalization from deleting unsigned loops";
+def CanonicalizePass : Pass<"tpal-canonicalize"> {
+  let summary = "Canonicalize, without deleting loops that upstream miscounts";
   let description = [{
-    Rewrites an `scf.for unsigned` whose constant step has its top bit set as an
-    `scf.while`. Upstream takes such a step to be negative, and the loop to be
-    empty.
+    Does what `-canonicalize` does. But upstream takes a loop to be empty if the
+    difference of its constant bounds overflows, as from -100 to 100 in `i8`, or
+    if it is unsigned and its constant step has the top bit set. Such a constant
+    is first hidden behind an `llvm.freeze`.
   }];
-  let dependentDialects = ["::mlir::arith::ArithDialect"];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect"
+  ];
 }
 
 def DecomposeOpsPass : Pass<"tpal-decompose-ops", "::mlir::ModuleOp"> {
@@ -81,8 +83,9 @@ def StructureControlFlowPass
     a remark.
   }];
   let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::scf::SCFDialect",
-    "::mlir::tensor::TensorDialect", "::mlir::ub::UBDialect"
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect",
+    "::mlir::ub::UBDialect"
   ];
 }
 
