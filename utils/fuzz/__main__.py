@@ -55,10 +55,9 @@ def _check(arguments: argparse.Namespace, seeds: range, directory: Path) -> Repo
     try:
         reports = pool.map(lambda n: checker.check(batches[n], builds(n)), batches)
         for batch, report in zip(batches.values(), reports, strict=True):
-            for (first, *rest), message in report.failures:
-                count = f" --count {len(rest) + 1}" if rest else ""
-                print(f"FAILED seed {first}: {message}")
-                print(f"  repeat with: {repeat} --seed {first}{count}")
+            for seed, run, message in report.failures:
+                print(f"FAILED seed {seed}: {message}")
+                print(f"  repeat with: {repeat} --seed {run[0]} --count {len(run)}")
             total.add(report)
             print(
                 f"{batch[-1] - seeds[0] + 1} of {len(seeds)} programs,"

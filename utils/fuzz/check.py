@@ -18,6 +18,7 @@ _HERE = Path(__file__).parent
 _TIMEOUT_SECONDS = 600
 _STOCK_LOWERING = (
     "--expand-strided-metadata",
+    "--lower-affine",
     "--convert-scf-to-cf",
     "--convert-vector-to-llvm",
     "--convert-to-llvm",
@@ -66,7 +67,9 @@ class Expected(NamedTuple):
 
 
 class Failure(NamedTuple):
-    seeds: Sequence[int]
+    seed: int
+    batch: Sequence[int]
+    """Repeats it exactly, since test beats count on from one program to the next."""
     message: str
 
 
@@ -151,7 +154,7 @@ class Checker:
             halves = (seeds[: len(seeds) // 2], seeds[len(seeds) // 2 :])
             for half in halves if len(seeds) > 1 else ():
                 report.failures += self.check(half, builds).failures
-            report.failures = report.failures or [Failure(seeds, str(error))]
+            report.failures = report.failures or [Failure(seeds[0], seeds, str(error))]
             return report
         report.failing_programs = sum(
             each.failed_assertions != 0 for each in expected.values()
@@ -221,4 +224,6 @@ class Checker:
             if not outcome or not answer.allows(outcome.strip()):
                 problem = f"got {outcome.strip()}, not {answer}" if outcome else crash
                 wrong.setdefault(int(seed), f"{build}, {schedule}: {problem}")
-        report.failures += [Failure([seed], text) for seed, text in wrong.items()]
+        report.failures += [
+            Failure(seed, list(expected), text) for seed, text in wrong.items()
+        ]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from utils.fuzz.scope import OWNED, READ_ONLY, Place, Scope
+from utils.fuzz.values import get_size
 from utils.fuzz.writer import Value, Writer, names
 
 _FLAT = "memref<?xi64>"
@@ -13,9 +14,8 @@ _FLAT = "memref<?xi64>"
 def _element(scope: Scope, place: Place) -> str:
     out, memref, indices = scope.out, place.memref, place.indices
     if indices is None:
-        first = out.constant(0, "index")
-        size = out.op(f"memref.dim {memref}, {first} : {memref.type}", "index")
-        indices = (out.resize(scope.below(out.resize(size, "i64")), "index"),)
+        size = out.resize(get_size(out, memref), "i64")
+        indices = (out.resize(scope.below(size), "index"),)
     return f"{memref}[{names(indices)}] : {memref.type}"
 
 

@@ -133,9 +133,6 @@ def choose_reduction(scope: Scope) -> Reduction:
 
 def write_reduce(body: Scope, reductions: list[Reduction]) -> None:
     out = body.out
-    if not reductions:
-        out.line("scf.reduce")
-        return
     values = [reduction.make(body) for reduction in reductions]
     out.line(f"scf.reduce({names(values)} : {types(values)}) {{")
     for number, reduction in enumerate(reductions, 1):

@@ -9,8 +9,8 @@ from dataclasses import replace
 from utils.fuzz.memory import Buffer, add_cell, read_back, use_place
 from utils.fuzz.ranges import choose_range, choose_trips
 from utils.fuzz.reductions import choose_reduction, write_reduce
-from utils.fuzz.scope import OWNED, Place, Recursion, Scope
-from utils.fuzz.values import any_type
+from utils.fuzz.scope import OWNED, READ_ONLY, Place, Recursion, Scope
+from utils.fuzz.values import any_type, get_table
 from utils.fuzz.writer import ZERO, Value, Writer, names, parameters, signature, types
 
 Construct = Callable[[Scope, int], None]
@@ -23,6 +23,8 @@ def write_program(seed: int, for_oracle: bool) -> str:
     size = out.random.choice((1, 1, 2, 2, 2, 3, 3, 4, 6))
     with out.function(f"@program_{seed}({parameters([ZERO])}) -> i64"):
         scope = Scope(out, out.opaque(seed), work)
+        if out.chance(0.2):
+            scope.places.append(Place(get_table(out), None, READ_ONLY))
         first = out.random.choice((_parallel, _parallel, _par, _recursion, None))
         _block(scope, size, first if size < 3 or out.chance(0.5) else None)
         out.terminate("return", [scope.digest])
@@ -41,6 +43,9 @@ def _block(scope: Scope, size: int, construct: Construct | None = None) -> None:
     cell = add_cell(scope) if out.chance(0.3 if size else 0.05) else None
     if scope.values and out.chance(0.5):
         scope.absorb(scope.pick())
+    # Bounds and indices that depend on a load make ragged loops and gathers.
+    if scope.places and out.chance(0.35):
+        use_place(scope, out.random.choice(scope.places))
     for share in _split(out, size, 2 if out.chance(0.3) else 1):
         if share:
             kinds, weights = list(_CONSTRUCTS), list(_CONSTRUCTS.values())
@@ -109,7 +114,8 @@ def _parallel(scope: Scope, size: int) -> None:
     )
     if results:
         header += f" init ({names(inits)}) -> ({types(inits)})"
-    out.define(results, f"scf.parallel {header} {{")
+    is_forall = not reductions and out.chance(0.2)
+    out.define(results, f"scf.{'forall' if is_forall else 'parallel'} {header} {{")
     with out.indented():
         body = scope.nested(trips, scope.shared_places())
         body.absorb(*inductions)
@@ -123,7 +129,8 @@ def _parallel(scope: Scope, size: int) -> None:
         _block(body, size - 1)
         if buffer:
             use_place(body, own)
-        write_reduce(body, reductions)
+        if reductions:
+            write_reduce(body, reductions)
     scope.absorb(*results)
     if buffer:
         buffer.finish(scope)

@@ -7,6 +7,8 @@ func.func private @foreign_require(i64)
 func.func private @oracle_note(i1, i64)
 func.func private @oracle_report(i64, i64)
 
+memref.global constant @table : memref<8xi64> = dense<[2, 3, 5, 7, 11, 13, 17, 19]>
+
 func.func private @fill(%buffer: memref<?xi64>, %bits: i64) attributes {no_inline} {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
