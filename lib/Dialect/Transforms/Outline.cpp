@@ -64,6 +64,7 @@ private:
   void buildParallel(ValueRange extents, ValueRange distinct);
   void buildHandler(LoopOp promotable, Value record);
   Closure buildSerial(Value iterations);
+  Value createSaturatedProduct(Value lhs, Value rhs);
 
   scf::ParallelOp loop;
   scf::ReduceOp reduce;
@@ -173,13 +174,23 @@ Closure LoopOutliner::buildSerial(Value iterations) {
   return Closure::close(function);
 }
 
-void LoopOutliner::run(ValueRange distinct) {
+/// A space of more iterations than an index holds can end only by a failure,
+/// long before the last of those. It must not wrap round to a small one.
+Value LoopOutliner::createSaturatedProduct(Value lhs, Value rhs) {
+  SmallVector<Value, 2> halves;
+  rewriter.createOrFold<arith::MulUIExtendedOp>(halves, loc, lhs, rhs);
+  return rewriter.createOrFold<arith::SelectOp>(
+      loc, index.less(halves[1], index.constant(1)), halves[0],
+      index.constant(UINT64_MAX));
+}
 
+void LoopOutliner::run(ValueRange distinct) {
   SmallVector<Value> counts;
-  Value iterations = index.constant(1);
+  Value iterations;
   for (const LoopRange &range : ranges) {
     counts.push_back(index.tripCount(range));
-    iterations = index.mul(counts.back(), iterations);
+    iterations = iterations ? createSaturatedProduct(iterations, counts.back())
+                            : counts.back();
   }
 
   if (loop.getNumResults() != 0)

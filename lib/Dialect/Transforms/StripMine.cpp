@@ -103,8 +103,10 @@ static SmallVector<Cut> createCuts(IndexBuilder &index, Operation *loop,
   for (size_t dim : llvm::reverse(llvm::seq(ranges.size()))) {
     Value trips = index.tripCount(ranges[dim]);
     Value length = dim == 0 ? room : index.max(index.min(trips, room), one);
-    Value roundedUp = index.add(trips, index.sub(length, one));
-    cuts[dim] = {ranges[dim], trips, length, index.div(roundedUp, length)};
+    // Rounding up by an addition would overflow in a loop over all numbers.
+    Value partial = index.min(index.rem(trips, length), one);
+    cuts[dim] = {ranges[dim], trips, length,
+                 index.add(index.div(trips, length), partial)};
     room = index.div(room, length);
   }
   return cuts;
