@@ -10,7 +10,8 @@
 // CHECK-NEXT:   scf.parallel {{.*}} to (%arg0)
 // CHECK-NOT:      tpal.prppt
 // CHECK:      } else {
-// CHECK:        %[[STRIPS:.*]] = arith.divui %{{.*}}, %c8
+// CHECK:        %[[WHOLE:.*]] = arith.divui %{{.*}}, %c8
+// CHECK:        %[[STRIPS:.*]] = arith.addi %[[WHOLE]],
 // CHECK:        scf.parallel {{.*}} to (%[[STRIPS]])
 // CHECK-NEXT:     tpal.prppt
 // CHECK:          %[[PARTIAL:.*]] = scf.for

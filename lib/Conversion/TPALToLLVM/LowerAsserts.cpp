@@ -76,7 +76,10 @@ static void lowerAssert(cf::AssertOp assertion, RuntimeABI &runtime) {
   assertion.erase();
 }
 
-static LogicalResult catchFailures(func::FuncOp function, RuntimeABI &runtime) {
+/// `users` are the ops that mention `function`.
+static LogicalResult catchFailures(func::FuncOp function,
+                                   ArrayRef<Operation *> users,
+                                   RuntimeABI &runtime) {
   if (failed(runtime.checkStorable(function, function.getArgumentTypes())) ||
       failed(runtime.checkStorable(function, function.getResultTypes())))
     return failure();
@@ -86,9 +89,14 @@ static LogicalResult catchFailures(func::FuncOp function, RuntimeABI &runtime) {
   body.getBody().takeBody(function.getBody());
   makeInternal(body);
   StringAttr name = runtime.getSymbols().insert(body, function->getIterator());
-  if (failed(SymbolTable::replaceAllSymbolUses(function, name,
-                                               function->getParentOp())))
-    return function.emitError("cannot find all uses of this function");
+  AttrTypeReplacer redirect;
+  redirect.addReplacement([&](SymbolRefAttr callee) {
+    bool isOld = callee == SymbolRefAttr::get(function);
+    return std::pair<Attribute, WalkResult>(
+        isOld ? SymbolRefAttr::get(name) : callee, WalkResult::skip());
+  });
+  for (Operation *user : users)
+    redirect.replaceElementsIn(user);
 
   func::FuncOp thunk = runtime.createTaskThunk(
       function, [&](OpBuilder &builder, Value, Value, ValueRange arguments) {
@@ -111,12 +119,23 @@ struct LowerAssertsPass : tpal::impl::LowerAssertsPassBase<LowerAssertsPass> {
     module.walk(
         [&](cf::AssertOp assertion) { lowerAssert(assertion, runtime); });
 
+    // Found once, since a search for each function would be quadratic.
+    auto uses = SymbolTable::getSymbolUses(&module.getBodyRegion());
+    if (!uses) {
+      emitError(module.getLoc(), "cannot find all uses of the functions");
+      return signalPassFailure();
+    }
+    DenseMap<StringAttr, SmallVector<Operation *>> users;
+    for (const SymbolTable::SymbolUse &use : *uses)
+      users[use.getSymbolRef().getRootReference()].push_back(use.getUser());
+
     for (auto function : llvm::to_vector(module.getOps<func::FuncOp>()))
       if (function.isPublic() &&
           (interruptible || failing.contains(function)) &&
           !takesJoinRecord(function) &&
           canLeaveTask(function.getResultTypes()) &&
-          failed(catchFailures(function, runtime)))
+          failed(
+              catchFailures(function, users[function.getNameAttr()], runtime)))
         return signalPassFailure();
     if (runtime.hasFailed())
       signalPassFailure();

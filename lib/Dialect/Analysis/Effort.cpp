@@ -33,10 +33,14 @@ static constexpr uint64_t kLanes = 4;
 // Loop ranges
 //===----------------------------------------------------------------------===//
 
+/// Bounds the search through minima of minima, which branches at each.
+static constexpr unsigned kMaxMinimumDepth = 6;
+
 /// Returns a constant bound on `upper - lower`. Tiling leaves bounds such as
 /// `min(128, n - i)` and `min(i + 128, n)`.
 static std::optional<uint64_t> getMaxSpan(Value lower, Value upper,
-                                          bool isUnsigned) {
+                                          bool isUnsigned,
+                                          unsigned depth = kMaxMinimumDepth) {
   APInt low, high;
   if (matchPattern(lower, m_ConstantInt(&low)) &&
       matchPattern(upper, m_ConstantInt(&high))) {
@@ -49,12 +53,12 @@ static std::optional<uint64_t> getMaxSpan(Value lower, Value upper,
     return high.getLimitedValue();
 
   Operation *op = upper.getDefiningOp();
-  if (!isa_and_present<arith::MinSIOp, arith::MinUIOp>(op))
+  if (depth == 0 || !isa_and_present<arith::MinSIOp, arith::MinUIOp>(op))
     return std::nullopt;
   std::optional<uint64_t> lhs =
-      getMaxSpan(lower, op->getOperand(0), isUnsigned);
+      getMaxSpan(lower, op->getOperand(0), isUnsigned, depth - 1);
   std::optional<uint64_t> rhs =
-      getMaxSpan(lower, op->getOperand(1), isUnsigned);
+      getMaxSpan(lower, op->getOperand(1), isUnsigned, depth - 1);
   return lhs && rhs ? std::min(lhs, rhs) : lhs ? lhs : rhs;
 }
 

@@ -26,7 +26,7 @@ func.func @square() {
 
 func.func @all_numbers() {
   %c1 = arith.constant 1 : index
-  %least = arith.constant 0x8000000000000000 : index
+  %least = arith.constant -9223372036854775808 : index
   %most = arith.constant 0x7FFFFFFFFFFFFFFF : index
   scf.parallel (%i) = (%least) to (%most) step (%c1) {
     func.call @test(%i) : (index) -> ()
