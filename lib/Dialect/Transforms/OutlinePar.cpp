@@ -45,6 +45,16 @@ static constexpr unsigned kMaxCopiedOps = 64;
 /// Unrolling makes a copy per recursive call, and pays only for the smallest.
 static constexpr unsigned kMaxUnrolledOps = 32;
 
+/// A mark is few ops but much machine code, and in a chain of nested branches
+/// each level would copy all those below it.
+static constexpr unsigned kMaxCopiedMarks = 2;
+
+static unsigned countMarks(Block &block) {
+  unsigned marks = 0;
+  block.walk([&](MarkOp) { ++marks; });
+  return marks;
+}
+
 static bool isSmall(Block &block, unsigned maxOps = kMaxCopiedOps) {
   unsigned ops = 0;
   block.walk(
@@ -153,7 +163,8 @@ Closure ParLowering::buildParallel(JoinOp join) {
   OpBuilder::InsertionGuard guard(rewriter);
   func::FuncOp function =
       functions.create(rewriter, "parallel", {}, join.getResultTypes());
-  bool isCopied = isSmall(*join.getBody());
+  bool isCopied = isSmall(*join.getBody()) &&
+                  countMarks(*join.getBody()) <= kMaxCopiedMarks;
   func::ReturnOp::create(rewriter, loc,
                          isCopied ? cloneBody(rewriter, *join.getBody())
                                   : inlineBody(rewriter, *join.getBody()));
