@@ -2,6 +2,7 @@
 
 import codecs
 import contextlib
+import runpy
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -9,7 +10,7 @@ import pytest
 
 import tpal
 from tpal import ir
-from tpal.errors import CompileError
+from tpal.errors import CompileError, UnsupportedError
 
 SMALL = """// é
 func.func @f(%x: i64) -> i64 {
@@ -205,3 +206,33 @@ def test_a_zero_step_in_a_kernel():
     with pytest.raises(ValueError, match="must not be zero"):
         count(0)
     assert (count(3), count(-1)) == (4, 0)
+
+
+def write_sum(count):
+    return "def f(x):\n return x" + " + 1" * count
+
+
+def write_branches(count):
+    tests = "".join(f" if x == {-i}: return 0\n" for i in range(1, count))
+    return f"def f(x):\n{tests} return {count}"
+
+
+def write_calls(count):
+    calls = "".join(f"def g{i + 1}(x): return g{i}(x) + 1\n" for i in range(count))
+    return f"def g0(x): return x\n{calls}f = g{count}"
+
+
+@pytest.mark.parametrize(
+    ("write", "largest", "too_large"),
+    [(write_sum, 500, 2500), (write_branches, 200, 300), (write_calls, 100, 1000)],
+)
+def test_limits_of_kernels(tmp_path, write, largest, too_large):
+    def call(count):
+        path = tmp_path / f"kernel é {count}.py"
+        path.write_text(write(count), "utf-8-sig", newline="\r\n")
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(tpal.jit(runpy.run_path(str(path))["f"]), 0).result()
+
+    assert call(largest) == largest
+    with pytest.raises(UnsupportedError, match=r"nested too deeply.*\n.*kernel é"):
+        call(too_large)

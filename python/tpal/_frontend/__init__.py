@@ -21,14 +21,26 @@ import sys
 from collections.abc import Sequence
 from types import FunctionType
 
+from tpal import ir
 from tpal._frontend.entry import lower_unit
 from tpal._frontend.functions import Program
 from tpal._lowered import Lowered
 from tpal._types import Type
-from tpal.errors import KernelError, UnsupportedError
+from tpal.errors import KernelError, Span, UnsupportedError
 
 #: Each level of a kernel's syntax, and of its calls, takes a dozen frames here.
 _EXTRA_FRAMES = 4000
+
+
+def _lower(function: FunctionType, types: Sequence[Type], boundscheck: bool) -> Lowered:
+    program = Program()
+    unit = program.unit(function)
+    try:
+        with program.output.module:
+            return lower_unit(program, unit, types, boundscheck)
+    except KernelError as error:
+        error.span = error.span or unit.span(unit.node)
+        raise
 
 
 def lower(
@@ -38,20 +50,17 @@ def lower(
 
     Raises a `KernelError` if that cannot be done.
     """
-    program = Program()
-    unit = program.unit(function)
     sys.setrecursionlimit(sys.getrecursionlimit() + _EXTRA_FRAMES)
     try:
-        with program.output.module:
-            return lower_unit(program, unit, types, boundscheck)
-    except KernelError as error:
-        error.span = error.span or unit.span(unit.node)
-        raise
-    except RecursionError:
+        return _lower(function, types, boundscheck)
+    except (RecursionError, ir.Error) as error:
+        if isinstance(error, ir.Error) and "regions nest more" not in str(error):
+            raise
+        code = function.__code__
         raise UnsupportedError(
-            f"`{unit.name}` is nested too deeply to be compiled",
-            "split its longest expression or chain of branches",
-            unit.span(unit.node),
+            f"`{code.co_name}` is nested too deeply to be compiled",
+            "split its longest expression, or chain of branches or of calls",
+            Span(code.co_filename, code.co_firstlineno, code.co_name, "", 0, 0),
         ) from None
     finally:
         sys.setrecursionlimit(sys.getrecursionlimit() - _EXTRA_FRAMES)
