@@ -118,10 +118,18 @@ tpal::buildLLVMModule(ModuleOp module, llvm::LLVMContext &context,
       StringAttr::get(mlirContext, machine.getTargetTriple().str()));
   registerBuiltinDialectTranslation(*mlirContext);
   registerLLVMDialectTranslation(*mlirContext);
+  bool hasError = false;
+  ScopedDiagnosticHandler watcher(mlirContext, [&](Diagnostic &diagnostic) {
+    hasError |= diagnostic.getSeverity() == DiagnosticSeverity::Error;
+    return failure();
+  });
   std::unique_ptr<llvm::Module> result =
       translateModuleToLLVMIR(module, context);
   if (result)
     optimize(*result, machine, form);
+  else if (!hasError)
+    emitError(module.getLoc(), "LLVM's verifier refuses this program; its "
+                               "reasons are on standard error");
   return result;
 }
 

@@ -71,8 +71,16 @@ static bool losesJoinRecord(Operation *op) {
 static StringRef findUnsupported(Operation *op) {
   if (isa_and_present<ModuleOp>(op->getParentOp()) &&
       isa<CallOpInterface, LoopLikeOpInterface, RegionBranchOpInterface,
-          linalg::LinalgOp, tpal::ParOp>(op))
+          linalg::LinalgOp, tpal::ParOp, tpal::PrpptOp>(op))
     return "no function around it";
+  if (auto symbol = dyn_cast<SymbolOpInterface>(op);
+      symbol && !isa<ModuleOp>(op)) {
+    if (symbol.getName().contains('\0'))
+      return "a null byte in its name";
+    if (symbol.getName().starts_with("llvm.") && !symbol.isDeclaration() &&
+        isa<FunctionOpInterface>(op))
+      return "a name that starts with 'llvm.', as only intrinsics may";
+  }
   if (losesJoinRecord(op))
     return "a join record, which only forks, handlers and direct calls take";
   return llvm::TypeSwitch<Operation *, StringRef>(op)
@@ -166,6 +174,11 @@ static LogicalResult checkGlobalSize(memref::GlobalOp global) {
 static LogicalResult checkLowered(Operation *op) {
   if (!isLowered(op))
     return op->emitOpError("cannot be lowered to loops on memrefs");
+  if (usesType(op, [](Type type) {
+        return isa<MemRefType>(type) && !cast<MemRefType>(type).isStrided();
+      }))
+    return op->emitOpError("cannot be lowered: it has a memref whose layout is "
+                           "not strided; try --normalize-memrefs");
   auto global = dyn_cast<memref::GlobalOp>(op);
   return global ? checkGlobalSize(global) : checkFloats(op);
 }

@@ -88,3 +88,20 @@ func.func @tensor_float(%from: memref<tf32>) -> tf32 {
   %x = memref.load %from[] : memref<tf32>
   return %x : tf32
 }
+
+// -----
+
+// expected-error @below {{it has a null byte in its name}}
+func.func @"a\00b"() { return }
+// expected-error @below {{it has a name that starts with 'llvm.'}}
+func.func @llvm.mine() { return }
+func.func private @llvm.trap()
+
+// -----
+
+!tiled = memref<4xf32, affine_map<(i) -> (i floordiv 2, i mod 2)>>
+func.func @layout(%from: !tiled, %i: index) -> f32 {
+  // expected-error @below {{it has a memref whose layout is not strided}}
+  %x = memref.load %from[%i] : !tiled
+  return %x : f32
+}
