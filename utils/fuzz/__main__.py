@@ -41,7 +41,8 @@ def _parse_arguments() -> argparse.Namespace:
 
 
 def _check(arguments: argparse.Namespace, seeds: range, directory: Path) -> Report:
-    checker = Checker(Toolchain.from_arguments(arguments), directory)
+    tools = Toolchain.from_arguments(arguments)
+    checker = Checker(tools, directory, keep=arguments.keep is not None)
     batches: defaultdict[int, list[int]] = defaultdict(list)
     for seed in seeds:
         batches[seed // _BATCH].append(seed)

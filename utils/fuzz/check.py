@@ -1,7 +1,7 @@
 """Builds a batch of programs both ways, and compares what they compute."""
 
 import os
-import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -95,6 +95,7 @@ class ToolError(Exception):
 
 def _run(*command: str | Path) -> str:
     words = [str(word) for word in command]
+    tool = Path(words[0]).name
     environment = {k: v for k, v in os.environ.items() if not k.startswith("TPAL_")}
     with subprocess.Popen(
         words,
@@ -107,12 +108,12 @@ def _run(*command: str | Path) -> str:
             output, errors = child.communicate(timeout=_TIMEOUT_SECONDS)
         except subprocess.TimeoutExpired:
             child.kill()
-            raise ToolError(f"{words[0]} hung", child.communicate()[0]) from None
+            raise ToolError(f"{tool} hung", child.communicate()[0]) from None
     if (status := child.returncode) == 0:
         return output
     how = signal.strsignal(-status) if status < 0 else f"status {status}"
     errors = errors[max(errors.find("error:") - 200, 0) :][:2000]
-    raise ToolError(f"{shlex.join(words[:4])} ... ended with {how}\n{errors}", output)
+    raise ToolError(f"{tool} ended with {how}\n{errors}", output)
 
 
 def write_module(seeds: Sequence[int], for_oracle: bool) -> str:
@@ -133,8 +134,9 @@ def _oracle_main(seeds: Sequence[int]) -> str:
 
 
 class Checker:
-    def __init__(self, tools: Toolchain, directory: Path) -> None:
+    def __init__(self, tools: Toolchain, directory: Path, keep: bool) -> None:
         self._tools = tools
+        self._keep = keep
         self._directory = directory
         self._foreign = directory / "libforeign.so"
         source = _HERE / "foreign.c"
@@ -156,6 +158,8 @@ class Checker:
                 report.failures += self.check(half, builds).failures
             report.failures = report.failures or [Failure(seeds[0], seeds, str(error))]
             return report
+        if not self._keep:
+            shutil.rmtree(directory)
         report.failing_programs = sum(
             each.failed_assertions != 0 for each in expected.values()
         )

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-// NOLINTBEGIN(readability-identifier-naming,misc-use-internal-linkage)
+// NOLINTBEGIN(readability-identifier-naming)
 
 uint64_t foreign_mix(uint64_t bits) { return (bits ^ bits >> 31) * 1000003; }
 
@@ -42,4 +42,4 @@ void oracle_report(uint64_t seed, uint64_t result) {
   failures = 0;
 }
 
-// NOLINTEND(readability-identifier-naming,misc-use-internal-linkage)
+// NOLINTEND(readability-identifier-naming)
