@@ -274,7 +274,7 @@ def test_exceptions_keep_their_type_and_arguments():
 
     assert kernel(4) == 3
     for n, cls, arguments in [
-        (0, ZeroDivisionError, ("integer division or modulo by zero",)),
+        (0, ZeroDivisionError, ("division by zero",)),
         (1, AssertionError, ("not one",)),
         (2, RefusalError, ("two", (2, None), "3.14")),
         (3, KeyError, ()),

@@ -110,6 +110,11 @@ def test_python_bools_are_integers(a, b):
     return a + b, a & b, a ^ b, -a, a / 2, not a, a << b, abs(b), a is True
 
 
+@agrees((1.0, 0.0), (1, -0.0), (1.5, 0), (-7.5, 2.0), (np.float64(1), 0.0))
+def test_only_python_floats_raise_on_division_by_zero(a, b):
+    return a / b, a // b, a % b
+
+
 @agrees(-1, 2)
 def test_negative_shift_raises(n):
     return 1 << n

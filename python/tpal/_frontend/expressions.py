@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -52,22 +53,18 @@ class Expressions(Frame):
 
     def resolve(self, node: ast.expr) -> object:
         """Returns the Python object that a dotted name stands for, or None."""
-        root = node
-        while isinstance(root, ast.Attribute):
-            root = root.value
-        if isinstance(root, ast.Name) and self.unit.resolve(root.id):
-            value = self.variables.get(root.id) if root is node else None
-        else:
-            value = (
-                self.evaluate(node)
-                if isinstance(root, ast.Name | ast.Constant)
-                and not self._is_method(node)
-                else None
-            )
+        value = None
+        match node:
+            case ast.Name(name) if self.unit.resolve(name):
+                value = self.variables.get(name)
+            case ast.Name() | ast.Constant():
+                value = self.evaluate(node)
+            case ast.Attribute(inner, name) if (
+                owner := self.resolve(inner)
+            ) is not None:
+                with self.at(node):
+                    value = self.attribute(Constant(owner), name)
         return value.value if isinstance(value, Constant) else None
-
-    def _is_method(self, node: ast.expr) -> bool:
-        return isinstance(node, ast.Attribute) and self.resolve(node.value) is None
 
     def may_write(self, *nodes: ast.expr) -> bool:
         """Whether evaluating `nodes` could change the operands of a lazy value."""
@@ -273,7 +270,7 @@ class Expressions(Frame):
         except (TypeError, ValueError) as error:
             raise TypingError(str(error), "correct the format") from None
 
+    @abstractmethod
     def call(
         self, function: Value, arguments: Sequence[Value], keywords: dict[str, Value]
-    ) -> Value:
-        raise NotImplementedError
+    ) -> Value: ...

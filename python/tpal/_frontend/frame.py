@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from tpal._frontend.functions import Instance, Program
 
 
-class Frame:
+class Frame(ABC):
     """The base of the emitters of expressions and statements.
 
     A variable that names a nested function holds just its `Unit`, so that what
@@ -125,5 +126,5 @@ class Frame:
         if not store.address & emit.UNTRACKED:
             self.instance.stores[store] = None
 
-    def evaluate(self, node: ast.expr) -> Value:
-        raise NotImplementedError
+    @abstractmethod
+    def evaluate(self, node: ast.expr) -> Value: ...

@@ -73,9 +73,10 @@ class Instance:
     parameters: Kind
     #: All but the bounds of the parameters, and whatever else it is made for.
     key: object
+    #: For a function of the library, the call in the user's code that it serves.
+    site: object
     symbol: str
     boundscheck: bool
-    is_library: bool
     outside: Outside
     #: None while it is not known to return.
     result: Kind = None
@@ -86,6 +87,10 @@ class Instance:
     #: Its body and its place, once it is complete.
     scope: Scope | None = None
     location: tuple[str, int, int] = ("", 0, 0)
+
+    @property
+    def is_library(self) -> bool:
+        return self.site is not None
 
     def array_kind(self, number: int) -> ArrayKind:
         type = _types.typeof(self.outside.arrays[number])
@@ -148,10 +153,7 @@ class Program:
                 "pass the same types in the recursive call",
             )
         symbol = self.output.reserve(f"{symbol_stem(unit.name)}.kernel")
-        is_library = library.is_kernel(unit.function)
-        instance = Instance(
-            unit, kinds, key, symbol, boundscheck, is_library, self.outside
-        )
+        instance = Instance(unit, kinds, key, site, symbol, boundscheck, self.outside)
         self.instances.append(instance)
         self._settle(instance)
         return instance
@@ -223,13 +225,10 @@ class Program:
         self, caller: Instance, unit: Unit, arguments: Tree, boundscheck: bool
     ) -> tuple[Value, list[races.Store]]:
         """Emits a call. Also returns the stores that it does, in the caller's terms."""
-        # The library's code takes its place from each call, so has a copy for each.
-        site = emit.current().body.place if library.is_kernel(unit.function) else None
-        if caller.is_library and isinstance(caller.key, tuple):
-            site = caller.key[-1]
-        kinds = generalize(arguments)
-        if site:
-            # It may need a constant, such as an axis.
+        site, kinds = None, generalize(arguments)
+        if library.is_kernel(unit.function):
+            # Each call has its own copy, with its place and its constants.
+            site = caller.site or emit.current().body.place
             kinds = map_leaves(_keep_constant, arguments)
         callee = self.instantiate(unit, kinds, boundscheck or caller.boundscheck, site)
         operands = passing.flatten(arguments, callee.parameters, ends_region=False)

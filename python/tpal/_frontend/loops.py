@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from abc import abstractmethod
 from collections.abc import Callable
 from functools import partial
 
@@ -197,8 +198,8 @@ class Loops(Statements):
 
         return self._with_exits(node, start, step)
 
-    def check_neighbours(self, node: ast.For, counters: Record) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def check_neighbours(self, node: ast.For, counters: Record) -> None: ...
 
-    def run_prange(self, node: ast.For, iteration: Iteration) -> Variables:
-        raise NotImplementedError
+    @abstractmethod
+    def run_prange(self, node: ast.For, iteration: Iteration) -> Variables: ...

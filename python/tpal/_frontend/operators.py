@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tpal._frontend import integers, ufuncs
-from tpal._frontend.casts import cast, coerce
+from tpal._frontend import emit, integers, ufuncs
+from tpal._frontend.casts import cast, coerce, truth
 from tpal._frontend.machine import (
     BOOL,
     FLOAT64,
@@ -60,6 +60,7 @@ OPERATORS: dict[type[ast.AST], Operator] = {
 ABS = Operator(abs, np.absolute)
 
 _BITWISE = (np.bitwise_and, np.bitwise_or, np.bitwise_xor)
+_DIVISIONS = (np.true_divide, np.floor_divide, np.remainder)
 _SHIFTS = (np.left_shift, np.right_shift)
 
 #: Constants are not folded into integers of more bits than about this.
@@ -96,11 +97,6 @@ def _on_integers(ufunc: Any, *operands: Number) -> Number:
     if ufunc in ufuncs.COMPARISONS:
         return integers.compare_exactly(ufuncs.COMPARISONS[ufunc], a, b)
     if ufunc is np.true_divide:
-        check(
-            ufuncs.apply(np.not_equal, b, literal(0)),
-            ZeroDivisionError,
-            "division by zero",
-        )
         return cast(a, FLOAT64) / cast(b, FLOAT64)
     if ufunc is np.power and b.low < 0 and b.high <= 0:
         return ufuncs.apply(ufunc, cast(a, FLOAT64), b)
@@ -132,11 +128,19 @@ def _on_integers(ufunc: Any, *operands: Number) -> Number:
     return Number(result.ssa, UINT64)
 
 
+def _check_divisor(divisor: Number) -> None:
+    # A test in each iteration would keep a parallel loop from vectorising.
+    if divisor.is_integer or not divisor.varies & emit.current().pranges:
+        check(truth(divisor), ZeroDivisionError, "division by zero")
+
+
 def apply(which: Operator, *operands: Number) -> Number:
     if not all(each.weak for each in operands):
         return ufuncs.apply(which.ufunc, *operands)
     if (folded := _fold(which, operands)) is not None:
         return folded
+    if which.ufunc in _DIVISIONS:
+        _check_divisor(operands[1])
     if all(each.is_integer for each in operands):
         return _on_integers(which.ufunc, *operands).as_weak()
     return ufuncs.apply(which.ufunc, *operands).as_weak()
