@@ -66,6 +66,13 @@ public:
       value.store(state, std::memory_order_release);
   }
 
+  /// Moves to LOOP_ENTRY after a beat. Nobody repeats a failure's alert in that
+  /// state, so this acquires any that it overwrites.
+  void setExhausted() {
+    if (get() != TPAL_FLAG_LOOP_ENTRY)
+      value.exchange(TPAL_FLAG_LOOP_ENTRY, std::memory_order_acq_rel);
+  }
+
   /// Undoes `raise`, and returns whether there was one.
   bool lower() { return value.exchange(TPAL_FLAG_CLEAR) != TPAL_FLAG_CLEAR; }
 

@@ -7,6 +7,8 @@
 #ifndef TPAL_RUNTIME_CLOCK_H
 #define TPAL_RUNTIME_CLOCK_H
 
+#include "Sync.h"
+
 #include <chrono>
 #include <cstdint>
 
@@ -18,9 +20,7 @@ constexpr Nanoseconds kMillisecond = 1000 * kMicrosecond;
 
 /// Reads a monotonic clock, without a system call.
 inline Nanoseconds now() {
-  return std::chrono::nanoseconds(
-             std::chrono::steady_clock::now().time_since_epoch())
-      .count();
+  return std::chrono::nanoseconds(Clock::now().time_since_epoch()).count();
 }
 
 } // namespace tpal

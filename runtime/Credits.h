@@ -4,11 +4,16 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A promotion costs a credit. A worker earns one per period of running time,
-// and gets one back when a stolen task ran long enough to pay for itself. So
-// whatever thieves ask for:
+// A promotion costs a credit. Forks and joins only move credits, and the cap
+// only destroys them. They come from three places: a thread's first kernel
+// finds a full bank, a period of running time earns one, and a stolen task that
+// ran long enough to pay for itself gets one back. So whatever thieves ask for:
 //
-//   promotions <= cap + running time / period + refunds.
+//   promotions <= cap * calling threads + running time / period + refunds.
+//
+// A pool thread runs while it is in a task. A caller runs from its first kernel
+// on, between kernels too, since reading the clock for each would cost more
+// than a tiny region does. Neither runs while it waits at a join.
 //
 //===----------------------------------------------------------------------===//
 

@@ -16,15 +16,18 @@
 // item, the owner keeps it in a slot apart until the next push. `ticket` is odd
 // while that slot is full, and whoever makes it even again has the item.
 //
+// A thief that is about to lose may find a later item in a slot than the one
+// that it came for. It looks at that item, so the slots publish items too.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef TPAL_RUNTIME_DEQUE_H
 #define TPAL_RUNTIME_DEQUE_H
 
 #include "Machine.h"
+#include "Sync.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cstdint>
 #include <optional>
 
@@ -67,7 +70,7 @@ public:
       pushBottom(item);
       return true;
     }
-    newest.store(item, std::memory_order_relaxed);
+    newest.store(item, std::memory_order_release);
     // Publishes the slot and the item's contents to `takeNewest`.
     ticket.fetch_add(1, std::memory_order_release);
     return true;
@@ -108,7 +111,7 @@ public:
     int64_t first = top.load();
     if (first >= bottom.load())
       return nullptr;
-    T *item = slot(first).load(std::memory_order_relaxed);
+    T *item = slot(first).load(std::memory_order_acquire);
     if (!accept(item) || !top.compare_exchange_strong(first, first + 1))
       return nullptr;
     return item;
@@ -117,11 +120,11 @@ public:
 private:
   static bool acceptAny(const T *) { return true; }
 
-  std::atomic<T *> &slot(uint64_t index) { return slots[index % MaxCapacity]; }
+  Atomic<T *> &slot(uint64_t index) { return slots[index % MaxCapacity]; }
 
   void pushBottom(T *item) {
     int64_t index = bottom.load(std::memory_order_relaxed);
-    slot(index).store(item, std::memory_order_relaxed);
+    slot(index).store(item, std::memory_order_release);
     // Publishes the slot and the item's contents to `steal`.
     bottom.store(index + 1, std::memory_order_release);
   }
@@ -133,7 +136,7 @@ private:
     uint64_t seen = ticket.load();
     if (!(seen & 1))
       return nullptr;
-    T *item = newest.load(std::memory_order_relaxed);
+    T *item = newest.load(std::memory_order_acquire);
     if (!accept(item) || !ticket.compare_exchange_strong(seen, seen + 1))
       return nullptr;
     return item;
@@ -141,13 +144,13 @@ private:
 
   // The owner comes here only to promote and to join, so the usual padding
   // between the ends would only add a cache miss to every steal.
-  alignas(kCacheLine) std::atomic<int64_t> top{0};
-  std::atomic<int64_t> bottom{0};
-  std::atomic<uint64_t> ticket{0};
-  std::atomic<T *> newest{nullptr};
+  alignas(kCacheLine) Atomic<int64_t> top{0};
+  Atomic<int64_t> bottom{0};
+  Atomic<uint64_t> ticket{0};
+  Atomic<T *> newest{nullptr};
   int32_t capacity = MaxCapacity;
   bool offersNewest = false;
-  std::atomic<T *> slots[MaxCapacity] = {};
+  Atomic<T *> slots[MaxCapacity] = {};
 };
 
 } // namespace tpal

@@ -77,7 +77,7 @@ void Worker::catchUp(uint64_t newEdition) {
   }
 
   tpal_descriptor demands = pool.getDemands();
-  deque.configure(settings.dequeCapacity.value_or(demands.deque_capacity),
+  tasks.configure(settings.dequeCapacity.value_or(demands.deque_capacity),
                   settings.dequePolicy.value_or(demands.deque_policy) ==
                       TPAL_DEQUE_NEWEST);
   uint32_t numTasks = settings.taskPool.value_or(demands.task_pool);

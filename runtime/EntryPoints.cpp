@@ -12,13 +12,29 @@
 
 using namespace tpal;
 
+static void runShieldedRegion(tpal_task_fn body, void *closure) {
+  struct Region {
+    tpal_task_fn body;
+    void *closure;
+  } region{body, closure};
+  auto run = [](tpal_worker *, tpal_mark *, void *argument) {
+    auto [body, closure] = *static_cast<Region *>(argument);
+    Worker::getCurrent()->runRegion(body, closure, getCurrentCall());
+  };
+  runShielded(run, &region);
+}
+
 void tpal_run(const tpal_descriptor *descriptor, tpal_task_fn body,
               void *closure) {
   Worker *worker = Worker::getCurrent();
   if (!worker)
     worker = &Pool::attachCaller();
   worker->obey(*descriptor);
-  worker->runRegion(body, closure, getCurrentCall());
+  Call *call = getCurrentCall();
+  if (call && isCalledBack())
+    runShieldedRegion(body, closure);
+  else
+    worker->runRegion(body, closure, call);
 }
 
 void tpal_beat(tpal_worker *handle, tpal_mark *newest) {

@@ -7,6 +7,7 @@
 #include "Failure.h"
 
 #include "Process.h"
+#include "ThreadText.h"
 #include "Worker.h"
 #include "tpal/tpal.h"
 
@@ -61,6 +62,7 @@ void tpal::runUnlessFailed(Call *call, tpal_task_fn body, tpal_worker *worker,
   if (setjmp(here.target) == 0)
     body(worker, newest, closure);
   landing = here.outer;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
 }
 
 void tpal::unwind() {
@@ -84,15 +86,37 @@ void tpal::forgetErrorsOfOtherThreads() {
   });
 }
 
-void tpal_try(tpal_task_fn body, void *closure) {
-  Call call;
-  call.data = nextCallData;
+/// Returns the call's error, or null.
+static const char *runCall(Call &call, tpal_task_fn body, void *closure) {
   runUnlessFailed(&call, body, nullptr, nullptr, closure);
   // Every task has been joined, which acquired its store.
   const char *message = call.error.load(std::memory_order_relaxed);
+  if (message)
+    __atomic_fetch_sub(&tpal_failing_calls, 1, __ATOMIC_RELAXED);
+  return message;
+}
+
+bool tpal::isCalledBack() {
+  Worker::Checkpoint here = Worker::getCurrent()->getCheckpoint();
+  return landing && here.place == Place::InForeignCode &&
+         (landing->checkpoint.scope != here.scope ||
+          landing->checkpoint.place != here.place);
+}
+
+void tpal::runShielded(tpal_task_fn body, void *closure) {
+  Call shield;
+  shield.data = landing->call->data;
+  shield.isShield = true;
+  if (const char *message = runCall(shield, body, closure))
+    tpal_fail(message);
+}
+
+void tpal_try(tpal_task_fn body, void *closure) {
+  Call call;
+  call.data = nextCallData;
+  const char *message = runCall(call, body, closure);
   if (!message)
     return;
-  __atomic_fetch_sub(&tpal_failing_calls, 1, __ATOMIC_RELAXED);
   ProcessLock lock;
   if (!ownError)
     ownError = getUntakenErrors().emplace(getUntakenErrors().end());
@@ -127,19 +151,20 @@ void tpal_check_failure() {
 int tpal_interrupt(const char *message) {
   // A callback may have called a kernel from within another.
   for (Landing *each = landing; each; each = each->outer)
-    setError(*each->call, message ? message : "interrupted");
+    if (!each->call->isShield)
+      setError(*each->call, message ? message : "interrupted");
   return landing != nullptr;
 }
 
 const char *tpal_take_error() {
   if (!ownError)
     return nullptr;
-  static thread_local std::string taken;
   ProcessLock lock;
-  taken = std::move(**ownError);
+  static const ThreadText taken;
+  const char *message = taken.keep(std::move(**ownError));
   getUntakenErrors().erase(*ownError);
   ownError.reset();
-  return taken.c_str();
+  return message;
 }
 
 void tpal_set_call_data(void *data) { nextCallData = data; }

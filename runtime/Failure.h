@@ -28,9 +28,13 @@ struct Call {
   std::atomic<const char *> error{nullptr};
   /// What the host gave to `tpal_set_call_data`.
   void *data = nullptr;
+  /// Whether it is no call of the host's, but was made by `runShielded`.
+  bool isShield = false;
 };
 
 inline bool hasFailed(const Call *call) {
+  // Keeps this after a store that may have overwritten an interrupt's alert.
+  std::atomic_signal_fence(std::memory_order_seq_cst);
   return call && call->error.load(std::memory_order_relaxed);
 }
 
@@ -40,6 +44,14 @@ Call *getCurrentCall();
 /// Runs `body` for `call`, which may be null, and returns early if that fails.
 void runUnlessFailed(Call *call, tpal_task_fn body, tpal_worker *worker,
                      tpal_mark *newest, void *closure);
+
+/// Whether the current call's region is in foreign code, which has called back
+/// without starting a call of its own.
+bool isCalledBack();
+
+/// Runs `body` so that only its own failure stops it. Another task's must not
+/// jump over the foreign frames beneath, which may hold locks.
+void runShielded(tpal_task_fn body, void *closure);
 
 /// Returns from the innermost `runUnlessFailed`, whose call has failed.
 [[noreturn]] void unwind();

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Failure.h"
 #include "Pool.h"
 #include "Worker.h"
 
@@ -21,7 +22,7 @@ void Worker::beat(tpal_mark *newest) {
   } else if (isBeatDue()) {
     counters.beats.increment();
     scope->marks.link(newest);
-    if (!deque.isFull())
+    if (!tasks.isFull())
       promoteOldest();
   }
   // Lowering the flag may have overwritten a failure's alert.
@@ -44,22 +45,21 @@ void Worker::takeDemandBeat(tpal_mark *newest) {
   scope->marks.link(newest);
 
   // Each child goes on to feed half of the remaining idle workers.
-  unsigned hungry = poolSize > 2 ? pool.countIdle() : 1;
+  unsigned hungry = poolSize > 2 ? watch.countIdle() : 1;
   do {
-    if (deque.isFull() || !credits.available(settings.period)) {
+    if (tasks.isFull() || !credits.available(settings.period)) {
       getFlag().setQuietUntil(credits.getNextEarning(settings.period));
-      pool.ensureWatcher();
       break;
     }
     // Spent first, so that the child's share comes out of the rest.
     credits.spend();
     if (!promoteOldest()) {
       credits.deposit(1);
-      return getFlag().set(TPAL_FLAG_LOOP_ENTRY);
+      return getFlag().setExhausted();
     }
     hungry /= 2;
   } while (hungry > 0);
-  getFlag().set(TPAL_FLAG_CLEAR);
+  inviteRequests();
 }
 
 bool Worker::promoteOldest() {
@@ -79,12 +79,14 @@ bool Worker::promoteOldest() {
 
 void Worker::requestBeat(Worker &victim, const Task *awaited,
                          Nanoseconds time) {
-  bool overdue = victim.getFlag().request(time, [&] {
-    if (!victim.deque.looksEmpty())
-      return false;
-    const Task *task = victim.running.load(std::memory_order_relaxed);
-    return !awaited || (task && task->descendsFrom(*awaited));
-  });
+  auto isRelevant = [&] {
+    return !awaited || victim.tasks.isWorkingFor(*awaited);
+  };
+  // A task that starts just as its call fails can miss the alert.
+  if (awaited && hasFailed(awaited->call) && isRelevant())
+    victim.getFlag().raise();
+  bool overdue = victim.getFlag().request(
+      time, [&] { return victim.tasks.looksEmpty() && isRelevant(); });
   if (overdue)
     victim.pacemaker.signal(time);
 }

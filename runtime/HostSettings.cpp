@@ -10,7 +10,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Pool.h"
+#include "Process.h"
 #include "Settings.h"
+#include "ThreadText.h"
 #include "tpal/tpal.h"
 
 #include <charconv>
@@ -21,9 +23,9 @@ static const char *set(const char *variable, std::string_view value) {
   std::string error = Settings::set(variable, value);
   if (error.empty())
     return nullptr;
-  static thread_local std::string refusal;
-  refusal = std::move(error);
-  return refusal.c_str();
+  ProcessLock lock;
+  static const ThreadText refusal;
+  return refusal.keep(std::move(error));
 }
 
 template <typename Number>
@@ -42,9 +44,9 @@ const char *tpal_set_num_workers(int count) {
 }
 
 const char *tpal_get_heartbeat() {
-  static thread_local std::string source;
-  source = Settings::get().describeSource();
-  return source.c_str();
+  ProcessLock lock;
+  static const ThreadText source;
+  return source.keep(Settings::get().describeSource());
 }
 
 const char *tpal_set_heartbeat(const char *source) {

@@ -79,7 +79,7 @@ void Pacemaker::disconnect() {
   takesSignals.store(false, std::memory_order_relaxed);
   ticker.reset();
   pingThread = nullptr;
-  hostBlocks = isBlocked = false;
+  isBeating = hostBlocks = isBlocked = false;
 }
 
 void Pacemaker::setBlocked(bool blocked) {

@@ -88,6 +88,8 @@ private:
   BeatFlag flag;
   SignalGate gate;
   static_assert(sizeof(flag) == TPAL_WORKER_IN_FOREIGN_CODE);
+  static_assert(sizeof(flag) + SignalGate::getStateOffset() ==
+                TPAL_WORKER_SIGNAL_GATE);
 
   std::atomic<bool> pinged{false};
   /// Whether the handler is installed for this thread's sake. Releases `thread`

@@ -7,7 +7,6 @@
 #include "Pool.h"
 
 #include "Process.h"
-#include "Signal.h"
 #include "Worker.h"
 
 #include <algorithm>
@@ -96,7 +95,7 @@ void Pool::dismissAllBut(size_t count) {
     threads.back().worker->setDismissed(true);
     ending.push_back(threads.back().handle);
   }
-  wakeUp.notify_all();
+  watch.announceDismissals();
 }
 
 void Pool::startThreads(size_t count) {
@@ -107,11 +106,11 @@ void Pool::startThreads(size_t count) {
   while (threads.size() < count) {
     Worker &worker = takeWorker();
     worker.setDismissed(false);
-    startWatching();
+    watch.startWatching();
     pthread_t handle;
     if (startThread(handle, "tpal-worker", stackSize, live, &worker) != 0) {
       // A smaller pool computes the same.
-      watching.fetch_sub(1, std::memory_order_relaxed);
+      watch.stopWatching();
       retired.push_back(&worker);
       return;
     }
@@ -129,7 +128,7 @@ void Pool::require(const tpal_descriptor &descriptor, size_t callerStack) {
   if (numCpus == 0)
     numCpus = countUsableCpus();
   unsigned size = Settings::get().workers.value_or(numCpus);
-  spare.store(size - std::min(size, numCpus), std::memory_order_relaxed);
+  watch.setSpare(size - std::min(size, numCpus));
 
   size_t needed = getStackBytes(demands, fullStack);
   dismissAllBut(needed > stackSize ? 0 : size - 1);
@@ -173,63 +172,9 @@ bool Pool::needsWatching() const {
                      [](Worker *worker) { return worker->needsWatching(); });
 }
 
-void Pool::wakeOne() {
-  {
-    std::lock_guard lock(mutex);
-    if (hasWatcher())
-      return;
-    // Counted as watching at once, so that nobody wakes a second one.
-    --parked;
-    ++watching;
-    ++wakeUps;
-  }
-  wakeUp.notify_one();
-}
-
-static uint64_t countSteals() {
+uint64_t Pool::countSteals() const {
   uint64_t total = 0;
-  for (Worker *worker : Pool::getAllWorkers())
+  for (Worker *worker : getAllWorkers())
     total += worker->getCounters().steals.get();
   return total;
-}
-
-void Pool::park(const Worker &self) {
-  std::unique_lock lock(mutex);
-  sleep(lock, self, /*asSentry=*/false);
-}
-
-void Pool::standAside(const Worker &self) {
-  std::unique_lock lock(mutex);
-  if (isCrowded())
-    sleep(lock, self, /*asSentry=*/!hasSentry);
-}
-
-void Pool::sleep(std::unique_lock<std::mutex> &lock, const Worker &self,
-                 bool asSentry) {
-  constexpr std::chrono::microseconds kLastLookDelay(200);
-  // Each look takes a CPU from a worker for some 20 microseconds.
-  constexpr std::chrono::milliseconds kSentryInterval(2);
-  AllSignalsBlocked asleep;
-  ++parked;
-  --watching;
-  auto isWoken = [&] { return wakeUps != 0 || self.isDismissed(); };
-  if (asSentry) {
-    hasSentry = true;
-    uint64_t steals;
-    do
-      steals = countSteals();
-    while (!wakeUp.wait_for(lock, kSentryInterval, isWoken) &&
-           countSteals() != steals);
-    hasSentry = false;
-  } else if (!wakeUp.wait_for(lock, kLastLookDelay, isWoken) &&
-             (hasWatcher() || !needsWatching())) {
-    wakeUp.wait(lock, isWoken);
-  }
-
-  if (wakeUps != 0) {
-    --wakeUps;
-  } else {
-    --parked;
-    ++watching;
-  }
 }

@@ -33,12 +33,11 @@ private:
 };
 
 /// A number that changes after anything that workers keep a copy of: settings,
-/// the modules' demands, and whether any code has a twin. Those are read under
-/// their own locks, so this needs no ordering.
+/// the modules' demands, and whether any code has a twin. It publishes them.
 class Edition {
 public:
-  static uint64_t get() { return value.load(std::memory_order_relaxed); }
-  static void advance() { value.fetch_add(1, std::memory_order_relaxed); }
+  static uint64_t get() { return value.load(std::memory_order_acquire); }
+  static void advance() { value.fetch_add(1, std::memory_order_release); }
 
 private:
   /// A new worker has edition 0.

@@ -15,8 +15,8 @@
 // Each side writes and then reads, which takes a fence. The sender has one. The
 // owner has one only if it finds the gate open, since a call to a small
 // external function cannot afford it. To make up for that, a sender must open a
-// shut gate and come back after a delay that no store buffer outlasts: by then,
-// an owner that saw it shut can be seen to have left.
+// shut gate and come back after a delay (see Sync.h): by then, an owner that
+// saw it shut can be seen to have left.
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,10 +25,7 @@
 
 #include "Clock.h"
 #include "Machine.h"
-#include "tpal/abi.h"
-
-#include <atomic>
-#include <thread>
+#include "Sync.h"
 
 namespace tpal {
 
@@ -41,10 +38,7 @@ enum class Place : uint8_t {
 
 class alignas(kCacheLine) SignalGate {
 public:
-  SignalGate() {
-    static_assert(offsetof(SignalGate, state) ==
-                  TPAL_WORKER_SIGNAL_GATE - TPAL_WORKER_IN_FOREIGN_CODE);
-  }
+  static constexpr size_t getStateOffset();
 
   /// Acquires what the owner did before it came there.
   Place getPlace() const { return place.load(std::memory_order_acquire); }
@@ -64,7 +58,7 @@ public:
     Nanoseconds seen = state.load(std::memory_order_relaxed);
     while (seen == kSending ||
            !state.compare_exchange_strong(seen, stayOpen ? kOpen : kShut)) {
-      std::this_thread::yield();
+      yield();
       seen = state.load(std::memory_order_relaxed);
     }
     return pending.load(std::memory_order_relaxed);
@@ -81,16 +75,17 @@ public:
     if (getPlace() != Place::InKernel)
       return false;
     Nanoseconds seen = state.load(std::memory_order_relaxed);
-    if (seen == kShut) {
-      // Not from `time`: the sender may have lost its core since.
-      state.compare_exchange_strong(seen, now() + kOpeningTime);
-      return false;
-    }
     if (time < seen || !state.compare_exchange_strong(seen, kSending))
       return false;
+    if (seen == kShut) {
+      // The clock is read now: the sender may have lost its core since `time`.
+      state.store(now() + kOpeningTime, std::memory_order_relaxed);
+      return false;
+    }
 
     bool sent = false;
-    if (place.load() == Place::InKernel && !pending.exchange(true)) {
+    if (place.load() == Place::InKernel &&
+        !pending.exchange(true, std::memory_order_relaxed)) {
       sent = send();
       if (!sent)
         pending.store(false, std::memory_order_relaxed);
@@ -105,11 +100,15 @@ private:
   static constexpr Nanoseconds kShut = 0, kOpen = 1, kSending = INT64_MAX;
 
   /// Generated code writes this often, and others read it rarely.
-  std::atomic<Place> place{Place::Outside};
-  std::atomic<bool> pending{false};
+  Atomic<Place> place{Place::Outside};
+  Atomic<bool> pending{false};
   /// Unless it is shut, the time from which a signal may be sent.
-  std::atomic<Nanoseconds> state{kShut};
+  Atomic<Nanoseconds> state{kShut};
 };
+
+constexpr size_t SignalGate::getStateOffset() {
+  return offsetof(SignalGate, state);
+}
 
 } // namespace tpal
 

@@ -5,10 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Pool.h"
+#include "Signal.h"
 #include "Worker.h"
 
 #include <ctime>
-#include <thread>
 
 using namespace tpal;
 
@@ -44,7 +44,7 @@ Task *Worker::findWork(const Task *awaited, Nanoseconds patience) {
   for (unsigned attempt = 1; awaited ? !awaited->isDone() : !isDismissed();
        ++attempt) {
     Worker &victim = pool.pickOtherThan(index, random);
-    if (Task *task = victim.deque.steal(isWanted))
+    if (Task *task = victim.tasks.steal(isWanted))
       return task;
     relax();
     if (attempt % kAttemptsPerLook != 0)
@@ -56,8 +56,8 @@ Task *Worker::findWork(const Task *awaited, Nanoseconds patience) {
       idleSince = time;
     if (time - *idleSince >= patience)
       break;
-    if (time - *idleSince >= kSpinTime || pool.isCrowded())
-      std::this_thread::yield();
+    if (time - *idleSince >= kSpinTime || watch.isCrowded())
+      yield();
   }
   return nullptr;
 }
@@ -81,10 +81,8 @@ void Worker::waitFor(Task &task) {
   }
 
   credits.exclude(now() - start);
-  if (hadLatentWork) {
-    getFlag().set(TPAL_FLAG_CLEAR);
-    pool.ensureWatcher();
-  }
+  if (hadLatentWork)
+    inviteRequests();
 }
 
 void Worker::serve() {
@@ -92,24 +90,27 @@ void Worker::serve() {
   catchUp(Edition::get());
   while (!isDismissed()) {
     Task *task = findWork(nullptr, kSpinTime);
-    if (!task && pool.isOnlyWatcher())
+    if (!task && watch.isOnlyWatcher())
       task = findWork(nullptr, kWatchTime);
-    while (!task && !isDismissed() && pool.isOnlyWatcher() &&
+    while (!task && !isDismissed() && watch.isOnlyWatcher() &&
            pool.needsWatching()) {
       nap();
       task = findWork(nullptr, 0);
     }
     if (!task) {
-      pool.park(*this);
+      AllSignalsBlocked asleep;
+      watch.park(*this, pool);
       continue;
     }
-    pool.stopWatching();
+    watch.stopWatching();
     Nanoseconds duration = runStolen(*task);
-    pool.startWatching();
+    watch.startWatching();
     // Tests want every interleaving that they can get.
-    if (duration < kShortTask && pool.isCrowded() && !hasTestBeats())
-      pool.standAside(*this);
+    if (duration < kShortTask && watch.isCrowded() && !hasTestBeats()) {
+      AllSignalsBlocked asleep;
+      watch.standAside(*this, pool);
+    }
   }
-  pool.stopWatching();
+  watch.stopWatching();
   pool.retire(*this);
 }

@@ -8,10 +8,10 @@
 #define TPAL_RUNTIME_TASK_H
 
 #include "Machine.h"
+#include "Sync.h"
 #include "tpal/abi.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cfenv>
 #include <new>
 
@@ -42,6 +42,12 @@ struct alignas(16) Task {
     return state.load(std::memory_order_acquire) == State::Done;
   }
 
+  void setParent(Task *task) {
+    parent.store(task, std::memory_order_release);
+    depth.store(task ? task->depth.load(std::memory_order_relaxed) + 1 : 0,
+                std::memory_order_relaxed);
+  }
+
   /// Whether this is `ancestor` or was forked beneath it. Safe to ask of a task
   /// that has been recycled, though the answer then means nothing.
   bool descendsFrom(const Task &ancestor) const {
@@ -49,14 +55,14 @@ struct alignas(16) Task {
     int64_t steps = int64_t{depth.load(std::memory_order_relaxed)} -
                     ancestor.depth.load(std::memory_order_relaxed);
     for (; task && steps > 0; --steps)
-      task = task->parent.load(std::memory_order_relaxed);
+      task = task->parent.load(std::memory_order_acquire);
     return task == &ancestor;
   }
 
   tpal_task_fn body = nullptr;
   /// The stolen task under which this one was forked, and the number of those.
-  std::atomic<Task *> parent{nullptr};
-  std::atomic<uint32_t> depth{0};
+  Atomic<Task *> parent{nullptr};
+  Atomic<uint32_t> depth{0};
   /// The share that the task starts with, and then what it left unspent.
   uint32_t credits = 0;
   /// The next older task of the same join record, or the next free task.
@@ -67,7 +73,7 @@ struct alignas(16) Task {
   femode_t floatModes{};
   /// Where it was put in its worker's deque.
   uint32_t position = 0;
-  std::atomic<State> state{State::Done};
+  Atomic<State> state{State::Done};
   uint8_t sizeClass = 0;
 };
 

@@ -15,7 +15,8 @@
 using namespace tpal;
 
 Worker::Worker(Pool &pool, unsigned index)
-    : pool(pool), index(index), credits(Credits::kCap, now()) {}
+    : pool(pool), watch(pool.getWatch()), index(index),
+      credits(Credits::kCap, now()) {}
 
 void Worker::bindToThisThread(bool isOfPool) {
   current = this;
@@ -27,21 +28,21 @@ void Worker::bindToThisThread(bool isOfPool) {
 
 bool Worker::isWaitingForCredit() const {
   return credits.getBalance() == 0 && pacemaker.getFlag().isQuiet() &&
-         pool.hasWatcher();
+         watch.hasWatcher();
 }
 
 void Worker::runRegion(tpal_task_fn body, void *closure, Call *call) {
-  // An outermost region finds the pool idle, so it beats on entry unasked. In a
-  // run of tiny regions that has used up its credits, it skips that until the
-  // watcher has seen the next one fall due.
-  if (!scope && pacemaker.isPeriodic())
+  bool isOutermost = !scope;
+  if (isOutermost && pacemaker.isPeriodic())
     pacemaker.catchUpOnTicks();
-  else if (!scope && isWaitingForCredit())
-    getFlag().set(TPAL_FLAG_CLEAR);
-
   Scope region{{}, scope, call};
   scope = &region;
   Place before = pacemaker.moveTo(Place::InKernel);
+  // An outermost region finds the pool idle, so it beats on entry unasked. In a
+  // run of tiny regions that has used up its credits, it skips that until the
+  // watcher has seen the next one fall due.
+  if (isOutermost && isWaitingForCredit())
+    inviteRequests();
   unwindIfFailed();
   body(asHandle(), region.marks.getRoot(), closure);
   leaveScope(region.outer, before);
@@ -52,35 +53,27 @@ void Worker::leaveScope(Scope *outer, Place place) {
   pacemaker.moveTo(place);
   if (!outer) {
     getFlag().set(TPAL_FLAG_LOOP_ENTRY);
+  } else if (hasFailed(outer->call)) {
+    // The inner scope, of another call, may have taken the alert.
+    getFlag().raise();
   } else if (getFlag().get() == TPAL_FLAG_LOOP_ENTRY) {
     // The outer chain may have latent work that the inner one could not see.
-    getFlag().set(TPAL_FLAG_CLEAR);
-    pool.ensureWatcher();
+    inviteRequests();
   }
 }
 
 void Worker::fork(tpal_join_record &record, tpal_task_fn body, void *closure) {
   Task &task = *Task::fromClosure(closure);
-  Task *parent = running.load(std::memory_order_relaxed);
   task.body = body;
-  task.parent.store(parent, std::memory_order_relaxed);
-  task.depth.store(parent ? parent->depth.load(std::memory_order_relaxed) + 1
-                          : 0,
-                   std::memory_order_relaxed);
   task.credits = credits.withdrawHalf();
   task.call = scope->call;
   fegetmode(&task.floatModes);
-  task.state.store(Task::State::Shared, std::memory_order_relaxed);
   task.next = reinterpret_cast<Task *>(record);
   record = reinterpret_cast<tpal_join_record>(&task);
   if (task.call)
     unjoined.push_back(&task);
-
-  if (deque.push(&task))
-    pool.ensureWatcher();
-  else
-    task.state.store(Task::State::Deferred, std::memory_order_relaxed);
-  task.position = deque.getLastPosition();
+  if (tasks.fork(task))
+    watch.ensureWatcher();
 }
 
 void *Worker::join(tpal_mark *newest, tpal_join_record &record) {
@@ -96,44 +89,47 @@ void *Worker::join(tpal_mark *newest, tpal_join_record &record) {
 }
 
 void Worker::finish(Task &task, tpal_mark *newest) {
-  if (task.state.load(std::memory_order_relaxed) == Task::State::Deferred)
-    runReclaimed(task, newest);
-  // Only hand-written forks leave newer tasks; they are simply run early.
-  while (!task.isDone()) {
-    if (Task *own = deque.pop(task.position))
-      runReclaimed(*own, newest);
-    else
-      waitFor(task);
-  }
+  auto run = [&](Task &own) {
+    credits.deposit(std::exchange(own.credits, 0));
+    if (!hasFailed(own.call))
+      own.body(asHandle(), newest, own.getClosure());
+  };
+  tasks.join(task, run, [&] { waitFor(task); });
   credits.deposit(task.credits);
-}
-
-void Worker::runReclaimed(Task &task, tpal_mark *newest) {
-  credits.deposit(std::exchange(task.credits, 0));
-  task.state.store(Task::State::Reclaimed, std::memory_order_relaxed);
-  if (!hasFailed(task.call))
-    task.body(asHandle(), newest, task.getClosure());
-  task.state.store(Task::State::Done, std::memory_order_relaxed);
 }
 
 Nanoseconds Worker::runStolen(Task &task) {
   if (uint64_t newEdition = Edition::get(); edition != newEdition)
     catchUp(newEdition);
   counters.steals.increment();
-  Nanoseconds start = now();
-  Credits ownCredits = std::exchange(credits, Credits(task.credits, start));
-  Task *suspended = running.load(std::memory_order_relaxed);
-  running.store(&task, std::memory_order_relaxed);
+  Nanoseconds start = now(), duration = 0;
+  tasks.runStolen(task, [&] {
+    Credits ownCredits = std::exchange(credits, Credits(task.credits, start));
+    runInOwnScope(task);
+    task.credits = std::exchange(credits, ownCredits).getBalance();
+    duration = now() - start;
+    if (duration >= Credits::kRefundAfter) {
+      ++task.credits;
+      counters.refunds.increment();
+    }
+  });
+  return duration;
+}
+
+void Worker::runInOwnScope(Task &task) {
   Scope stolen{{}, scope, task.call};
   scope = &stolen;
   femode_t ownModes;
   if (stolen.outer)
     fegetmode(&ownModes);
   fesetmode(&task.floatModes);
+  Place before = pacemaker.moveTo(Place::InKernel);
   // While others are still idle the task splits at once, which starts P workers
   // in log P steps.
-  getFlag().set(pool.countIdle() ? TPAL_FLAG_LOOP_ENTRY : TPAL_FLAG_CLEAR);
-  Place before = pacemaker.moveTo(Place::InKernel);
+  if (watch.countIdle())
+    getFlag().set(TPAL_FLAG_LOOP_ENTRY);
+  else
+    inviteRequests();
 
   runUnlessFailed(task.call, task.body, asHandle(), stolen.marks.getRoot(),
                   task.getClosure());
@@ -143,17 +139,6 @@ Nanoseconds Worker::runStolen(Task &task) {
   if (stolen.outer)
     fesetmode(&ownModes);
   scope = stolen.outer;
-  running.store(suspended, std::memory_order_relaxed);
-  task.credits = credits.getBalance();
-  Nanoseconds duration = now() - start;
-  if (duration >= Credits::kRefundAfter) {
-    ++task.credits;
-    counters.refunds.increment();
-  }
-  credits = ownCredits;
-  // Releases the task's effects to `isDone`. It is no longer ours after this.
-  task.state.store(Task::State::Done, std::memory_order_release);
-  return duration;
 }
 
 void Worker::unwindIfFailed() {

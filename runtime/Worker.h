@@ -9,14 +9,14 @@
 
 #include "Counters.h"
 #include "Credits.h"
-#include "Deque.h"
 #include "Descriptor.h"
 #include "MarkChain.h"
 #include "Pacemaker.h"
 #include "Process.h"
 #include "Random.h"
 #include "Settings.h"
-#include "Task.h"
+#include "TaskQueue.h"
+#include "Watch.h"
 
 #include <vector>
 
@@ -90,7 +90,7 @@ public:
   bool needsWatching() const {
     return (pacemaker.getFlag().needsWatching() &&
             pacemaker.getPlace() != Place::Outside) ||
-           !deque.looksEmpty();
+           !tasks.looksEmpty();
   }
 
   /// A position in the nesting of scopes and forks, to return to on a failure.
@@ -114,12 +114,19 @@ private:
   tpal_worker *asHandle() { return reinterpret_cast<tpal_worker *>(this); }
   BeatFlag &getFlag() { return pacemaker.getFlag(); }
 
+  /// Says that this worker, which is in a kernel, may have latent work. Nothing
+  /// else clears the flag, since the last watcher may have parked just before.
+  void inviteRequests() {
+    getFlag().set(TPAL_FLAG_CLEAR);
+    watch.ensureWatcher();
+  }
+
   // Worker.cpp: running and joining.
   void leaveScope(Scope *outer, Place place);
   void finish(Task &task, tpal_mark *newest);
-  void runReclaimed(Task &task, tpal_mark *newest);
   /// Returns the time that it took.
   Nanoseconds runStolen(Task &task);
+  void runInOwnScope(Task &task);
   void unwindIfFailed();
 
   // Descriptor.cpp: following the modules' demands, and the settings.
@@ -141,14 +148,13 @@ private:
   /// First, because generated code finds its fields at fixed offsets.
   Pacemaker pacemaker;
   /// Promoting into a full deque would add no parallelism that is not there.
-  Deque<Task, TPAL_MAX_DEQUE_CAPACITY> deque;
-  /// The stolen task that is running here, or null for a caller's own work.
-  alignas(kCacheLine) std::atomic<Task *> running{nullptr};
+  TaskQueue<TPAL_MAX_DEQUE_CAPACITY> tasks;
   std::atomic<bool> dismissed{false};
 
   // The owner's alone.
 
   alignas(kCacheLine) Pool &pool;
+  Watch &watch;
   Settings settings;
   unsigned poolSize = 1;
   bool isPoolThread = false;
