@@ -15,6 +15,7 @@ test: all
 soak: all
 	@python3 -m utils.fuzz --count 10000
 	@TPAL_TEST_KERNELS=500 .venv/bin/pytest -q python/tests/test_kernel_random.py
+	@cmake --build build --target soak-tpal
 
 bench: all
 	@python3 -m benchmarks

@@ -6,6 +6,12 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_custom_target(check-tpal
   COMMAND ${TPAL_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
   DEPENDS tpal-compile tpal-opt tpal-run tpal-tune TPALPlugin
-    tpal-runtime-tests TPALDocs
+    TPALUnitTests TPALDocs
+  USES_TERMINAL
+  )
+
+add_custom_target(soak-tpal
+  COMMAND ${TPAL_LIT} -av --param=soak ${CMAKE_CURRENT_BINARY_DIR}/Soak
+  DEPENDS tpal-compile TPALUnitTests
   USES_TERMINAL
   )

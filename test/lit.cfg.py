@@ -1,5 +1,5 @@
 # ruff: noqa: F821
-# lit provides `config`.
+# lit provides `config` and `lit_config`.
 
 import os
 import shutil
@@ -18,6 +18,8 @@ config.name = "TPAL"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".mlir", ".test"]
 config.excludes = ["Inputs"]
+if "soak" not in lit_config.params:
+    config.excludes.append("Soak")
 config.test_source_root = str(source / "test")
 config.test_exec_root = str(build / "test")
 config.environment["PATH"] = os.pathsep.join(
@@ -57,6 +59,12 @@ config.substitutions += [
         SubstituteCaptures(rf"{run_everywhere} {runner_libs} \1 | FileCheck \1"),
     ),
     ("%run_host", run_host),
+    # Options of %run_host, for a program in %t.mlir that prints.
+    (
+        "%whole_program",
+        f"--kernels=%t.mlir --link={llvm_libs}/libmlir_c_runner_utils.so"
+        f" --link=-Wl,-rpath,{llvm_libs}",
+    ),
     ("%runner_libs", runner_libs),
     (
         "%runtime_flags",

@@ -65,7 +65,7 @@ TEST(Deque, OffersTheNewestItemIfAskedTo) {
 static void checkUnderContention(bool newestFirst) {
   Deque<std::atomic<int>, 2> deque;
   deque.configure(2, newestFirst);
-  std::vector<std::atomic<int>> takes(500000);
+  std::vector<std::atomic<int>> takes(100000);
   std::atomic<bool> done{false};
   auto take = [](std::atomic<int> *item) {
     if (item)

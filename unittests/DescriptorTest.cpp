@@ -21,13 +21,15 @@ using namespace tpal;
 
 static thread_local size_t numAllocations = 0;
 
-// Tasks are the only over-aligned things that a running worker allocates.
-void *operator new(size_t size, std::align_val_t alignment) {
+// Tasks are the only over-aligned things that a running worker allocates. The
+// linker wraps their `operator new`, since a sanitizer replaces it already.
+void *allocate(size_t, std::align_val_t) asm("__real__ZnwmSt11align_val_t");
+void *countAndAllocate(size_t,
+                       std::align_val_t) asm("__wrap__ZnwmSt11align_val_t");
+
+void *countAndAllocate(size_t size, std::align_val_t alignment) {
   ++numAllocations;
-  return std::aligned_alloc(static_cast<size_t>(alignment), size);
-}
-void operator delete(void *memory, std::align_val_t) noexcept {
-  std::free(memory);
+  return allocate(size, alignment);
 }
 
 static constexpr size_t kKb = 1024, kMb = kKb * kKb;

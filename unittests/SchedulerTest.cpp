@@ -9,6 +9,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Failure.h"
+#include "Loop.h"
+#include "PingThread.h"
 #include "Worker.h"
 #include "tpal/tpal.h"
 
@@ -17,83 +20,17 @@
 #include <thread>
 
 using namespace tpal;
+using namespace tpal::test;
 using namespace std::chrono_literals;
 
 namespace {
-/// Sums `body` over [begin, end).
-struct Range {
-  uint64_t sum, begin, end;
-  uint64_t (*body)(uint64_t);
-};
-
-struct RangeMark : tpal_mark {
-  uint64_t next, end;
-  uint64_t (*body)(uint64_t);
-};
-
 struct Scheduler : testing::Test {
-  static void SetUpTestSuite() { setenv("TPAL_NUM_THREADS", "3", 1); }
+  static void SetUpTestSuite() { tpal_set_num_workers(3); }
 };
 } // namespace
 
-static constexpr tpal_descriptor kDescriptor = {
-    TPAL_ABI_VERSION, sizeof(Range), 256, TPAL_DEQUE_OLDEST, 0, 0, 1};
-
-static void sumRange(tpal_worker *worker, tpal_mark *older, void *closure);
-
-static void forkRange(tpal_worker *worker, tpal_join_record *record,
-                      Range range) {
-  tpal_fork(worker, record, sumRange,
-            new (tpal_closure_alloc(worker, sizeof(Range))) Range(range));
-}
-
-static tpal_promotion splitRange(tpal_worker *worker, tpal_mark *base) {
-  auto *mark = static_cast<RangeMark *>(base);
-  if (mark->next >= mark->end)
-    return TPAL_PROMOTED_NOTHING;
-  uint64_t middle = mark->next + (mark->end - mark->next) / 2;
-  forkRange(worker, &mark->record, {0, middle, mark->end, mark->body});
-  mark->end = middle;
-  return TPAL_PROMOTED_SOME;
-}
-
-static void sumRange(tpal_worker *worker, tpal_mark *older, void *closure) {
-  auto &range = *static_cast<Range *>(closure);
-  RangeMark mark{
-      {reinterpret_cast<uintptr_t>(older), splitRange, nullptr, nullptr, 0},
-      0,
-      range.end,
-      range.body};
-  auto &flag = *reinterpret_cast<std::atomic<uint8_t> *>(worker);
-  for (uint64_t i = range.begin; i < mark.end; ++i) {
-    mark.next = i + 1;
-    if (flag & (i == range.begin ? 0xff : TPAL_FLAG_ANY_POINT))
-      tpal_beat(worker, &mark);
-    range.sum += range.body(i);
-  }
-  while (mark.record)
-    range.sum +=
-        static_cast<Range *>(tpal_join(worker, older, &mark.record))->sum;
-}
-
-static uint64_t sum(uint64_t count, uint64_t (*body)(uint64_t)) {
-  Range range{0, 0, count, body};
-  tpal_run(&kDescriptor, sumRange, &range);
-  return range.sum;
-}
-
-static uint64_t identity(uint64_t i) { return i; }
-
 static uint64_t countPromotions() {
   return Worker::getCurrent()->getCounters().promotions.get();
-}
-
-/// Waits for what should happen within milliseconds.
-template <typename Predicate>
-static bool eventually(Predicate holds) {
-  for (int tries = 0; tries < 20000 && !holds(); ++tries)
-    std::this_thread::sleep_for(1ms);
-  return holds();
 }
 
 /// Runs two iterations, each of which waits for the other to start.
@@ -102,13 +39,6 @@ static bool runsTwoIterationsAtOnce() {
   std::this_thread::sleep_for(1ms);
   if (Worker *worker = Worker::getCurrent())
     eventually([&] { return !worker->isWaitingForCredit(); });
-
-  static std::atomic<int> started;
-  started = 0;
-  auto meet = [](uint64_t) -> uint64_t {
-    ++started;
-    return eventually([] { return started == 2; });
-  };
   return sum(2, meet) == 2;
 }
 
@@ -129,6 +59,26 @@ TEST_F(Scheduler, TinyRegionsDoNotStarveALaterCoarseOne) {
   EXPECT_TRUE(runsTwoIterationsAtOnce());
 }
 
+TEST_F(Scheduler, AWorkerThatStallsInABeatIsAskedAgain) {
+  auto region = [](tpal_worker *worker, tpal_mark *older, void *) {
+    // As if it lost its core for so long that the whole pool has parked.
+    auto stall = [](tpal_worker *worker, tpal_mark *mark) {
+      forkLoop(worker, &mark->record, {identity, 0, 0});
+      std::this_thread::sleep_for(200ms);
+      return TPAL_PROMOTED_SOME;
+    };
+    tpal_mark mark{reinterpret_cast<uintptr_t>(older), stall, nullptr, nullptr,
+                   0};
+    tpal_beat(worker, &mark);
+    EXPECT_NE(mark.record, nullptr);
+    EXPECT_TRUE(
+        eventually([&] { return readFlag(worker) == TPAL_FLAG_ANY_POINT; }));
+    joinLoops(worker, older, mark.record);
+  };
+  // A new caller has credits.
+  std::thread([&] { tpal_run(&kDescriptor, region, nullptr); }).join();
+}
+
 TEST_F(Scheduler, AFullDequeCostsOnlyParallelism) {
   constexpr uint64_t kTasks = 5000;
   static std::atomic<bool> forked;
@@ -139,11 +89,9 @@ TEST_F(Scheduler, AFullDequeCostsOnlyParallelism) {
     };
     tpal_join_record record = nullptr;
     for (uint64_t i = 0; i < kTasks; ++i)
-      forkRange(worker, &record, {0, i, i + 1, body});
+      forkLoop(worker, &record, {body, i, i + 1});
     forked = true;
-    while (record)
-      *static_cast<uint64_t *>(total) +=
-          static_cast<Range *>(tpal_join(worker, mark, &record))->sum;
+    *static_cast<uint64_t *>(total) = joinLoops(worker, mark, record);
   };
   uint64_t total = 0;
   tpal_run(&kDescriptor, forkMany, &total);
@@ -181,6 +129,34 @@ TEST_F(Scheduler, AFailureCancelsItsCallAndThePoolLivesOn) {
   EXPECT_TRUE(runsTwoIterationsAtOnce());
 }
 
+TEST_F(Scheduler, AJoinRepeatsAnAlertThatWasMissed) {
+  static std::atomic<bool> started;
+  auto missAlert = [](tpal_worker *worker, tpal_mark *mark, void *) {
+    started = true;
+    auto isAlerted = [&] { return readFlag(worker) == TPAL_FLAG_ANY_POINT; };
+    BeatFlag &flag = Worker::from(worker).getPacemaker().getFlag();
+    eventually([] { return hasFailed(getCurrentCall()); });
+    // In this state no idle worker asks for a beat.
+    for (int round = 0; round < 2; ++round) {
+      flag.set(TPAL_FLAG_LOOP_ENTRY);
+      EXPECT_TRUE(eventually(isAlerted));
+    }
+  };
+  static tpal_task_fn child = missAlert;
+  auto forkAndFail = [](tpal_worker *worker, tpal_mark *, void *) {
+    tpal_join_record record = nullptr;
+    tpal_fork(worker, &record, child, tpal_closure_alloc(worker, 0));
+    eventually([] { return started.load(); });
+    tpal_fail("parent");
+  };
+  static tpal_task_fn region = forkAndFail;
+  started = false;
+  tpal_try([](tpal_worker *, tpal_mark *,
+              void *) { tpal_run(&kDescriptor, region, nullptr); },
+           nullptr);
+  EXPECT_STREQ(tpal_take_error(), "parent");
+}
+
 TEST_F(Scheduler, CallDataReachesThieves) {
   static int data;
   auto count = [](tpal_worker *, tpal_mark *, void *) {
@@ -201,7 +177,7 @@ TEST_F(Scheduler, RefusesAnotherABIVersion) {
   auto runNewer = [](tpal_worker *, tpal_mark *, void *) {
     tpal_descriptor newer = kDescriptor;
     ++newer.abi_version;
-    tpal_run(&newer, sumRange, nullptr);
+    tpal_run(&newer, runLoop, nullptr);
   };
   tpal_try(runNewer, nullptr);
   EXPECT_STREQ(
@@ -210,15 +186,19 @@ TEST_F(Scheduler, RefusesAnotherABIVersion) {
       "ABI, but this runtime has version 1; compile it again");
 }
 
-TEST(Credits, AreEarnedOnePerPeriodUpToTheCap) {
-  constexpr Nanoseconds kPeriod = 3600'000 * kMillisecond;
-  EXPECT_FALSE(Credits(0, now()).available(kPeriod));
-
-  Credits recent(0, now() - 3 * kPeriod);
-  ASSERT_TRUE(recent.available(kPeriod));
-  EXPECT_EQ(recent.getBalance(), 3U);
-
-  Credits old(0, now() - 1000 * kPeriod);
-  ASSERT_TRUE(old.available(kPeriod));
-  EXPECT_EQ(old.getBalance(), Credits::kCap);
+TEST(Pacemaker, StartsANewSourceInTheFirstKernel) {
+  PingThread pingThread;
+  Pacemaker pacemaker;
+  Settings settings;
+  for (BeatSource source : {BeatSource::Demand, BeatSource::Ping}) {
+    settings.source = source;
+    pacemaker.connect(settings, /*hasThieves=*/true, /*isPoolThread=*/false,
+                      pingThread);
+    pacemaker.moveTo(Place::InKernel);
+    // As when an asker has opened the gate.
+    pacemaker.sync();
+    EXPECT_EQ(pacemaker.wantsPings(), source == BeatSource::Ping);
+    pacemaker.moveTo(Place::Outside);
+  }
+  pingThread.stop();
 }

@@ -58,6 +58,17 @@ static inline void expectParallelism(void) {
   EXPECT(tpal_get_counter("promotions") > before);
 }
 
+static inline int64_t failAtSeven(int64_t iteration) {
+  return iteration == 7 ? -1 : 1;
+}
+
+/// Checks that a kernel fails, and takes its error.
+static inline void runFailingKernel(void) {
+  EXPECT(sumOver(10, failAtSeven) == 0);
+  const char *error = tpal_take_error();
+  EXPECT(error && strstr(error, "a negative value"));
+}
+
 /// Makes the two iterations of a `sumOver` wait for each other, so that they
 /// are on different threads.
 static inline void waitForOtherIteration(void) {
@@ -76,7 +87,8 @@ static inline int64_t sumOverPair(int64_t (*callback)(int64_t)) {
 
 static inline int countThreads(void) {
   DIR *tasks = opendir("/proc/self/task");
-  int count = 0;
+  // ThreadSanitizer starts one of its own beside the first.
+  int count = -__has_feature(thread_sanitizer);
   for (struct dirent *task; (task = readdir(tasks));)
     count += task->d_name[0] != '.';
   closedir(tasks);

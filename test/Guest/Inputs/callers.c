@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Host.h"
+#include "tpal/abi.h"
 
 #include <fenv.h>
 #include <float.h>
@@ -14,17 +15,13 @@
 
 enum { NumCallers = 12, Rounds = 20 };
 
-static int64_t failAtSeven(int64_t iteration) {
-  return iteration == 7 ? -1 : 1;
-}
-
 static void *callAndFail(void *fails) {
   for (int round = 0; round < Rounds; ++round) {
     runKernel();
-    int64_t sum = sumOver(fails ? 10 : 7, failAtSeven);
-    const char *error = tpal_take_error();
-    EXPECT(fails ? error && strstr(error, "a negative value")
-                 : !error && sum == 7);
+    if (fails)
+      runFailingKernel();
+    else
+      EXPECT(sumOver(7, failAtSeven) == 7 && !tpal_take_error());
   }
   return NULL;
 }
@@ -69,6 +66,27 @@ static int64_t callKernelsOnBothThreads(int64_t iteration) {
 static void fromCallbacks(void) {
   EXPECT(sumOverPair(callKernelsOnBothThreads) == 280 && !tpal_take_error());
   expectOnePool(1);
+}
+
+static atomic_bool callbackReturned;
+
+static int64_t failOrCallBack(int64_t iteration) {
+  waitForOtherIteration();
+  if (iteration == 1)
+    return -1;
+  while (__atomic_load_n(&tpal_failing_calls, __ATOMIC_RELAXED) == 0)
+    usleep(100);
+  // This kernel cannot fail, so it starts no call of its own.
+  runKernel();
+  callbackReturned = true;
+  return 0;
+}
+
+/// The callback might be holding a lock.
+static void whileASiblingFails(void) {
+  sumOverPair(failOrCallBack);
+  EXPECT(strstr(tpal_take_error(), "a negative value") && callbackReturned);
+  EXPECT(tpal_get_counter("promotions") > 0);
 }
 
 static void *changeSettings(void *done) {
@@ -131,6 +149,7 @@ int main(int argc, char **argv) {
       {"from-threads", fromThreads},
       {"from-openmp", fromOpenMP},
       {"from-callbacks", fromCallbacks},
+      {"while-a-sibling-fails", whileASiblingFails},
       {"while-settings-change", whileSettingsChange},
       {"with-float-modes", withFloatModes},
       {0}};

@@ -66,9 +66,17 @@ static void exitFromThread(void) {
   pthread_join(thread, NULL);
 }
 
+static void getEveryText(void) {
+  runFailingKernel();
+  EXPECT(strstr(tpal_set_num_workers(0), "TPAL_NUM_THREADS"));
+}
+
+/// By then, the thread's thread_local objects have been destroyed.
 static void callWhileExiting(void) {
   atexit(expectParallelism);
-  runKernel();
+  atexit(getEveryText);
+  atexit(getEveryText);
+  getEveryText();
 }
 
 /// The threads are starting, spinning or parking, by the delay.

@@ -197,6 +197,16 @@ static void interrupt(int number) { tpal_interrupt("time is up"); }
 
 static int64_t returnOne(int64_t iteration) { return 1; }
 
+/// The inner kernels take the alert that was meant for the outer one.
+static int64_t interruptAndCall(int64_t iteration) {
+  if (iteration == 0) {
+    tpal_interrupt("from a callback");
+    runKernel();
+    EXPECT(sumOver(1000, returnOne) == 1000 && !tpal_take_error());
+  }
+  return 1;
+}
+
 static void isInterrupted(void) {
   EXPECT(!tpal_interrupt("nothing is running"));
   signal(SIGALRM, interrupt);
@@ -206,6 +216,9 @@ static void isInterrupted(void) {
   setitimer(ITIMER_REAL, &never, NULL);
   EXPECT(strcmp(tpal_take_error(), "time is up") == 0);
   EXPECT(sumOver(1000, returnOne) == 1000 && !tpal_take_error());
+
+  sumOver(INT64_MAX, interruptAndCall);
+  EXPECT(strcmp(tpal_take_error(), "from a callback") == 0);
 }
 
 int main(int argc, char **argv) {

@@ -103,13 +103,16 @@ static void shutsDown(void) {
 
 static atomic_bool refusesThreads;
 
-/// Takes the place of the C library's, which root's limits would never stop.
+#if !__has_feature(address_sanitizer) && !__has_feature(thread_sanitizer)
+/// Takes the place of the C library's, which root's limits would never stop. A
+/// sanitizer needs that place itself.
 // NOLINTNEXTLINE(readability-identifier-naming)
 int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                    void *(*run)(void *), void *argument) {
   __typeof__(&pthread_create) create = dlsym(RTLD_NEXT, "pthread_create");
   return refusesThreads ? EAGAIN : create(thread, attributes, run, argument);
 }
+#endif
 
 static void *runWithoutThreads(void *unused) {
   refusesThreads = true;
