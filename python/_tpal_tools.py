@@ -17,4 +17,4 @@ def main() -> NoReturn:
     # Python ignores these, and the tool would inherit that.
     for ignored in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored, signal.SIG_DFL)
-    os.execv(tool, [tool, *sys.argv[1:]])
+    os.execv(tool, [str(tool), *sys.argv[1:]])

@@ -55,7 +55,9 @@ class Failure(NamedTuple):
         """`message` starts with the letters of the `Late` numbers among `args`."""
         digits = [ord(letter) - ord("a") for letter in message]
         words = (
-            sum(digit << 4 * k for k, digit in enumerate(digits[at : at + WORD_LETTERS]))
+            sum(
+                digit << 4 * k for k, digit in enumerate(digits[at : at + WORD_LETTERS])
+            )
             for at in range(0, len(digits), WORD_LETTERS)
         )
         return self.cls(*_fill(self.args, words))
