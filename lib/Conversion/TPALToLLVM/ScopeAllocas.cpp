@@ -52,13 +52,17 @@ static bool mayBeCarriedBy(Operation *op, Operation *loop) {
 }
 
 /// Returns the loop or `memref.alloca_scope` whose end releases `op`, or null.
-static Operation *getScope(Operation *op) {
-  Operation *scope = op;
+/// Adds the loops whose iterations it outlives to `carrying`.
+static Operation *getScope(Operation *op, DenseSet<Operation *> &carrying) {
+  auto getParent = [](Operation *inner) {
+    return inner->getParentWithTrait<OpTrait::AutomaticAllocationScope>();
+  };
+  Operation *scope = getParent(op);
   // Upstream's lowering lets a loop carry an alloca on, so programs do.
-  do
-    scope = scope->getParentWithTrait<OpTrait::AutomaticAllocationScope>();
-  while (isa_and_present<LoopLikeOpInterface>(scope) &&
-         mayBeCarriedBy(op, scope));
+  for (;
+       isa_and_present<LoopLikeOpInterface>(scope) && mayBeCarriedBy(op, scope);
+       scope = getParent(scope))
+    carrying.insert(scope);
   return isa_and_present<LoopLikeOpInterface, memref::AllocaScopeOp>(scope)
              ? scope
              : nullptr;
@@ -87,8 +91,10 @@ namespace {
 struct ScopeAllocasPass : tpal::impl::ScopeAllocasPassBase<ScopeAllocasPass> {
   void runOnOperation() override {
     SetVector<Operation *> growing;
+    DenseSet<Operation *> carrying;
     getOperation().walk([&](Operation *op) {
-      Operation *scope = tpal::allocatesOnStack(op) ? getScope(op) : nullptr;
+      Operation *scope =
+          tpal::allocatesOnStack(op) ? getScope(op, carrying) : nullptr;
       auto function = op->getParentOfType<FunctionOpInterface>();
       if (!scope || !function)
         return;
@@ -97,6 +103,8 @@ struct ScopeAllocasPass : tpal::impl::ScopeAllocasPassBase<ScopeAllocasPass> {
       else
         growing.insert(scope);
     });
+    // Restoring the stack would release what is carried along with the rest.
+    growing.set_subtract(carrying);
     llvm::for_each(growing, restoreStackAtEnd);
     // Upstream cannot lower a scope once it has several blocks.
     getOperation().walk(

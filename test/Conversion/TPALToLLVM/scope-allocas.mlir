@@ -56,6 +56,29 @@ func.func @carried(%n: index, %first: memref<f32>) {
   return
 }
 
+// The cast's descriptor is on the stack, and outlives its iteration.
+// CHECK-LABEL: @carried_beside_another
+// CHECK:      scf.for
+// CHECK-NEXT:   llvm.intr.stacksave
+// CHECK-NEXT:   scf.for
+// CHECK-NEXT:     memref.alloca
+// CHECK-NEXT:     memref.cast
+// CHECK-NEXT:     scf.yield
+// CHECK-NEXT:   }
+// CHECK-NEXT:   llvm.intr.stackrestore
+func.func @carried_beside_another(%n: index, %first: memref<*xf32>, %in: memref<?xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  scf.for %i = %c0 to %n step %c1 {
+    %last = scf.for %j = %c0 to %n step %c1 iter_args(%old = %first) -> memref<*xf32> {
+      %scratch = memref.alloca(%n) : memref<?xf32>
+      %new = memref.cast %in : memref<?xf32> to memref<*xf32>
+      scf.yield %new : memref<*xf32>
+    }
+  }
+  return
+}
+
 // CHECK-LABEL: @scope
 // CHECK-NEXT: %[[STACK:.*]] = llvm.intr.stacksave
 // CHECK-NEXT: memref.alloca(%arg0)
