@@ -16,8 +16,6 @@
 // that run together with upstream's, and take precedence.
 //
 //===----------------------------------------------------------------------===//
-//
-//===----------------------------------------------------------------------===//
 
 #include "Canonicalize.h"
 
@@ -93,11 +91,27 @@ static LogicalResult guardParallel(Loop loop, PatternRewriter &rewriter) {
   return failure();
 }
 
+/// Upstream would fold such a bound into the list of static ones, where it says
+/// that the bound is the next operand.
+static LogicalResult guardSentinel(scf::ForallOp loop,
+                                   PatternRewriter &rewriter) {
+  for (OpOperand &operand : loop->getOpOperands()) {
+    if (getConstantIntValue(operand.get()) != ShapedType::kDynamic)
+      continue;
+    Value hidden = hideConstant(rewriter, loop.getLoc(), operand.get(),
+                                rewriter.getIndexType());
+    rewriter.modifyOpInPlace(loop, [&] { operand.set(hidden); });
+    return success();
+  }
+  return failure();
+}
+
 void tpal::populateLoopGuardPatterns(RewritePatternSet &patterns) {
   PatternBenefit first(1000);
   patterns.add(guardFor, first);
   patterns.add(guardParallel<scf::ParallelOp>, first);
   patterns.add(guardParallel<scf::ForallOp>, first);
+  patterns.add(guardSentinel, first);
 }
 
 namespace {

@@ -57,3 +57,15 @@ func.func @ordinary(%lower: i8, %upper: i8) {
   }
   return
 }
+
+// In a list of static bounds, the least index stands for a dynamic one.
+// CHECK-LABEL: @least_bound
+// CHECK: arith.constant -9223372036854775808
+// CHECK: scf.{{forall|parallel}} ({{.*}}) = (%{{[0-9c].*}}) to (%arg0)
+func.func @least_bound(%upper: index, %last: memref<index>) {
+  %least = arith.constant -9223372036854775808 : index
+  scf.forall (%i) = (%least) to (%upper) step (2) {
+    memref.store %i, %last[] : memref<index>
+  }
+  return
+}
