@@ -35,9 +35,10 @@ using namespace mlir;
 /// Returns the same number, as a value that only LLVM sees through.
 static Value hideConstant(OpBuilder &builder, Location loc, OpFoldResult number,
                           Type type) {
+  APInt bits =
+      getConstantAPIntValue(number).value_or(std::pair<APInt, bool>()).first;
   Value constant = arith::ConstantIntOp::create(
-      builder, loc, type.isIndex() ? builder.getI64Type() : type,
-      getConstantAPIntValue(number)->first);
+      builder, loc, type.isIndex() ? builder.getI64Type() : type, bits);
   Value hidden = LLVM::FreezeOp::create(builder, loc, constant);
   return type.isIndex() ? arith::IndexCastOp::create(builder, loc, type, hidden)
                         : hidden;
@@ -78,14 +79,16 @@ static void setUpperBounds(scf::ForallOp loop, ArrayRef<OpFoldResult> bounds) {
 
 template <typename Loop>
 static LogicalResult guardParallel(Loop loop, PatternRewriter &rewriter) {
-  SmallVector<OpFoldResult> lowers = *loop.getLoopLowerBounds();
-  SmallVector<OpFoldResult> uppers = *loop.getLoopUpperBounds();
-  for (auto [lower, upper] : llvm::zip_equal(lowers, uppers)) {
+  auto lowers = loop.getLoopLowerBounds(), uppers = loop.getLoopUpperBounds();
+  if (!lowers || !uppers)
+    return failure();
+  for (auto [lower, upper] : llvm::zip_equal(*lowers, *uppers)) {
     if (!spanOverflows(lower, upper))
       continue;
     upper =
         hideConstant(rewriter, loop.getLoc(), upper, rewriter.getIndexType());
-    rewriter.modifyOpInPlace(loop, [&] { setUpperBounds(loop, uppers); });
+    ArrayRef<OpFoldResult> bounds = *uppers;
+    rewriter.modifyOpInPlace(loop, [&] { setUpperBounds(loop, bounds); });
     return success();
   }
   return failure();

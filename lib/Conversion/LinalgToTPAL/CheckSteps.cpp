@@ -41,6 +41,11 @@ static SmallVector<Stride> getStrides(Operation *op) {
   auto addConstant = [&](int64_t step) {
     strides.push_back({nullptr, nullptr, Builder(op).getIndexAttr(step)});
   };
+  auto addEach = [&](const auto &lowers, const auto &uppers,
+                     const auto &steps) {
+    for (auto [lower, upper, step] : llvm::zip_equal(lowers, uppers, steps))
+      strides.push_back({lower, upper, step});
+  };
   if (auto loop = dyn_cast<affine::AffineForOp>(op)) {
     addConstant(loop.getStepAsInt());
   } else if (auto loop = dyn_cast<affine::AffineParallelOp>(op)) {
@@ -51,12 +56,11 @@ static SmallVector<Stride> getStrides(Operation *op) {
   } else if (auto loop = dyn_cast<LoopOp>(op)) {
     for (Value extent : loop.getExtents())
       strides.push_back({loop.getBegin(), loop.getEnd(), extent, true});
-  } else if (isa<scf::ForallOp, scf::ParallelOp>(op)) {
-    auto loop = cast<LoopLikeOpInterface>(op);
-    for (auto [lower, upper, step] : llvm::zip_equal(
-             loop.getLoopLowerBounds().value(),
-             loop.getLoopUpperBounds().value(), loop.getLoopSteps().value()))
-      strides.push_back({lower, upper, step});
+  } else if (auto loop = dyn_cast<scf::ForallOp>(op)) {
+    addEach(loop.getMixedLowerBound(), loop.getMixedUpperBound(),
+            loop.getMixedStep());
+  } else if (auto loop = dyn_cast<scf::ParallelOp>(op)) {
+    addEach(loop.getLowerBound(), loop.getUpperBound(), loop.getStep());
   }
   return strides;
 }
