@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.20)
 set_property(DIRECTORY PROPERTY CMAKE_CONFIGURE_DEPENDS python/tpal/_version.py)
 file(STRINGS python/tpal/_version.py version REGEX "^__version__")
 string(REGEX MATCH "[0-9.]+" version "${version}")
-project(tpal VERSION ${version} LANGUAGES C CXX)
+project(tpal VERSION ${version} LANGUAGES C)
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -20,6 +20,7 @@ endif()
 option(TPAL_ENABLE_PYTHON "Build the Python package's extension modules" OFF)
 
 include(cmake/RequireMLIR.cmake)
+include(cmake/ChooseCompiler.cmake)
 find_package(Threads REQUIRED)
 
 list(APPEND CMAKE_MODULE_PATH

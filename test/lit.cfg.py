@@ -83,3 +83,5 @@ if config.host_arch == "x86_64":
     config.available_features.add("rollforward")
 if shutil.which("ld.gold"):
     config.available_features.add("gold")
+if config.llvm_tools_dir == "/usr/lib/llvm-22/bin":
+    config.available_features.add("debian-mlir")

@@ -61,7 +61,8 @@ static FailureOr<int> run(const Options &options) {
           code =
               JITModule::create(program->getModule(), getJITOptions(options));
         return success(code != nullptr);
-      })))
+      })) ||
+      !entry)
     return failure();
   void *address = code->lookup(options.program.entry);
   if (!address)

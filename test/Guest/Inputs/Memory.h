@@ -25,7 +25,7 @@ static inline long measureMappedData(void) {
   long kilobytes = 0;
   for (char line[4096]; fgets(line, sizeof(line), status);)
     if (strncmp(line, "VmData:", 7) == 0 || strncmp(line, "VmLib:", 6) == 0)
-      kilobytes += atol(line + 7);
+      kilobytes += strtol(line + 7, NULL, 10);
   fclose(status);
   return kilobytes * 1024 - (long)mallinfo2().fordblks;
 }
