@@ -140,7 +140,7 @@ static bool passes(const Check &check, uint64_t count) {
     return false;
   }
   std::cout << check.name << " passes " << bounded.executions << " bounded and "
-            << count << " random executions" << std::endl;
+            << count << " random executions\n";
   return true;
 }
 
@@ -156,11 +156,11 @@ static void reportWeakened(const std::vector<Check> &checks) {
     }
     if (outcome.hasFailed()) {
       std::cout << ": caught by " << check.name << ", "
-                << rl::test_result_str(outcome.result) << std::endl;
+                << rl::test_result_str(outcome.result) << '\n';
       return;
     }
   }
-  std::cout << ": survives" << std::endl;
+  std::cout << ": survives\n";
 }
 
 static Protocol getProtocol(std::string_view name) {
@@ -176,6 +176,7 @@ static Protocol getProtocol(std::string_view name) {
 }
 
 int main(int argc, char **argv) {
+  std::cout << std::unitbuf;
   auto [checks, prefix] = getProtocol(argc > 1 ? argv[1] : "");
   uint64_t count = argc > 2 ? std::strtoull(argv[2], nullptr, 10) : 20000;
   if (checks.empty() || count == 0) {

@@ -60,15 +60,20 @@ private:
     Plain<int> height, runs;
   };
 
+  Job &getJob(int index) {
+    std::optional<Job> &job = jobs[index];
+    return job ? *job : job.emplace(index);
+  }
+
   void fork(unsigned thread, int index, int height) {
-    Job &job = jobs[index] ? *jobs[index] : jobs[index].emplace(index);
+    Job &job = getJob(index);
     job.height.set(height);
     job.runs.set(0);
     queues[thread].fork(job);
   }
 
   void join(unsigned thread, int index) {
-    Job &job = *jobs[index];
+    Job &job = getJob(index);
     auto wait = [&] {
       help(thread, &job);
       yield();
