@@ -1,84 +1,106 @@
-"""The ways to compile and run one program."""
+"""Who runs a benchmark, and how."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from benchmarks import upstream
-from benchmarks.toolchain import Toolchain
+from benchmarks.benchmark import Benchmark
+from benchmarks.builds import LIBRARIES, Build, Native, Numba, Tpal, Upstream
+from benchmarks.process import Tuning
 
 SERIAL = "serial"
 ELISION = "tpal-elision"
 FORMS = ("rollforward", "poll")
+NUMBA = "numba"
+MLIR_SERIAL = "mlir-serial"
+MLIR_OPENMP = ("mlir-openmp", "mlir-openmp-outer")
+MLIR_ASYNC = ("mlir-async", "mlir-async-outer")
+MLIR = (MLIR_SERIAL, *MLIR_OPENMP, *MLIR_ASYNC)
+DEFAULT_PEERS = tuple(f"{library}-default" for library in LIBRARIES)
+TUNED_PEERS = tuple(f"{library}-tuned" for library in LIBRARIES)
+RIVALS = (*MLIR, *sorted(DEFAULT_PEERS + TUNED_PEERS), NUMBA)
 
 
 @dataclass(frozen=True)
 class Contender:
     name: str
-    lowering: upstream.Lowering | None = None
-    """Upstream's recipe, or None for tpal-run."""
-    flags: tuple[str, ...] = ()
+    build: Build
     environment: dict[str, str] = field(default_factory=dict)
-    nested_only: bool = False
-    command: tuple[str, ...] = ()
-    """A finished executable and its arguments, to run in place of the MLIR."""
-    once: bool = False
-    """It is known to be very slow, so it gets one run and as long as that takes."""
-
-    def prepare(self, toolchain: Toolchain, source: Path) -> list[str]:
-        """Compiles beside `source` if need be, and returns the command to run."""
-        if self.command:
-            return list(self.command)
-        if self.lowering is None:
-            return [toolchain.tpal_tool("tpal-run"), str(source), *self.flags]
-        executable = source.with_name(self.name)
-        upstream.compile_executable(toolchain, self.lowering, source, executable)
-        return [str(executable)]
+    tuning: Tuning | None = None
+    patient: bool = False
+    """However slow it is, it gets at least one whole run."""
+    essential: bool = False
+    """A target is measured against it, so however slow it is, it runs every round."""
 
 
-def is_upstream(name: str) -> bool:
-    """Whether it is serial code or a rival, rather than one of TPAL's."""
-    return not name.startswith("tpal-")
+ELISION_AS_SERIAL = Contender(SERIAL, Tpal(("--serial",)))
+"""The reference where TPAL is compared only with itself."""
+
+
+def is_rival(name: str) -> bool:
+    return name != SERIAL and not name.startswith("tpal-")
 
 
 def tpal_name(form: str, workers: int) -> str:
     return f"tpal-{form}-{workers}"
 
 
-def contenders(workers: int) -> list[Contender]:
-    """Every contender on loops, upstream's serial code first.
+def names(workers: int) -> list[str]:
+    return [SERIAL, *RIVALS, *(each.name for each in _tpal(workers))]
+
+
+def contenders(benchmark: Benchmark, workers: int) -> list[Contender]:
+    """All that can run it, serial C first. The tuned ones have no tuning yet."""
+    threads = {"OMP_NUM_THREADS": str(workers), "NUMBA_NUM_THREADS": str(workers)}
+    everyone = [Contender(SERIAL, Native())]
+    if benchmark.upstream:
+        everyone += _upstream(benchmark, workers, threads)
+    for library, default, tuned in zip(
+        LIBRARIES, DEFAULT_PEERS, TUNED_PEERS, strict=True
+    ):
+        everyone += [
+            Contender(default, Native(library), threads, patient=True),
+            Contender(tuned, Native(library), threads, essential=True),
+        ]
+    if Numba.has(benchmark):
+        everyone.append(Contender(NUMBA, Numba(), threads, patient=True))
+    return everyone + _tpal(workers)
+
+
+def _upstream(
+    benchmark: Benchmark, workers: int, threads: dict[str, str]
+) -> list[Contender]:
+    """Stock MLIR's lowerings.
 
     The OpenMP lowering collapses a 2-D loop, which stops vectorisation, and opens
     a region for each inner loop. The "-outer" contenders share out only the
     outermost level.
     """
-    threads = {"OMP_NUM_THREADS": str(workers)}
+    lowerings = {MLIR_SERIAL: upstream.serial()}
+    for outer in (False, True) if benchmark.nested else (False,):
+        lowerings[MLIR_OPENMP[outer]] = upstream.openmp(outer_only=outer)
+        lowerings[MLIR_ASYNC[outer]] = upstream.asynchronous(workers, outer_only=outer)
+    essential = MLIR_OPENMP if benchmark.kind == "linalg" else ()
     return [
-        Contender(SERIAL, upstream.serial()),
-        Contender("openmp", upstream.openmp(outer_only=False), environment=threads),
         Contender(
-            "openmp-outer",
-            upstream.openmp(outer_only=True),
-            environment=threads,
-            nested_only=True,
-        ),
-        Contender("async", upstream.asynchronous(workers, outer_only=False)),
-        Contender(
-            "async-outer",
-            upstream.asynchronous(workers, outer_only=True),
-            nested_only=True,
-        ),
-        *tpal_contenders(workers),
+            name,
+            Upstream(lowerings[name]),
+            threads,
+            patient=name == MLIR_SERIAL,
+            essential=name in essential,
+        )
+        for name in MLIR
+        if name in lowerings
     ]
 
 
-def tpal_contenders(workers: int) -> list[Contender]:
+def _tpal(workers: int) -> list[Contender]:
     return [
-        Contender(ELISION, flags=("--serial",)),
+        Contender(ELISION, Tpal(("--serial",))),
         *(
             Contender(
                 tpal_name(form, count),
-                flags=(f"--prppt={form}",),
-                environment={"TPAL_NUM_THREADS": str(count)},
+                Tpal((f"--prppt={form}",)),
+                {"TPAL_NUM_THREADS": str(count)},
             )
             for count in sorted({1, workers})
             for form in FORMS

@@ -4,8 +4,8 @@ import argparse
 import sys
 
 from benchmarks import options, report
-from benchmarks.contenders import Contender, tpal_name
-from benchmarks.executables import REFERENCE, compiled
+from benchmarks.builds import Tpal
+from benchmarks.contenders import ELISION_AS_SERIAL, Contender, tpal_name
 from benchmarks.measure import measure
 from benchmarks.results import Result
 from benchmarks.toolchain import Toolchain
@@ -30,21 +30,16 @@ def _run(arguments: argparse.Namespace) -> int:
         for count in (1, toolchain.workers, crowd)
     }
 
-    results = []
-    for benchmark in options.benchmarks(arguments):
-        with compiled(benchmark, toolchain, arguments.prppt) as executable:
-            contenders = [
-                Contender(
-                    name,
-                    command=(executable,),
-                    environment={"TPAL_NUM_THREADS": str(count)},
-                )
-                for count, name in names.items()
-            ]
-            schedule = options.schedule(arguments)
-            results.append(
-                measure(benchmark, [REFERENCE, *contenders], toolchain, schedule)
-            )
+    build = Tpal((f"--prppt={arguments.prppt}",))
+    contenders = [
+        Contender(name, build, {"TPAL_NUM_THREADS": str(count)})
+        for count, name in names.items()
+    ]
+    schedule = options.schedule(arguments)
+    results = [
+        measure(benchmark, [ELISION_AS_SERIAL, *contenders], toolchain, schedule)
+        for benchmark in options.benchmarks(arguments)
+    ]
 
     def row(result: Result) -> dict[str, str]:
         best = min(

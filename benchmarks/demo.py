@@ -3,10 +3,10 @@
 import argparse
 import sys
 
+from benchmarks import suites
 from benchmarks.contenders import SERIAL, contenders, tpal_name
 from benchmarks.measure import Schedule, measure
 from benchmarks.results import Result
-from benchmarks.suite import suite
 from benchmarks.toolchain import SetupError, Toolchain
 
 _INTRODUCTION = """\
@@ -31,18 +31,17 @@ def main() -> int:
 
 
 def _run(toolchain: Toolchain, *, quick: bool) -> int:
-    benchmarks = suite(scale=0.001 if quick else 1.0)
-    spmv = next(each for each in benchmarks if each.name == "spmv-arrowhead")
+    spmv = suites.by_name(scale=0.001 if quick else 1.0)["spmv-arrowhead"]
     print(_INTRODUCTION.format(rows=spmv.sizes[0]), flush=True)
 
     workers = toolchain.workers
     threads = "1 thread" if workers == 1 else f"{workers} threads"
     labels = {
-        SERIAL: "serial",
-        "openmp-outer": f"upstream OpenMP ({threads})",
+        SERIAL: "serial C",
+        "mlir-openmp-outer": f"upstream OpenMP ({threads})",
         tpal_name("rollforward", workers): f"TPAL ({threads})",
     }
-    entrants = [each for each in contenders(workers) if each.name in labels]
+    entrants = [each for each in contenders(spmv, workers) if each.name in labels]
     result = measure(spmv, entrants, toolchain, Schedule(batches=1, rounds_per_batch=7))
 
     width = max(map(len, labels.values()))

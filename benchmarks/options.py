@@ -7,13 +7,14 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from benchmarks import report
+from benchmarks import machine, suites
+from benchmarks.archive import Archive
+from benchmarks.benchmark import Benchmark
 from benchmarks.contenders import FORMS
-from benchmarks.fork_join import fork_join_suite
 from benchmarks.measure import Schedule
 from benchmarks.results import Result
-from benchmarks.suite import Benchmark, suite
 from benchmarks.toolchain import SetupError, Toolchain, positive_int
+from benchmarks.upstream import CompileError
 
 _USUAL = Schedule(batches=3, rounds_per_batch=4)
 
@@ -40,9 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser, usual: Schedule = _USUAL) -> 
     parser.add_argument(
         "--timeout",
         type=_positive_float,
-        default=Schedule.timeout_seconds,
         metavar="SECONDS",
-        help="the limit on set-up and on a turn (default: %(default)s)",
+        help=f"the limit on set-up and a turn (default: {usual.timeout_seconds:.0f})",
     )
     parser.add_argument("--json", type=Path, metavar="FILE", help="write raw samples")
     Toolchain.add_arguments(parser)
@@ -73,14 +73,13 @@ def run(
     add_arguments(parser)
     try:
         return body(parser.parse_args())
-    except (SetupError, OSError) as error:
+    except (SetupError, CompileError, OSError) as error:
         parser.exit(2, f"error: {error}\n")
 
 
 def benchmarks(arguments: argparse.Namespace) -> Iterator[Benchmark]:
-    """Yields those that `--benchmarks` names, out of the loops and fork-join."""
-    size = scale(arguments)
-    known = {each.name: each for each in (*suite(size), *fork_join_suite(size))}
+    """Yields those that `--benchmarks` names."""
+    known = suites.by_name(scale(arguments))
     for name in announced(matching(arguments.benchmarks, known)):
         yield known[name]
 
@@ -94,7 +93,9 @@ def schedule(arguments: argparse.Namespace, usual: Schedule = _USUAL) -> Schedul
         (1, 1) if arguments.quick else (usual.batches, usual.rounds_per_batch)
     )
     return Schedule(
-        arguments.batches or batches, arguments.rounds or rounds, arguments.timeout
+        arguments.batches or batches,
+        arguments.rounds or rounds,
+        arguments.timeout or usual.timeout_seconds,
     )
 
 
@@ -119,7 +120,12 @@ def conclude(
 ) -> int:
     """Ends the report, and returns the exit status."""
     if arguments.json:
-        arguments.json.write_text(report.raw_json(results, workers))
+        Archive(results, workers, machine.describe()).write(arguments.json)
+    return verdict(results)
+
+
+def verdict(results: Sequence[Result]) -> int:
+    """Says whether every answer was right, and returns the exit status."""
     if any(result.failed() for result in results):
         print("\nFAILED: see the notes under the table of times.")
         return 1

@@ -17,10 +17,31 @@ from typing import NamedTuple
 
 _PR_SET_PDEATHSIG = 1
 _RESET_PEAK_RESIDENT_SIZE = "5"
+_NO_CUTOFF = 2**63 - 1
 
 
 class RunError(Exception):
     """The program crashed, hung, or gave a wrong answer."""
+
+
+class NoAnswerError(RunError):
+    """It hung, or was too slow."""
+
+
+class Tuning(NamedTuple):
+    """A native peer's settings, as in native/Driver.h."""
+
+    schedule: str = "default"
+    chunk: int = 0
+    cutoff: int | None = None
+
+    def __str__(self) -> str:
+        parts = (
+            self.schedule != "default" and self.schedule,
+            self.chunk and f"chunk {self.chunk}",
+            self.cutoff is not None and f"cutoff {self.cutoff}",
+        )
+        return ", ".join(str(part) for part in parts if part) or "default"
 
 
 class Run(NamedTuple):
@@ -30,7 +51,7 @@ class Run(NamedTuple):
 
 class Memory(NamedTuple):
     resident_growth_kb: int
-    """The peak since set-up ended, over the size then, which holds any JIT."""
+    """The peak since set-up ended, over the size then."""
     virtual_kb: int
 
 
@@ -52,7 +73,10 @@ class Process:
         assert self._child.stdin and self._child.stdout
         self._input, self._output = self._child.stdin, self._child.stdout
         self._proc = Path(f"/proc/{self._child.pid}")
-        self._resident_kb_when_ready = 0
+        self.resident_kb = 0
+        """Its size when set-up ended."""
+        self.turn_seconds = 0.0
+        """How long its last turn took, with what was not timed."""
         self._send(" ".join(map(str, sizes)))
 
     def await_ready(self, timeout: float) -> None:
@@ -62,18 +86,24 @@ class Process:
         # Without this the peak of set-up stays, and growth is overstated.
         with suppress(OSError):
             (self._proc / "clear_refs").write_text(_RESET_PEAK_RESIDENT_SIZE)
-        self._resident_kb_when_ready = self._status_kb("VmRSS")
+        self.resident_kb = self._status_kb("VmRSS")
+
+    def tune(self, tuning: Tuning) -> None:
+        cutoff = _NO_CUTOFF if tuning.cutoff is None else tuning.cutoff
+        self._send(f"={tuning.schedule} {tuning.chunk} {cutoff}")
 
     def take_turn(self, runs: int, timeout: float) -> list[Run]:
         """Does this many runs, one straight after another."""
+        start = time.monotonic()
         self._child.send_signal(signal.SIGCONT)
         self._send("r" * runs)
         lines = self._receive(runs, timeout)[-runs:]
+        self.turn_seconds = time.monotonic() - start
         self._stop()
         return [_parse_run(line) for line in lines]
 
     def memory(self) -> Memory:
-        growth = self._status_kb("VmHWM") - self._resident_kb_when_ready
+        growth = self._status_kb("VmHWM") - self.resident_kb
         return Memory(max(0, growth), self._status_kb("VmSize"))
 
     def close(self) -> None:
@@ -106,7 +136,9 @@ class Process:
         while received.count(b"\n") < lines:
             remaining = max(0.0, deadline - time.monotonic())
             if not select.select([self._output], [], [], remaining)[0]:
-                raise RunError(f"no answer in {timeout:.1f} s (hung, or that slow)")
+                raise NoAnswerError(
+                    f"no answer in {timeout:.1f} s (hung, or that slow)"
+                )
             if not (chunk := self._output.read(4096)):
                 raise RunError(self._how_it_ended(timeout))
             received += chunk

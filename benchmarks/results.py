@@ -1,12 +1,13 @@
 """Samples, and the statistics drawn from them."""
 
 import statistics
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from benchmarks.contenders import SERIAL, is_upstream
-from benchmarks.process import Memory
-from benchmarks.suite import Benchmark
+from benchmarks.benchmark import Benchmark
+from benchmarks.contenders import is_rival
+from benchmarks.process import Memory, Tuning
 
 
 class Spread(NamedTuple):
@@ -26,14 +27,13 @@ class Record:
     errors: list[str] = field(default_factory=list)
     outclassed: bool = False
     """It was so much slower than serial code that it left early."""
+    tuning: Tuning | None = None
 
 
 @dataclass
 class Result:
     benchmark: Benchmark
     records: dict[str, Record]
-    cutoffs: dict[str, int] = field(default_factory=dict)
-    """The cutoff of each contender that has one."""
 
     def median_seconds(self, name: str) -> float | None:
         samples = self._samples(name)
@@ -41,18 +41,13 @@ class Result:
 
     def memory(self, name: str) -> Memory | None:
         """The most that any of its processes used."""
-        if not self._samples(name):
+        if not self._samples(name) or not self.records[name].memory:
             return None
         return Memory(*map(max, zip(*self.records[name].memory, strict=True)))
 
-    def fastest_upstream(self) -> str | None:
-        medians = {
-            name: median
-            for name, record in self.records.items()
-            if is_upstream(name)
-            and not record.outclassed
-            and (median := self.median_seconds(name))
-        }
+    def fastest(self, names: Iterable[str]) -> str | None:
+        """By medians: taking each round's fastest would add up everyone's luck."""
+        medians = {name: time for name in names if (time := self.median_seconds(name))}
         return min(medians, key=medians.__getitem__, default=None)
 
     def ratio(self, name: str, baseline: str | None) -> Spread | None:
@@ -68,9 +63,7 @@ class Result:
     def failed(self) -> bool:
         """Whether TPAL, or the serial code that it is checked against, failed."""
         return any(
-            record.errors
-            for name, record in self.records.items()
-            if name == SERIAL or not is_upstream(name)
+            record.errors for name, record in self.records.items() if not is_rival(name)
         )
 
     def _samples(self, name: str | None) -> dict[int, float]:

@@ -10,12 +10,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from benchmarks import options, report
-from benchmarks.contenders import SERIAL, Contender
+from benchmarks.builds import Tpal
+from benchmarks.contenders import ELISION_AS_SERIAL, Contender
 from benchmarks.measure import measure
 from benchmarks.results import Result
 from benchmarks.toolchain import Toolchain
 
-# Each is a flag of tpal-run or a variable in its environment.
+# Each is a flag of tpal-compile or a variable in the environment.
 _FIXED_DEFAULTS = {
     "strip-effort": "--strip-effort=4096",
     "serial-effort": "--serial-effort=4096",
@@ -25,7 +26,7 @@ _FIXED_DEFAULTS = {
     "task-pool": "TPAL_TASK_POOL=0",
     "stack": "TPAL_STACK_KB=8192",
 }
-_BENCHMARKS = "regions-4us,spmv-power-law,mandelbrot,fib,nqueens,mergesort"
+_BENCHMARKS = "regions-4us,spmv-power-law,mandelbrot,fib,nqueens,mergesort-uniform"
 _CHOSEN = "tpal-descriptor"
 # A second copy of the same shows how far from 1 a ratio strays by chance.
 _CONTROL = "tpal-control"
@@ -51,13 +52,12 @@ def _run(arguments: argparse.Namespace) -> int:
     settings = options.matching(arguments.settings, list(_FIXED_DEFAULTS))
 
     threads = {"TPAL_NUM_THREADS": str(toolchain.workers)}
-    chosen = Contender(_CHOSEN, environment=threads)
+    chosen = Contender(_CHOSEN, Tpal(), threads)
     fixed = [_forcing(_FIXED_DEFAULTS[name], chosen) for name in settings]
     entrants = [chosen, replace(chosen, name=_CONTROL), *fixed]
-    reference = Contender(SERIAL, flags=("--serial",))
 
     results = [
-        measure(benchmark, [reference, *entrants], toolchain, schedule)
+        measure(benchmark, [ELISION_AS_SERIAL, *entrants], toolchain, schedule)
         for benchmark in options.benchmarks(arguments)
     ]
     print(_markdown(results, [each.name for each in entrants], toolchain.workers))
@@ -67,7 +67,7 @@ def _run(arguments: argparse.Namespace) -> int:
 def _forcing(setting: str, base: Contender) -> Contender:
     name = f"tpal-{setting}"
     if setting.startswith("--"):
-        return replace(base, name=name, flags=(setting,))
+        return replace(base, name=name, build=Tpal((setting,)))
     variable, value = setting.split("=")
     return replace(base, name=name, environment={**base.environment, variable: value})
 

@@ -10,19 +10,21 @@ import re
 import statistics
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from benchmarks import options, report
-from benchmarks.contenders import Contender
-from benchmarks.executables import REFERENCE, compiled
+from benchmarks.benchmark import Benchmark
+from benchmarks.builds import Command, Finished, Tpal
+from benchmarks.contenders import ELISION_AS_SERIAL, Contender
 from benchmarks.measure import measure
 from benchmarks.results import Result
-from benchmarks.suite import Benchmark
 from benchmarks.toolchain import Toolchain
 
-_BENCHMARKS = "array-sum,floyd-warshall,spmv-power-law,mandelbrot,fib,mergesort"
+_BENCHMARKS = "array-sum,floyd-warshall,spmv-power-law,mandelbrot,fib,mergesort-uniform"
 _SOURCES = ("demand", "ping", "timer", "papi")
 _PERIODS_US = (100, 20)
 _RUNS_FOR_RATE = 4
@@ -90,29 +92,31 @@ def _run(arguments: argparse.Namespace) -> int:
     results = []
     rates: _Rates = {}
     for benchmark in options.benchmarks(arguments):
-        with compiled(benchmark, toolchain, arguments.prppt) as executable:
+        with tempfile.TemporaryDirectory(prefix="tpal-benchmark-") as scratch:
+            build = Tpal((f"--prppt={arguments.prppt}",))
+            command = build.make(benchmark, toolchain, Path(scratch))
             contenders = [
-                Contender(
-                    each.name, command=(executable,), environment=each.environment
-                )
+                Contender(each.name, Finished(command), each.environment)
                 for each in (_OFF, *alone, *parallel)
             ]
             schedule = options.schedule(arguments)
-            result = measure(benchmark, [REFERENCE, *contenders], toolchain, schedule)
+            result = measure(
+                benchmark, [ELISION_AS_SERIAL, *contenders], toolchain, schedule
+            )
             results.append(result)
             for setup in parallel:
                 if result.median_seconds(setup.name):
-                    rate = _measure_rate(benchmark, executable, setup)
+                    rate = _measure_rate(benchmark, command, setup)
                     rates[benchmark.name, setup] = rate
     print(_markdown(results, rates, alone, parallel))
     return options.conclude(arguments, results, toolchain.workers)
 
 
-def _measure_rate(benchmark: Benchmark, executable: str, setup: _Setup) -> float:
+def _measure_rate(benchmark: Benchmark, command: Command, setup: _Setup) -> float:
     def count(runs: int) -> tuple[int, float]:
         """Returns the beats of a whole process, and the seconds of its runs."""
         process = subprocess.run(
-            [executable],
+            command,
             input=" ".join([*map(str, benchmark.sizes), "r" * runs]) + "\n",
             env=os.environ | setup.environment | {"TPAL_STATS": "1"},
             capture_output=True,

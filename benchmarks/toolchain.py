@@ -3,8 +3,13 @@
 import argparse
 import os
 import re
+import subprocess
+import sys
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
 
 
 class SetupError(Exception):
@@ -25,7 +30,7 @@ class Toolchain:
         parser.add_argument(
             "--build",
             type=Path,
-            default=Path(__file__).parent.parent / "build",
+            default=ROOT / "build",
             metavar="DIR",
             help="TPAL's build tree (default: build)",
         )
@@ -59,6 +64,17 @@ def positive_int(text: str) -> int:
     if (number := int(text)) < 1:
         raise argparse.ArgumentTypeError(f"{text} is not positive")
     return number
+
+
+@cache
+def python_with(package: str, build: Path) -> str | None:
+    """The Python that `make` set up, or else this one, if it has the package."""
+    trees = (build.resolve().parent, ROOT)
+    probe = f"from importlib.util import find_spec; exit(not find_spec({package!r}))"
+    for python in (*(f"{tree}/.venv/bin/python" for tree in trees), sys.executable):
+        if Path(python).exists() and not subprocess.call([python, "-c", probe]):
+            return python
+    return None
 
 
 def _existing(tool: Path, remedy: str) -> str:

@@ -1,5 +1,7 @@
 // Sorts random keys. The two halves, the merge and the copy back are each
 // parallel, down to single keys. Input: the number of keys.
+//
+// One of the keys_*.mlir files gives their distribution, by defining @key(i).
 
 !keys = memref<?xi32>
 
@@ -108,15 +110,14 @@ func.func @kernel(%keys: !keys, %scratch: !keys)
   return
 }
 
-// Draws the keys uniformly, and wipes what the last run left in %scratch.
+// Draws the keys, and wipes what the last run left in %scratch.
 func.func private @shuffle(%keys: !keys, %scratch: !keys) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %bound = arith.constant 0x40000000 : index
   %unwritten = arith.constant -1 : i32
   %n = memref.dim %keys, %c0 : !keys
   scf.for %i = %c0 to %n step %c1 {
-    %number = func.call @random_below(%i, %bound) : (index, index) -> index
+    %number = func.call @key(%i) : (index) -> index
     %key = arith.index_cast %number : index to i32
     memref.store %key, %keys[%i] : !keys
     memref.store %unwritten, %scratch[%i] : !keys

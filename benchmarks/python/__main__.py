@@ -13,12 +13,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from benchmarks import options, report
+from benchmarks.benchmark import Benchmark
+from benchmarks.builds import Finished
 from benchmarks.contenders import SERIAL, Contender
 from benchmarks.measure import Schedule, measure
 from benchmarks.python import latency
 from benchmarks.python.problems import FAMILIES
 from benchmarks.results import Result
-from benchmarks.suite import Benchmark
 from benchmarks.toolchain import SetupError, Toolchain
 
 _LATENCY = "latency"
@@ -82,7 +83,7 @@ def _measure(
             }
             driver = (sys.executable, "-m", "benchmarks.python.driver")
             command = (*driver, compiler, problem.kernel, path)
-            return Contender(name, environment=environment, command=command)
+            return Contender(name, Finished(command), environment)
 
         contenders = [
             contender(SERIAL, "serial"),
@@ -96,8 +97,7 @@ def _sections(results: Sequence[Result]) -> list[str]:
     rows = []
     medians: dict[str, list[float]] = {kind: [] for kind in _TARGETS}
     for result in results:
-        times = {name: t for name in _LAYERS if (t := result.median_seconds(name))}
-        rival = min(times, key=times.__getitem__, default=None)
+        rival = result.fastest(_LAYERS)
         if ratio := result.ratio(_TPAL, rival):
             medians[result.benchmark.kind].append(ratio.median)
         rows.append(

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse, special
 from scipy.spatial.distance import cdist
 
+from benchmarks.benchmark import Kind
 from benchmarks.python.kernels import Array
-from benchmarks.suite import Kind
 
 
 class Problem(NamedTuple):
