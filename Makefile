@@ -17,8 +17,9 @@ soak: all
 	@TPAL_TEST_KERNELS=500 .venv/bin/pytest -q python/tests/test_kernel_random.py
 	@cmake --build build --target soak-tpal
 
+# Takes the harness's options, as in `make bench BENCH='--set all'`.
 bench: all
-	@python3 -m benchmarks
+	@python3 -m benchmarks --output build/benchmarks $(BENCH)
 
 docs: all
 	@cmake --build build --target update-docs

@@ -17,7 +17,9 @@ MLIR_ASYNC = ("mlir-async", "mlir-async-outer")
 MLIR = (MLIR_SERIAL, *MLIR_OPENMP, *MLIR_ASYNC)
 DEFAULT_PEERS = tuple(f"{library}-default" for library in LIBRARIES)
 TUNED_PEERS = tuple(f"{library}-tuned" for library in LIBRARIES)
-RIVALS = (*MLIR, *sorted(DEFAULT_PEERS + TUNED_PEERS), NUMBA)
+LONE_PEERS = tuple(f"{name}-1" for name in DEFAULT_PEERS)
+"""The untuned peers on one worker, which shows what making tasks costs them."""
+RIVALS = (*MLIR, *sorted(LONE_PEERS + DEFAULT_PEERS + TUNED_PEERS), NUMBA)
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,11 @@ def contenders(benchmark: Benchmark, workers: int) -> list[Contender]:
     everyone = [Contender(SERIAL, Native())]
     if benchmark.upstream:
         everyone += _upstream(benchmark, workers, threads)
-    for library, default, tuned in zip(
-        LIBRARIES, DEFAULT_PEERS, TUNED_PEERS, strict=True
+    for library, lone, default, tuned in zip(
+        LIBRARIES, LONE_PEERS, DEFAULT_PEERS, TUNED_PEERS, strict=True
     ):
         everyone += [
+            Contender(lone, Native(library), {"OMP_NUM_THREADS": "1"}, patient=True),
             Contender(default, Native(library), threads, patient=True),
             Contender(tuned, Native(library), threads, essential=True),
         ]

@@ -50,7 +50,7 @@ class Result:
         medians = {name: time for name in names if (time := self.median_seconds(name))}
         return min(medians, key=medians.__getitem__, default=None)
 
-    def ratio(self, name: str, baseline: str | None) -> Spread | None:
+    def ratio(self, name: str | None, baseline: str | None) -> Spread | None:
         """Times over the baseline's in the same round, which cancels drift."""
         over, under = self._samples(name), self._samples(baseline)
         ratios = [over[round_] / under[round_] for round_ in over.keys() & under.keys()]

@@ -10,6 +10,7 @@ import statistics
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from benchmarks import cache
@@ -70,7 +71,7 @@ class _Search:
     def __init__(
         self, peer: Contender, command: Command, benchmark: Benchmark, timeout: float
     ) -> None:
-        self._start = lambda: Process(command, peer.environment, benchmark.sizes)
+        self._start = partial(Process, command, peer.environment, benchmark.sizes)
         self._benchmark = benchmark
         self._set_up_timeout = self._timeout = timeout
         self._process: Process | None = None
