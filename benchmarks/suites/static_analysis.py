@@ -51,4 +51,43 @@ def benchmarks(scale: Scale) -> list[Benchmark]:
             cutoffs=(8, 128, 512, 2048),
             warm_up=False,
         ),
+        Benchmark(
+            "strassen",
+            "recursive",
+            ("strassen",),
+            (_easily_halved(scale.size(768, dimensions=2.81)),),
+            answers.strassen,
+            paper_sizes=(4096,),
+            paper_gigabytes=1.2,
+            tunes_loops=False,
+            cutoffs=(1, 2, 3),
+            upstream=False,
+        ),
+        Benchmark(
+            "sparse-lu",
+            "irregular",
+            ("sparse_lu",),
+            (scale.size(12, dimensions=6), scale.size(100, dimensions=6)),
+            answers.sparse_lu,
+            paper_sizes=(50, 100),
+            nested=True,
+        ),
+        Benchmark(
+            "fft",
+            "recursive",
+            ("fft",),
+            (scale.steps(19, growth=2.1),),
+            answers.fft,
+            paper_sizes=(24,),
+            paper_gigabytes=1.1,
+            tunes_loops=False,
+            cutoffs=(1, 3, 5, 8),
+            upstream=False,
+        ),
     ]
+
+
+def _easily_halved(side: int) -> int:
+    """Rounds up to three significant bits, since an odd side ends the recursion."""
+    unit = 1 << max(0, side.bit_length() - 3)
+    return side + -side % unit
