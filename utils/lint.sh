@@ -12,7 +12,13 @@ utils/install.sh clang-format-22 clang-tidy-22 ||
 git ls-files -z '*.cpp' '*.h' '*.c' | xargs -0 clang-format-22 --dry-run --Werror
 git ls-files -z '*.cpp' ':!benchmarks' ':!examples' |
   xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 -p build --quiet
-# These are compiled by the tests and the harness, not by CMake.
-git ls-files -z '*.c' 'benchmarks/*.cpp' 'examples/*.cpp' |
-  xargs -0 -I{} clang-tidy-22 --quiet --header-filter='(benchmarks|test)/' {} -- \
-    -fopenmp -D_GNU_SOURCE -Iruntime/include
+
+# For what the tests and the harness compile, and CMake does not. Takes flags.
+tidy_alone() {
+  xargs -0 -I{} -P "$(nproc)" \
+    clang-tidy-22 --quiet --header-filter='(benchmarks|test)/' {} -- \
+    -D_GNU_SOURCE -Iruntime/include -Ibenchmarks/native "$@"
+}
+git ls-files -z '*.c' 'benchmarks/*.cpp' 'examples/*.cpp' | tidy_alone -fopenmp
+# oneTBB's headers are slow to check, so one peer stands for all with them.
+git ls-files -z benchmarks/native/programs/SpMV.cpp | tidy_alone

@@ -10,10 +10,10 @@ from benchmarks.numba_peers.driver import Array, prange
 def relax(old: Array, new: Array, k: int) -> None:
     n = len(old)
     for i in prange(n):
-        to_k = old[i, k]
+        direct, from_k, shortest, to_k = old[i], old[k], new[i], old[i, k]
         for j in range(n):
             # Numba would otherwise widen the sum, which halves the vectors.
-            new[i, j] = min(old[i, j], np.int32(to_k + old[k, j]))
+            shortest[j] = min(direct[j], np.int32(to_k + from_k[j]))
 
 
 @driver.serial
