@@ -138,8 +138,8 @@ def _measure_each(
             _show(f" skipped, since {error}\n")
             continue
         _show(f" {time.monotonic() - start:.0f} s\n")
-        for problem in report.problems(result):
-            _show(f"  {problem}\n")
+        for error_note in report.errors(result):
+            _show(f"  {error_note}\n")
         results.append(result)
         # So that an interrupted run leaves what it had measured.
         _save(measured, arguments)

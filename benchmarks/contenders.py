@@ -17,6 +17,8 @@ MLIR_ASYNC = ("mlir-async", "mlir-async-outer")
 MLIR = (MLIR_SERIAL, *MLIR_OPENMP, *MLIR_ASYNC)
 DEFAULT_PEERS = tuple(f"{library}-default" for library in LIBRARIES)
 TUNED_PEERS = tuple(f"{library}-tuned" for library in LIBRARIES)
+BEST_PEERS = (*TUNED_PEERS, *DEFAULT_PEERS)
+"""The defaults count too, so that noise in a search cannot weaken the baseline."""
 LONE_PEERS = tuple(f"{name}-1" for name in DEFAULT_PEERS)
 """The untuned peers on one worker, which shows what making tasks costs them."""
 RIVALS = (*MLIR, *sorted(LONE_PEERS + DEFAULT_PEERS + TUNED_PEERS), NUMBA)

@@ -6,6 +6,7 @@ from typing import get_args
 
 from benchmarks.benchmark import Kind
 from benchmarks.contenders import (
+    BEST_PEERS,
     DEFAULT_PEERS,
     ELISION,
     FORMS,
@@ -14,7 +15,6 @@ from benchmarks.contenders import (
     MLIR_SERIAL,
     NUMBA,
     SERIAL,
-    TUNED_PEERS,
     tpal_name,
 )
 from benchmarks.results import Result, Spread
@@ -49,7 +49,7 @@ def targets(workers: int) -> list[Measure]:
             f"{all_} / best tuned peer, regular",
             ("regular",),
             many,
-            TUNED_PEERS,
+            BEST_PEERS,
             1.03,
             1.15,
         ),
@@ -57,7 +57,7 @@ def targets(workers: int) -> list[Measure]:
             f"{all_} / best tuned peer, irregular and recursive",
             ("irregular", "recursive"),
             many,
-            TUNED_PEERS,
+            BEST_PEERS,
             1.0,
             1.25,
         ),
@@ -74,7 +74,7 @@ def others(workers: int) -> list[Measure]:
         Measure("1 worker / upstream serial, loops", _LOOPS, one, [MLIR_SERIAL]),
         Measure("1 worker / serial C, recursive", ("recursive",), one, [SERIAL]),
         Measure(f"{all_} / best upstream, regular", ("regular",), many, MLIR),
-        Measure(f"{all_} / best tuned peer, linalg", ("linalg",), many, TUNED_PEERS),
+        Measure(f"{all_} / best tuned peer, linalg", ("linalg",), many, BEST_PEERS),
         Measure(f"{all_} / best untuned peer", KINDS, many, DEFAULT_PEERS),
         Measure(f"{all_} / Numba", KINDS, many, [NUMBA]),
     ]

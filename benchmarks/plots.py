@@ -17,7 +17,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from benchmarks import archive, summary
-from benchmarks.contenders import ELISION, MLIR, NUMBA, SERIAL, TUNED_PEERS, tpal_name
+from benchmarks.contenders import BEST_PEERS, ELISION, MLIR, NUMBA, SERIAL, tpal_name
 from benchmarks.measures import KINDS, workers_phrase
 from benchmarks.results import Result, Spread
 from benchmarks.toolchain import SetupError
@@ -30,6 +30,7 @@ _RED, _ORANGE = "#c8201e", "#fb9a4b"
 _WIDTH_INCHES, _PANEL_INCHES, _HEADING_INCHES = 10, 2.1, 0.8
 _LEAST_GROUPS = 6
 _GROUP_WIDTH = 0.82
+_LOW_BAR = 0.1
 
 
 class _Series(NamedTuple):
@@ -95,7 +96,7 @@ def _plots(workers: int) -> list[_Plot]:
             f"TPAL's time on {workers_phrase(workers)} over the best tuned peer "
             "(lower is better)",
             tpal(workers),
-            baselines=TUNED_PEERS,
+            baselines=BEST_PEERS,
         ),
     ]
 
@@ -149,15 +150,16 @@ def _draw_bars(
         lows = [ratio.lower_quartile for ratio in ratios.values()]
         highs = [ratio.upper_quartile for ratio in ratios.values()]
         axes.vlines(list(ratios), lows, highs, color="black", linewidth=0.6)
-        if len(shown) <= 4:
-            for x, median in medians.items():
+        for x, median in medians.items():
+            # Where values would crowd, only a bar that might pass for none has one.
+            if len(shown) <= 4 or median < _LOW_BAR:
                 top = max(floor, ratios[x].upper_quartile if x in ratios else median)
                 _write_value(axes, x, top, median, upright=len(shown) <= 2)
 
 
 def _write_value(axes: Axes, x: float, y: float, value: float, upright: bool) -> None:
     axes.annotate(
-        f"{value:.2f}" if value < 10 else f"{value:.0f}",
+        f"{value:.{3 if value < 0.01 else 2 if value < 10 else 0}f}",
         (x, y),
         xytext=(0, 2),
         textcoords="offset points",
@@ -171,6 +173,7 @@ def _write_value(axes: Axes, x: float, y: float, value: float, upright: bool) ->
 def _label(axes: Axes, plot: _Plot, results: Sequence[Result]) -> None:
     names = [_wrapped(each.benchmark.name) for each in results]
     axes.set_xticks(range(len(names) + 1), [*names, "geomean"], fontsize=8)
+    axes.axvspan(len(names) - 0.5, len(names) + 0.5, color="#f2f2f2", zorder=0)
     axes.set_ylabel(results[0].benchmark.kind)
     axes.tick_params(axis="x", length=0)
     axes.axhline(1, color="black", linewidth=0.6, linestyle="--")

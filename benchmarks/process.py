@@ -92,14 +92,15 @@ class Process:
         cutoff = _NO_CUTOFF if tuning.cutoff is None else tuning.cutoff
         self._send(f"={tuning.schedule} {tuning.chunk} {cutoff}")
 
+    def longest_loop(self, timeout: float) -> int:
+        """The most iterations that a native peer has shared out since `tune`."""
+        return int(self._ask("?", 1, timeout)[0])
+
     def take_turn(self, runs: int, timeout: float) -> list[Run]:
         """Does this many runs, one straight after another."""
         start = time.monotonic()
-        self._child.send_signal(signal.SIGCONT)
-        self._send("r" * runs)
-        lines = self._receive(runs, timeout)[-runs:]
+        lines = self._ask("r" * runs, runs, timeout)
         self.turn_seconds = time.monotonic() - start
-        self._stop()
         return [_parse_run(line) for line in lines]
 
     def memory(self) -> Memory:
@@ -118,6 +119,13 @@ class Process:
             if size := re.search(rf"^{field}:\s*(\d+) kB", status, re.M):
                 return int(size[1])
         raise RunError(f"has no {field} in /proc, so it must have ended")
+
+    def _ask(self, request: str, lines: int, timeout: float) -> list[str]:
+        self._child.send_signal(signal.SIGCONT)
+        self._send(request)
+        answer = self._receive(lines, timeout)[-lines:]
+        self._stop()
+        return answer
 
     def _stop(self) -> None:
         """Returns once no thread runs, so that spinning ones disturb nobody."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from benchmarks.contenders import RIVALS, SERIAL, is_rival
-from benchmarks.results import Record, Result, Spread
+from benchmarks.results import Result, Spread
 
 
 def times_sections(title: str, results: Sequence[Result]) -> list[str]:
@@ -12,21 +12,26 @@ def times_sections(title: str, results: Sequence[Result]) -> list[str]:
 
 def notes(results: Sequence[Result]) -> list[str]:
     """A section that lists the problems, if there were any."""
-    lines = [f"- {note}" for result in results for note in problems(result)]
+    lines = [
+        f"- {note}"
+        for result in results
+        for note in errors(result) + _early_exits(result)
+    ]
     return ["\n".join(lines)] if lines else []
 
 
-def problems(result: Result) -> list[str]:
+def errors(result: Result) -> list[str]:
     return [
-        f"{result.benchmark.name}, {name}: {problem}"
+        f"{result.benchmark.name}, {name}: {error}"
         for name, record in result.records.items()
-        for problem in _problems_of(record)
+        for error in dict.fromkeys(record.errors)
     ]
 
 
-def _problems_of(record: Record) -> list[str]:
-    early_exit = ["far slower than serial code, so not run again"]
-    return record.errors + (early_exit if record.outclassed else [])
+def _early_exits(result: Result) -> list[str]:
+    names = ", ".join(name for name, each in result.records.items() if each.outclassed)
+    note = f"{result.benchmark.name}: far slower than serial code, so run less: {names}"
+    return [note] if names else []
 
 
 def _times_table(results: Sequence[Result]) -> str:

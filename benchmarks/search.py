@@ -20,7 +20,7 @@ from benchmarks.contenders import Contender
 from benchmarks.process import NoAnswerError, Process, RunError, Tuning
 from benchmarks.toolchain import Toolchain
 
-_EVERY_CHUNK = tuple(4**power for power in range(9, -1, -1))
+_EVERY_CHUNK = tuple(4**power for power in range(10, -1, -1))
 _FEW_CHUNKS = (4096, 64, 4)
 # Each list of chunks falls, since small ones can be very slow. 0 is the default.
 _CHUNKS: dict[Library, dict[str, tuple[int, ...]]] = {
@@ -38,11 +38,13 @@ _CHUNKS: dict[Library, dict[str, tuple[int, ...]]] = {
 }
 # Smaller chunks are not tried after two in a row this much slower than a larger.
 _PAST_THE_BEST = 1.5
-# A turn is cut off at this many of the quickest turns, plus a grace.
+# No schedule makes up for loops that are this much slower shared than serial.
+_HOPELESS = 4
+# A run is cut off at this many of the quickest turns, plus a grace.
 _CUTOFF_RATIO = 10
 _CUTOFF_GRACE_SECONDS = 0.5
 _FINALISTS = 4
-_FINAL_ROUNDS = 5
+_FINAL_ROUNDS = 4
 
 
 def tuned(
@@ -62,7 +64,7 @@ def tuned(
     if reuse and kept.exists():
         return replace(contender, tuning=Tuning(*json.loads(kept.read_text())))
     with closing(_Search(contender, command, benchmark, timeout)) as search:
-        tuning = search.run(contender.build.library)
+        tuning = search.run(contender.build.library, toolchain.workers)
     kept.write_text(json.dumps(tuning))
     return replace(contender, tuning=tuning)
 
@@ -76,8 +78,9 @@ class _Search:
         self._set_up_timeout = self._timeout = timeout
         self._process: Process | None = None
         self._times: dict[Tuning, float] = {}
+        self._longest_loops: dict[Tuning, int] = {}
 
-    def run(self, library: Library) -> Tuning:
+    def run(self, library: Library, workers: int) -> Tuning:
         cutoffs: list[int | None] = [*self._benchmark.cutoffs]
         if not cutoffs and not self._benchmark.tunes_loops:
             return Tuning()
@@ -86,23 +89,32 @@ class _Search:
             cutoffs.append(None)
 
         self._try_each(Tuning(cutoff=each) for each in cutoffs)
-        if self._benchmark.tunes_loops:
-            # If a loop is best left serial under one schedule, then its cutoff
-            # would hide all the others.
-            cutoff = None if self._benchmark.regions else self._best().cutoff
-            for schedule, chunks in _CHUNKS[library].items():
-                self._descend(Tuning(schedule, each, cutoff) for each in chunks)
-            if (best := self._best()).chunk > 1:
-                nearby = (best.chunk // 2, best.chunk * 2)
-                self._try_each(best._replace(chunk=each) for each in nearby)
-            best = self._best()
-            self._try_each(best._replace(cutoff=each) for each in cutoffs)
+        # A cutoff that leaves every loop serial has no schedule to tune.
+        sharing = [each for each, length in self._longest_loops.items() if length]
+        if sharing and self._benchmark.tunes_loops:
+            start = min(sharing, key=self._times.__getitem__)
+            if self._times[start] < _HOPELESS * self._times[self._best()]:
+                self._tune_loops(start, library, workers)
+                best = self._best()
+                self._try_each(best._replace(cutoff=each) for each in cutoffs)
         return self._hold_final()
 
     def close(self) -> None:
         if self._process:
             self._process.close()
             self._process = None
+
+    def _tune_loops(self, start: Tuning, library: Library, workers: int) -> None:
+        share = self._longest_loops[start] / workers
+        for schedule, chunks in _CHUNKS[library].items():
+            self._descend(
+                Tuning(schedule, chunk, start.cutoff)
+                for chunk in chunks
+                if chunk <= max(1, share)
+            )
+        if (best := self._best()).chunk:
+            nearby = (max(1, best.chunk // 2), best.chunk * 2)
+            self._try_each(best._replace(chunk=each) for each in nearby)
 
     def _best(self) -> Tuning:
         return min(self._times, key=self._times.__getitem__)
@@ -120,41 +132,51 @@ class _Search:
 
     def _try(self, tuning: Tuning) -> float:
         if tuning not in self._times:
-            self._times[tuning] = self._time(tuning)
+            time = self._time(tuning, runs=1)
+            # Only one that may win is worth a second run.
+            best = min(self._times.values(), default=math.inf)
+            if self._benchmark.warm_up and time < _PAST_THE_BEST * best:
+                time = min(time, self._time(tuning, runs=1))
+            self._times[tuning] = time
         return self._times[tuning]
 
     def _hold_final(self) -> Tuning:
         ranked = sorted(self._times, key=self._times.__getitem__)
         close = _PAST_THE_BEST * self._times[ranked[0]]
         finalists = [each for each in ranked[:_FINALISTS] if self._times[each] <= close]
-        # The default is often the best, so one unlucky turn must not put it out.
-        if self._times.get(Tuning(), math.inf) <= close and Tuning() not in finalists:
+        # The default is often the best, so unlucky runs must not put it out.
+        hopeless = _HOPELESS * self._times[ranked[0]]
+        if self._times.get(Tuning(), math.inf) < hopeless and Tuning() not in finalists:
             finalists.append(Tuning())
         if len(finalists) == 1:
             return finalists[0]
         rounds = [
-            {each: self._time(each) for each in finalists}
+            {
+                each: self._time(each, runs=1 + self._benchmark.warm_up)
+                for each in finalists
+            }
             for _ in range(_FINAL_ROUNDS if self._benchmark.warm_up else 2)
         ]
         return min(
             finalists, key=lambda each: statistics.median(r[each] for r in rounds)
         )
 
-    def _time(self, tuning: Tuning) -> float:
+    def _time(self, tuning: Tuning, runs: int) -> float:
         """One process serves all tunings, since set-up costs more than a turn."""
         if not self._process:
             self._process = self._start()
             self._process.await_ready(self._set_up_timeout)
         self._process.tune(tuning)
         try:
-            runs = self._process.take_turn(1 + self._benchmark.warm_up, self._timeout)
+            turn = self._process.take_turn(runs, runs * self._timeout)
         except NoAnswerError:
-            if not self._times:
+            if not self._longest_loops:
                 raise
             self.close()
             return math.inf
-        if any(self._benchmark.checksum not in (None, run.checksum) for run in runs):
+        if any(self._benchmark.checksum not in (None, run.checksum) for run in turn):
             raise RunError(f"wrong answer with {tuning}")
+        self._longest_loops[tuning] = self._process.longest_loop(self._set_up_timeout)
         limit = _CUTOFF_GRACE_SECONDS + _CUTOFF_RATIO * self._process.turn_seconds
         self._timeout = min(self._timeout, limit)
-        return min(run.seconds for run in runs)
+        return min(run.seconds for run in turn)

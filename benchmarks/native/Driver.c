@@ -13,6 +13,7 @@
 #include <time.h>
 
 Tuning tuning = {ScheduleDefault, 0, INT64_MAX};
+int64_t longestLoop;
 
 static int findName(const char *name, const char *const *names) {
   for (int i = 0; names[i]; ++i)
@@ -45,6 +46,7 @@ static void readTuning(void) {
   tuning.schedule = findName(name, schedules);
   tuning.chunk = readSize();
   tuning.cutoff = readSize();
+  longestLoop = 0;
 }
 
 void announceReady(void) {
@@ -58,6 +60,8 @@ bool awaitRun(void) {
       fflush(stdout);
     else if (request == '=')
       readTuning();
+    else if (request == '?')
+      printf("%" PRId64 "\n", longestLoop);
     else
       return true;
   }

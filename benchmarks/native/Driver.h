@@ -52,6 +52,15 @@ typedef struct {
 /// A request such as "=dynamic 64 8" changes it for the runs that follow.
 extern Tuning tuning;
 
+/// The most iterations of any loop shared out under this tuning. The request
+/// "?" prints it, which tells the search what chunks are worth trying.
+extern int64_t longestLoop;
+
+static inline void noteLoop(int64_t iterations) {
+  if (iterations > longestLoop)
+    longestLoop = iterations;
+}
+
 /// Reads a number and the one separator after it.
 int64_t readSize(void);
 void announceReady(void);

@@ -10,10 +10,14 @@
 #include "Driver.h"
 
 #include <algorithm>
+#include <omp.h>
 #include <type_traits>
 
 namespace peer {
 namespace detail {
+
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
+inline const bool isAlone = omp_get_max_threads() == 1;
 
 /// Shares a loop among the threads of a region, whose end is the only barrier.
 /// Each schedule has its own loop, since `schedule(runtime)` is slower.
@@ -46,6 +50,7 @@ template <typename Body>
 
 template <typename Body>
 void forEach(int64_t begin, int64_t end, Body body) {
+  noteLoop(end - begin);
 #pragma omp parallel firstprivate(begin, end, body)
   detail::share(begin, end,
                 [&](int64_t i) { [[clang::always_inline]] body(i); });
@@ -53,6 +58,7 @@ void forEach(int64_t begin, int64_t end, Body body) {
 
 template <typename T, typename Body, typename Combine>
 T reduce(int64_t begin, int64_t end, T identity, Body body, Combine combine) {
+  noteLoop(end - begin);
   T total = identity;
 #pragma omp parallel firstprivate(begin, end, body)
   {
@@ -94,8 +100,12 @@ struct Group {
 template <typename First, typename... Rest>
 void invoke(First first, Rest... rest) {
   Group group;
+  // A lone thread runs each task as it makes it.
+  if (detail::isAlone)
+    first();
   (group.run(rest), ...);
-  first();
+  if (!detail::isAlone)
+    first();
   group.wait();
 }
 

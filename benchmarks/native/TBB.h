@@ -32,13 +32,15 @@ inline int countWorkers() {
   return workers > 0 ? workers : tbb::info::default_concurrency();
 }
 
-// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
+// NOLINTBEGIN(bugprone-throwing-static-initialization)
 inline const tbb::global_control
     workerLimit(tbb::global_control::max_allowed_parallelism, countWorkers());
+// NOLINTEND(bugprone-throwing-static-initialization)
 
 /// Calls `loop` with the range and the partitioner that the harness chose.
 template <typename Loop>
 auto partition(int64_t begin, int64_t end, Loop loop) {
+  noteLoop(end - begin);
   Block all(begin, std::max(begin, end), std::max<int64_t>(tuning.chunk, 1));
   switch (tuning.schedule) {
   case ScheduleStatic:
