@@ -18,13 +18,33 @@ _TO_LLVM = (
     "--reconcile-unrealized-casts",
 )
 
-_TRANSFORM_SCRIPT = Path(__file__).parent / "serialize_inner_loops.mlir"
 
-# Tiles of one whole row split a 2-D loop into an outer and an inner one.
+def _run_script(name: str, entry_point: str) -> tuple[str, ...]:
+    script = Path(__file__).parent / f"{name}.mlir"
+    return (
+        f"--transform-preload-library=transform-library-paths={script}",
+        f"--transform-interpreter=entry-point={entry_point}",
+    )
+
+
+# Tiles of one whole row split a loop into an outer and an inner one.
 _SERIALIZE_INNER_LOOPS = (
-    f"--scf-parallel-loop-tiling=parallel-loop-tile-sizes=1,{2**30}",
-    f"--transform-preload-library=transform-library-paths={_TRANSFORM_SCRIPT}",
-    "--transform-interpreter",
+    f"--scf-parallel-loop-tiling=parallel-loop-tile-sizes=1{f',{2**30}' * 3}",
+    *_run_script("serialize_inner_loops", "__transform_main"),
+)
+
+# Fusion gives every generic op a new buffer. So it comes first, and leaves named
+# ops and the parts of a softmax, which it could not fuse anyway, to work in place.
+_TENSORS_TO_LOOPS = (
+    "--linalg-fuse-elementwise-ops",
+    *_run_script("decompose_softmax", "decompose_softmax"),
+    "--one-shot-bufferize=bufferize-function-boundaries"
+    " function-boundary-type-conversion=identity-layout-map",
+    *_TIDY,
+    "--buffer-deallocation-pipeline",
+    "--convert-bufferization-to-memref",
+    "--convert-linalg-to-parallel-loops",
+    *_TIDY,
 )
 
 
@@ -79,14 +99,17 @@ def compile_executable(
         toolchain.llvm_tool(name) for name in ("mlir-opt", "mlir-translate", "clang")
     )
     libraries = toolchain.llvm / "lib"
-    link = [f"-L{libraries}", f"-Wl,-rpath,{libraries}"]
+    link = [f"-L{libraries}", f"-Wl,-rpath,{libraries}", "-lm"]
     if lowering.library:
         if not (libraries / f"lib{lowering.library}.so").exists():
             raise CompileError(f"lib{lowering.library} is missing from {libraries}")
         link.append(f"-l{lowering.library}")
     optimise = ["-O3", "-march=native", "-Wno-override-module"]
 
-    lowered = run_tool([mlir_opt, *lowering.passes, *_TO_LLVM], source.read_text())
+    loops = source.read_text()
+    if "tensor<" in loops:
+        loops = run_tool([mlir_opt, *_TENSORS_TO_LOOPS], loops)
+    lowered = run_tool([mlir_opt, *lowering.passes, *_TO_LLVM], loops)
     llvm_ir = run_tool([mlir_translate, "--mlir-to-llvmir"], lowered)
     run_tool([clang, *optimise, "-x", "ir", "-", *link, "-o", str(executable)], llvm_ir)
 
