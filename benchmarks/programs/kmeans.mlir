@@ -40,7 +40,9 @@ func.func private @nearest(%points: !points, %i: index, %centres: !centres)
     %rank = arith.ori %shifted, %cluster : i32
     scf.reduce(%rank : i32) {
     ^bb0(%left: i32, %right: i32):
-      %less = arith.minsi %left, %right : i32
+      // Upstream's OpenMP lowering knows a minimum only in this form.
+      %is_left = arith.cmpi slt, %left, %right : i32
+      %less = arith.select %is_left, %left, %right : i32
       scf.reduce.return %less : i32
     }
   }

@@ -197,18 +197,21 @@ func.func private @draw_noise(%grid: !grid) {
   return
 }
 
-// Of the bits of every cell.
-func.func private @checksum_grid(%grid: !grid) -> i64 {
+// Of the pixels' bits, in row-major order.
+func.func private @checksum_pixels(%image: !grid, %side: index) -> i64 {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %zero = arith.constant 0 : i64
-  %cells = memref.collapse_shape %grid [[0, 1]] : !grid into memref<?xf32>
-  %n = memref.dim %cells, %c0 : memref<?xf32>
-  %checksum = scf.for %i = %c0 to %n step %c1 iter_args(%sum = %zero) -> i64 {
-    %cell = memref.load %cells[%i] : memref<?xf32>
-    %bits = arith.bitcast %cell : f32 to i32
+  %n = arith.muli %side, %side : index
+  %checksum = scf.for %k = %c0 to %n step %c1 iter_args(%sum = %zero) -> i64 {
+    %row = arith.divui %k, %side : index
+    %column = arith.remui %k, %side : index
+    %i = arith.addi %row, %c1 : index
+    %j = arith.addi %column, %c1 : index
+    %pixel = memref.load %image[%i, %j] : !grid
+    %bits = arith.bitcast %pixel : f32 to i32
     %value = arith.extsi %bits : i32 to i64
-    %next = func.call @add_to_checksum(%sum, %i, %value)
+    %next = func.call @add_to_checksum(%sum, %k, %value)
         : (i64, index, i64) -> i64
     scf.yield %next : i64
   }
@@ -245,7 +248,8 @@ func.func @main() {
                       %side, %steps)
         : (!grid, !grid, !grid, !grid, !grid, !grid, index, index) -> ()
     %stop = func.call @nanoseconds() : () -> i64
-    %checksum = func.call @checksum_grid(%image) : (!grid) -> i64
+    %checksum = func.call @checksum_pixels(%image, %side)
+        : (!grid, index) -> i64
     func.call @report_run(%start, %stop, %checksum) : (i64, i64, i64) -> ()
     scf.yield
   }
