@@ -1,5 +1,8 @@
 """The answers of the TPAL paper's benchmarks."""
 
+import array
+import functools
+import struct
 from collections.abc import Iterable
 
 from benchmarks.answers.driver import (
@@ -94,6 +97,53 @@ def mergesort_exponential(n: int) -> int | None:
     return checksum(sorted(map(key, range(n))))
 
 
+def kmeans(n: int, most_rounds: int) -> int | None:
+    """By regrouping the points in each round, with no running sums."""
+    clusters, features = 5, 34
+    if n * most_rounds * clusters * features > 5 * MOST_STEPS:
+        return None
+
+    def draw(count: int) -> list[list[int]]:
+        return [
+            [random_below(i * features + f, 256) for f in range(features)]
+            for i in range(count)
+        ]
+
+    def nearest(point: list[int]) -> int:
+        distances = [
+            sum((a - b) ** 2 for a, b in zip(point, centre, strict=True))
+            for centre in centres
+        ]
+        return distances.index(min(distances))
+
+    def mean(cluster: int) -> list[int]:
+        members = [points[i] for i in range(n) if labels[i] == cluster]
+        columns = zip(*members or [[0] * features], strict=True)
+        return [sum(column) // len(column) for column in columns]
+
+    # Rounds after the labels have settled change nothing.
+    points, centres = draw(n), draw(clusters)
+    for _ in range(most_rounds):
+        labels = [nearest(point) for point in points]
+        centres = [mean(cluster) for cluster in range(clusters)]
+    coordinates = (feature for centre in centres for feature in centre)
+    return (checksum(labels) + checksum(coordinates)) % WORD
+
+
+def srad(side: int, steps: int) -> int | None:
+    """With no border and no stored differences, rounding as 32-bit floats do."""
+    if 10 * side * side * steps > MOST_STEPS:
+        return None
+    image = {
+        (i, j): 1 + random_below(i * (side + 2) + j, 256) / 128
+        for i in range(1, side + 1)
+        for j in range(1, side + 1)
+    }
+    for _ in range(steps):
+        image = _diffuse(image)
+    return checksum(int.from_bytes(struct.pack(">f", each)) for each in image.values())
+
+
 def _escape_time(c_re: float, c_im: float, limit: int) -> int:
     steps, re, im = 0, 0.0, 0.0
     while re * re + im * im <= 4.0 and steps < limit:
@@ -112,3 +162,49 @@ def _spmv_with_random_columns(row_lengths: list[int]) -> int:
 
 def _row_product(row: int, columns: Iterable[int]) -> int:
     return sum(tooth(row + column) * tooth(column) for column in columns)
+
+
+def _diffuse(image: dict[tuple[int, int], float]) -> dict[tuple[int, int], float]:
+    corner = [pixel for place, pixel in image.items() if max(place) <= 128]
+    mean = sum(corner) / len(corner)
+    mean_square = sum(_f32(pixel * pixel) for pixel in corner) / len(corner)
+    speckle = _f32((mean_square - mean * mean) / (mean * mean))
+
+    def differences(i: int, j: int) -> list[float]:
+        neighbours = ((i - 1, j), (i + 1, j), (i, j - 1), (i, j + 1))
+        return [_f32(image.get(each, image[i, j]) - image[i, j]) for each in neighbours]
+
+    conductances = {
+        place: _conductance(pixel, differences(*place), speckle)
+        for place, pixel in image.items()
+    }
+
+    def smoothed(i: int, j: int) -> float:
+        gates = ((i, j), (i + 1, j), (i, j), (i, j + 1))
+        flow = _sum_f32(
+            conductances.get(gate, 0.0) * difference
+            for gate, difference in zip(gates, differences(i, j), strict=True)
+        )
+        return _f32(image[i, j] + flow / 8)
+
+    return {place: smoothed(*place) for place in image}
+
+
+def _conductance(pixel: float, differences: list[float], speckle: float) -> float:
+    if speckle == 0:
+        return 0.0
+    gradient = _f32(_sum_f32(each * each for each in differences) / _f32(pixel * pixel))
+    laplacian = _f32(_sum_f32(differences) / pixel)
+    spread = _f32(gradient / 2 - _f32(laplacian * laplacian) / 16)
+    level = _f32(1 + laplacian / 4)
+    variation = _f32(spread / _f32(level * level))
+    edginess = _f32(_f32(variation - speckle) / _f32(speckle * _f32(1 + speckle)))
+    return min(max(_f32(1 / _f32(1 + edginess)), 0.0), 1.0)
+
+
+def _f32(number: float) -> float:
+    return array.array("f", [number])[0]
+
+
+def _sum_f32(terms: Iterable[float]) -> float:
+    return functools.reduce(lambda total, term: _f32(total + _f32(term)), terms, 0.0)

@@ -26,7 +26,9 @@ def scan(counts: Array) -> np.uint64:
 
 
 @driver.serial
-def place_block(keys: Array, shift: int, starts: Array, earlier: Array, to: Array) -> None:
+def place_block(
+    keys: Array, shift: int, starts: Array, earlier: Array, to: Array
+) -> None:
     places = starts + earlier
     for i in range(keys.size):
         key = keys[i]

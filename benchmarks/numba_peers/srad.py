@@ -34,7 +34,7 @@ def measure_speckle(image: Array) -> np.float32:
 
 @driver.serial
 def conductance(
-    pixel: float, n: float, s: float, w: float, e: float, speckle: float
+    pixel: float, n: float, s: float, w: float, e: float, speckle: np.float32
 ) -> float:
     gradient = (n * n + s * s + w * w + e * e) / (pixel * pixel)
     laplacian = (n + s + w + e) / pixel

@@ -86,6 +86,26 @@ def benchmarks(scale: Scale) -> list[Benchmark]:
             paper_sizes=(4096, 100),
             nested=True,
         ),
+        # The paper gives the points and the image, but no number of rounds or steps.
+        Benchmark(
+            "kmeans",
+            "regular",
+            ("kmeans",),
+            (scale.size(100_000), 12),
+            answers.kmeans,
+            paper_sizes=(1_000_000, 12),
+            nested=True,
+        ),
+        Benchmark(
+            "srad",
+            "regular",
+            ("srad",),
+            (scale.size(1024, dimensions=2), 10),
+            answers.srad,
+            paper_sizes=(4096, 10),
+            paper_gigabytes=0.5,
+            nested=True,
+        ),
         floyd_warshall("1k", vertices=1024, steps=128),
         floyd_warshall("2k", vertices=2048, steps=24),
         Benchmark(
