@@ -55,7 +55,7 @@ def benchmarks(scale: Scale) -> list[Benchmark]:
             "strassen",
             "recursive",
             ("strassen",),
-            (_easily_halved(scale.size(768, dimensions=2.81)),),
+            (_easily_halved(scale.size(640, dimensions=2.81)),),
             answers.strassen,
             paper_sizes=(4096,),
             paper_gigabytes=1.2,

@@ -44,6 +44,7 @@ static inline double *row(Matrix matrix, int64_t i) {
 
 static inline Matrix quadrant(Matrix whole, Quadrant which) {
   int64_t half = whole.side / 2;
+  // NOLINTNEXTLINE(modernize-use-nullptr): this is C too.
   Matrix view = {NULL, row(whole, which / 2 * half) + which % 2 * half, half,
                  whole.stride};
   return view;
