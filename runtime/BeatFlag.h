@@ -21,7 +21,8 @@
 //
 // Under the other sources the flag rests at one value: ANY_POINT for test
 // beats, which count every point, and otherwise CLEAR. A tick, or a failure,
-// raises it to ANY_POINT until the next beat.
+// raises it to ANY_POINT until the next beat. A profile's imagined workers
+// raise it to LOOP_ENTRY.
 //
 //===----------------------------------------------------------------------===//
 
@@ -75,6 +76,15 @@ public:
 
   /// Undoes `raise`, and returns whether there was one.
   bool lower() { return value.exchange(TPAL_FLAG_CLEAR) != TPAL_FLAG_CLEAR; }
+
+  /// Under a periodic source, says whether the next entry of a loop beats too.
+  /// A tick that is waiting stays.
+  void setBeatsOnEntry(bool beats) {
+    uint8_t other = beats ? TPAL_FLAG_CLEAR : TPAL_FLAG_LOOP_ENTRY;
+    value.compare_exchange_strong(
+        other, beats ? TPAL_FLAG_LOOP_ENTRY : TPAL_FLAG_CLEAR,
+        std::memory_order_relaxed);
+  }
 
   /// Asks not to be asked before `time`.
   void setQuietUntil(Nanoseconds time) {

@@ -6,20 +6,28 @@ add_library(TPALRuntimeObjects OBJECT
   Counters.cpp
   Descriptor.cpp
   EntryPoints.cpp
+  EventLog.cpp
   Failure.cpp
   Heartbeat.cpp
   HostSettings.cpp
   Lifetime.cpp
   Machine.cpp
+  OutputFile.cpp
   Pacemaker.cpp
   PapiTicker.cpp
   PingThread.cpp
   Pool.cpp
+  ProfileWriter.cpp
+  Recorder.cpp
+  Recording.cpp
   Rollforward.cpp
   Settings.cpp
   Signal.cpp
+  Sources.cpp
   Stealing.cpp
+  Stopwatch.cpp
   TimerTicker.cpp
+  TraceWriter.cpp
   Worker.cpp
   )
 set_target_properties(TPALRuntimeObjects PROPERTIES

@@ -71,8 +71,8 @@ void Worker::catchUp(uint64_t newEdition) {
       pointsSinceBeat = 0;
     }
     poolSize = pool.getSize();
-    pacemaker.connect(settings, /*hasThieves=*/poolSize > 1, isPoolThread,
-                      pool.getPingThread());
+    pacemaker.connect(settings.getPacing(), /*hasThieves=*/poolSize > 1,
+                      isPoolThread, pool.getPingThread());
     edition = newEdition;
   }
 

@@ -12,19 +12,19 @@
 
 using namespace tpal;
 
-static void runShieldedRegion(tpal_task_fn body, void *closure) {
+static void runShieldedRegion(const tpal_site *site, void *closure) {
   struct Region {
-    tpal_task_fn body;
+    const tpal_site *site;
     void *closure;
-  } region{body, closure};
+  } region{site, closure};
   auto run = [](tpal_worker *, tpal_mark *, void *argument) {
-    auto [body, closure] = *static_cast<Region *>(argument);
-    Worker::getCurrent()->runRegion(body, closure, getCurrentCall());
+    auto [site, closure] = *static_cast<Region *>(argument);
+    Worker::getCurrent()->runRegion(*site, closure, getCurrentCall());
   };
   runShielded(run, &region);
 }
 
-void tpal_run(const tpal_descriptor *descriptor, tpal_task_fn body,
+void tpal_run(const tpal_descriptor *descriptor, const tpal_site *site,
               void *closure) {
   Worker *worker = Worker::getCurrent();
   if (!worker)
@@ -32,9 +32,9 @@ void tpal_run(const tpal_descriptor *descriptor, tpal_task_fn body,
   worker->obey(*descriptor);
   Call *call = getCurrentCall();
   if (call && isCalledBack())
-    runShieldedRegion(body, closure);
+    runShieldedRegion(site, closure);
   else
-    worker->runRegion(body, closure, call);
+    worker->runRegion(*site, closure, call);
 }
 
 void tpal_beat(tpal_worker *handle, tpal_mark *newest) {
@@ -63,9 +63,9 @@ void *tpal_closure_alloc(tpal_worker *worker, uint64_t size) {
   return Worker::from(worker).allocateClosure(size);
 }
 
-void tpal_fork(tpal_worker *worker, tpal_join_record *record, tpal_task_fn body,
-               void *closure) {
-  Worker::from(worker).fork(*record, body, closure);
+void tpal_fork(tpal_worker *worker, tpal_join_record *record,
+               const tpal_site *site, void *closure) {
+  Worker::from(worker).fork(*record, *site, closure);
 }
 
 void *tpal_join(tpal_worker *worker, tpal_mark *newest,

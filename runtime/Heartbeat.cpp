@@ -17,19 +17,33 @@ void Worker::beat(tpal_mark *newest) {
   if (inHandler)
     return;
   unwindIfFailed();
-  if (getFlag().isOnDemand()) {
-    takeDemandBeat(newest);
-  } else if (isBeatDue()) {
-    counters.beats.increment();
-    scope->marks.link(newest);
-    if (!tasks.isFull())
-      promoteOldest();
-  }
+  if (recorder)
+    takeRecordedBeat(newest);
+  else if (isBeatDue())
+    takeBeat(newest);
   // Lowering the flag may have overwritten a failure's alert.
   unwindIfFailed();
 }
 
+void Worker::takeRecordedBeat(tpal_mark *newest) {
+  // Reading the clock at every point would cost more than counting it does.
+  if (!hasTestBeats())
+    recorder->pause();
+  else if (settings.profilePath && !recorder->countPoint())
+    return;
+  if (isBeatDue()) {
+    recorder->openBeat();
+    takeBeat(newest);
+    while (recorder->hasIdleWorkers() && promoteOldest())
+      ;
+    recorder->close();
+  }
+  resumeRecording();
+}
+
 bool Worker::isBeatDue() {
+  if (getFlag().isOnDemand())
+    return true;
   if (!hasTestBeats())
     return pacemaker.takeTick();
   if (settings.source == BeatSource::Random)
@@ -40,10 +54,17 @@ bool Worker::isBeatDue() {
   return true;
 }
 
-void Worker::takeDemandBeat(tpal_mark *newest) {
+void Worker::takeBeat(tpal_mark *newest) {
   counters.beats.increment();
   scope->marks.link(newest);
+  if (getFlag().isOnDemand())
+    promoteOnDemand();
+  // A profile's graph must not depend on how many thieves there happen to be.
+  else if (!tasks.isFull() || settings.profilePath)
+    promoteOldest();
+}
 
+void Worker::promoteOnDemand() {
   // Each child goes on to feed half of the remaining idle workers.
   unsigned hungry = poolSize > 2 ? watch.countIdle() : 1;
   do {
@@ -71,6 +92,8 @@ bool Worker::promoteOldest() {
       scope->marks.skipOldest();
     if (outcome != TPAL_PROMOTED_NOTHING) {
       counters.promotions.increment();
+      if (recorder)
+        recorder->notePromotion();
       return true;
     }
   }

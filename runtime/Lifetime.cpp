@@ -7,6 +7,7 @@
 #include "Failure.h"
 #include "Pool.h"
 #include "Process.h"
+#include "Recording.h"
 #include "Signal.h"
 #include "Worker.h"
 #include "tpal/tpal.h"
@@ -46,6 +47,7 @@ static void resumeInParent() {
 static void restartInChild() {
   ProcessLock::afterForkInChild();
   Pool::abandon();
+  restartRecording();
   forgetErrorsOfOtherThreads();
 }
 
@@ -57,6 +59,7 @@ const char *tpal_shutdown() {
   if (!Pool::get().shutDown())
     return "the runtime cannot shut down while a kernel is running";
   uninstallSignalHandler();
+  saveRecording(/*isExiting=*/false);
   return nullptr;
 }
 
@@ -75,6 +78,9 @@ __attribute__((destructor)) static void reportAtExit() {
     std::fflush(stdout);
     printStats();
   }
+  if (std::getenv("TPAL_TRACE") || std::getenv("TPAL_PROFILE") ||
+      !Pool::getAllWorkers().empty())
+    saveRecording(/*isExiting=*/true);
   // A host that knows nothing of our errors, such as mlir-runner, must not
   // pass a failed assertion off as a success.
   if (std::optional<std::string> error = getUntakenError()) {

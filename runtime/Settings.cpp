@@ -6,6 +6,7 @@
 
 #include "Settings.h"
 
+#include "OutputFile.h"
 #include "Process.h"
 #include "Signal.h"
 #include "Ticker.h"
@@ -13,8 +14,11 @@
 
 #include <algorithm>
 #include <charconv>
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
+#include <list>
 #include <string_view>
 #include <unistd.h>
 
@@ -93,6 +97,13 @@ std::string Settings::describeSource() const {
          (known.leastArgument ? std::to_string(sourceArgument) : "");
 }
 
+Settings Settings::getPacing() const {
+  Settings pacing = *this;
+  if (imaginesWorkers())
+    parseSource("ping", pacing);
+  return pacing;
+}
+
 static bool parsePeriod(string_view text, Settings &settings) {
   double microseconds;
   if (!parseNumber(text, 0.1, 1e7, microseconds))
@@ -120,6 +131,21 @@ static bool parseSignal(string_view text, Settings &settings) {
 static bool parseStats(string_view text, Settings &settings) {
   settings.printStats = text == "1";
   return text == "0" || text == "1";
+}
+
+template <const char *Settings::*Field>
+static bool parsePath(string_view text, Settings &settings) {
+  // The file is written at exit: after the destructors, and perhaps a `chdir`.
+  static auto *paths = new std::list<std::string>;
+  std::string &path = paths->emplace_back(text);
+  if (char current[PATH_MAX]; path[0] != '/' && getcwd(current, PATH_MAX))
+    path = current + ("/" + path);
+  settings.*Field = path.c_str();
+  return true;
+}
+
+static bool parseRecordLimit(string_view text, Settings &settings) {
+  return parseNumber(text, 1U, 1048576U, settings.recordMb);
 }
 
 template <std::optional<uint32_t> Settings::*Field, uint32_t Min, uint32_t Max>
@@ -154,6 +180,16 @@ static std::string checkSignal(const Settings &settings) {
          " is in use until tpal_shutdown";
 }
 
+template <const char *Settings::*Field>
+static std::string checkPath(const Settings &settings) {
+  if (settings.tracePath && settings.profilePath &&
+      string_view(settings.tracePath) == settings.profilePath)
+    return "so is TPAL_TRACE";
+  int error = OutputFile::check(settings.*Field);
+  return error ? std::string("that cannot be written: ") + std::strerror(error)
+               : "";
+}
+
 namespace {
 struct Variable {
   const char *name;
@@ -173,6 +209,11 @@ static constexpr Variable kVariables[] = {
     {"TPAL_SIGNAL", "a real-time signal: its number, RTMIN+N or RTMAX-N",
      parseSignal, checkSignal},
     {"TPAL_STATS", "0 or 1", parseStats},
+    {"TPAL_TRACE", "a file", parsePath<&Settings::tracePath>,
+     checkPath<&Settings::tracePath>},
+    {"TPAL_PROFILE", "a file", parsePath<&Settings::profilePath>,
+     checkPath<&Settings::profilePath>},
+    {"TPAL_RECORD_MB", "a whole number from 1 to 1048576", parseRecordLimit},
     {"TPAL_CLOSURE_BYTES", "a whole number from 0 to 65536",
      parseOverride<&Settings::closureBytes, 0, TPAL_MAX_CLOSURE_BYTES>},
     {"TPAL_DEQUE_CAPACITY", "a whole number from 1 to 4096",

@@ -48,11 +48,25 @@ struct Settings {
   bool isPeriodChosen = false;
   int signal = 0;
   bool printStats = false;
+  /// Absolute, or null. These three never change.
+  const char *tracePath = nullptr, *profilePath = nullptr;
+  uint32_t recordMb = 256;
   /// These override the fields of every module's `tpal_descriptor`.
   std::optional<uint32_t> closureBytes, dequeCapacity, dequePolicy, taskPool,
       stackKb;
   /// False if any variable was refused.
   bool valid = true;
+
+  bool isRecording() const { return tracePath || profilePath; }
+
+  /// Under `demand`, a profile beats for workers that it imagines, and by
+  /// pings. See Recorder.h.
+  bool imaginesWorkers() const {
+    return profilePath && source == BeatSource::Demand;
+  }
+
+  /// Returns the settings for a worker's pacemaker.
+  Settings getPacing() const;
 
   /// Returns the source as TPAL_HEARTBEAT spells it.
   std::string describeSource() const;

@@ -67,6 +67,8 @@ Task *Worker::findWork(const Task *awaited, Nanoseconds patience) {
 void Worker::waitFor(Task &task) {
   bool hadLatentWork = getFlag().get() != TPAL_FLAG_LOOP_ENTRY;
   getFlag().set(TPAL_FLAG_LOOP_ENTRY);
+  if (recorder)
+    recorder->openWait(task);
   Nanoseconds start = now();
 
   Nanoseconds patience = kWatchTime;
@@ -81,6 +83,8 @@ void Worker::waitFor(Task &task) {
   }
 
   credits.exclude(now() - start);
+  if (recorder)
+    recorder->close();
   if (hadLatentWork)
     inviteRequests();
 }

@@ -59,7 +59,7 @@ struct alignas(16) Task {
     return task == &ancestor;
   }
 
-  tpal_task_fn body = nullptr;
+  const tpal_site *site = nullptr;
   /// The stolen task under which this one was forked, and the number of those.
   Atomic<Task *> parent{nullptr};
   Atomic<uint32_t> depth{0};
@@ -75,6 +75,9 @@ struct alignas(16) Task {
   uint32_t position = 0;
   Atomic<State> state{State::Done};
   uint8_t sizeClass = 0;
+  /// The `Recorder`'s: its share of the imagined workers, and its name.
+  uint16_t share = 0;
+  uint64_t number = 0;
 };
 
 /// One worker's spare tasks, in power-of-two sizes. Memory is never returned,

@@ -14,9 +14,15 @@
 
 using namespace tpal;
 
+static std::unique_ptr<Recorder> createRecorder(unsigned index) {
+  Settings settings = Settings::get();
+  return settings.isRecording() ? std::make_unique<Recorder>(index, settings)
+                                : nullptr;
+}
+
 Worker::Worker(Pool &pool, unsigned index)
     : pool(pool), watch(pool.getWatch()), index(index),
-      credits(Credits::kCap, now()) {}
+      recorder(createRecorder(index)), credits(Credits::kCap, now()) {}
 
 void Worker::bindToThisThread(bool isOfPool) {
   current = this;
@@ -31,7 +37,9 @@ bool Worker::isWaitingForCredit() const {
          watch.hasWatcher();
 }
 
-void Worker::runRegion(tpal_task_fn body, void *closure, Call *call) {
+void Worker::runRegion(const tpal_site &site, void *closure, Call *call) {
+  if (recorder)
+    recorder->openRegion(site, settings.imaginesWorkers());
   bool isOutermost = !scope;
   if (isOutermost && pacemaker.isPeriodic())
     pacemaker.catchUpOnTicks();
@@ -44,8 +52,21 @@ void Worker::runRegion(tpal_task_fn body, void *closure, Call *call) {
   if (isOutermost && isWaitingForCredit())
     inviteRequests();
   unwindIfFailed();
-  body(asHandle(), region.marks.getRoot(), closure);
+  if (recorder)
+    resumeRecording();
+  site.body(asHandle(), region.marks.getRoot(), closure);
   leaveScope(region.outer, before);
+  if (recorder) {
+    recorder->close();
+    if (scope)
+      resumeRecording();
+  }
+}
+
+void Worker::resumeRecording() {
+  if (settings.imaginesWorkers() && pacemaker.isPeriodic())
+    getFlag().setBeatsOnEntry(recorder->hasIdleWorkers());
+  recorder->resume();
 }
 
 void Worker::leaveScope(Scope *outer, Place place) {
@@ -62,9 +83,10 @@ void Worker::leaveScope(Scope *outer, Place place) {
   }
 }
 
-void Worker::fork(tpal_join_record &record, tpal_task_fn body, void *closure) {
+void Worker::fork(tpal_join_record &record, const tpal_site &site,
+                  void *closure) {
   Task &task = *Task::fromClosure(closure);
-  task.body = body;
+  task.site = &site;
   task.credits = credits.withdrawHalf();
   task.call = scope->call;
   fegetmode(&task.floatModes);
@@ -72,12 +94,16 @@ void Worker::fork(tpal_join_record &record, tpal_task_fn body, void *closure) {
   record = reinterpret_cast<tpal_join_record>(&task);
   if (task.call)
     unjoined.push_back(&task);
+  if (recorder)
+    recorder->noteFork(task);
   if (tasks.fork(task))
     watch.ensureWatcher();
 }
 
 void *Worker::join(tpal_mark *newest, tpal_join_record &record) {
   Task &task = *reinterpret_cast<Task *>(record);
+  if (recorder)
+    recorder->pause();
   finish(task, newest);
   record = reinterpret_cast<tpal_join_record>(task.next);
   if (task.call)
@@ -85,17 +111,28 @@ void *Worker::join(tpal_mark *newest, tpal_join_record &record) {
                    1);
   store.recycle(&task);
   unwindIfFailed();
+  if (recorder)
+    resumeRecording();
   return task.getClosure();
 }
 
 void Worker::finish(Task &task, tpal_mark *newest) {
   auto run = [&](Task &own) {
     credits.deposit(std::exchange(own.credits, 0));
-    if (!hasFailed(own.call))
-      own.body(asHandle(), newest, own.getClosure());
+    if (hasFailed(own.call))
+      return;
+    if (recorder) {
+      recorder->openTask(own, /*isStolen=*/false);
+      resumeRecording();
+    }
+    own.site->body(asHandle(), newest, own.getClosure());
+    if (recorder)
+      recorder->closeTask(own);
   };
   tasks.join(task, run, [&] { waitFor(task); });
   credits.deposit(task.credits);
+  if (recorder)
+    recorder->noteJoin(task);
 }
 
 Nanoseconds Worker::runStolen(Task &task) {
@@ -131,8 +168,14 @@ void Worker::runInOwnScope(Task &task) {
   else
     inviteRequests();
 
-  runUnlessFailed(task.call, task.body, asHandle(), stolen.marks.getRoot(),
-                  task.getClosure());
+  if (recorder) {
+    recorder->openTask(task, /*isStolen=*/true);
+    resumeRecording();
+  }
+  runUnlessFailed(task.call, task.site->body, asHandle(),
+                  stolen.marks.getRoot(), task.getClosure());
+  if (recorder)
+    recorder->closeTask(task);
 
   pacemaker.moveTo(before);
   getFlag().set(TPAL_FLAG_LOOP_ENTRY);
@@ -163,4 +206,6 @@ void Worker::abandonSince(Checkpoint checkpoint) {
     leaveScope(checkpoint.scope, checkpoint.place);
   else
     pacemaker.moveTo(checkpoint.place);
+  if (recorder)
+    recorder->abandonTo(checkpoint.recordedDepth);
 }

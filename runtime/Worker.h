@@ -14,10 +14,12 @@
 #include "Pacemaker.h"
 #include "Process.h"
 #include "Random.h"
+#include "Recorder.h"
 #include "Settings.h"
 #include "TaskQueue.h"
 #include "Watch.h"
 
+#include <memory>
 #include <vector>
 
 namespace tpal {
@@ -49,11 +51,11 @@ public:
 
   // What generated code calls; see tpal/abi.h.
 
-  void runRegion(tpal_task_fn body, void *closure, Call *call);
+  void runRegion(const tpal_site &site, void *closure, Call *call);
   void *allocateClosure(size_t size) {
     return store.allocate(size)->getClosure();
   }
-  void fork(tpal_join_record &record, tpal_task_fn body, void *closure);
+  void fork(tpal_join_record &record, const tpal_site &site, void *closure);
   void *join(tpal_mark *newest, tpal_join_record &record);
   void beat(tpal_mark *newest);
 
@@ -98,9 +100,11 @@ public:
     Scope *scope = nullptr;
     size_t numUnjoined = 0;
     Place place = Place::Outside;
+    size_t recordedDepth = 0;
   };
   Checkpoint getCheckpoint() const {
-    return {scope, unjoined.size(), pacemaker.getPlace()};
+    return {scope, unjoined.size(), pacemaker.getPlace(),
+            recorder ? recorder->getDepth() : 0};
   }
 
   /// Joins the tasks forked since `checkpoint`, without starting any, and
@@ -108,6 +112,8 @@ public:
   void abandonSince(Checkpoint checkpoint);
 
   Counters &getCounters() { return counters; }
+  /// Null unless there is a trace or a profile.
+  const Recorder *getRecorder() const { return recorder.get(); }
   Pacemaker &getPacemaker() { return pacemaker; }
 
 private:
@@ -128,6 +134,8 @@ private:
   Nanoseconds runStolen(Task &task);
   void runInOwnScope(Task &task);
   void unwindIfFailed();
+  /// Tells the recorder that the program's code is about to run.
+  void resumeRecording();
 
   // Descriptor.cpp: following the modules' demands, and the settings.
   void adopt(const tpal_descriptor &descriptor);
@@ -139,7 +147,9 @@ private:
 
   // Heartbeat.cpp: promoting, and asking others to.
   bool promoteOldest();
-  void takeDemandBeat(tpal_mark *newest);
+  void promoteOnDemand();
+  void takeBeat(tpal_mark *newest);
+  void takeRecordedBeat(tpal_mark *newest);
   bool isBeatDue();
   void requestBeat(Worker &victim, const Task *awaited, Nanoseconds time);
 
@@ -160,6 +170,7 @@ private:
   bool isPoolThread = false;
   const unsigned index;
   Scope *scope = nullptr;
+  const std::unique_ptr<Recorder> recorder;
   Credits credits;
 
   /// A hand-written handler may itself reach a promotion point.

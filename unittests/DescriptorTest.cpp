@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Loop.h"
 #include "Worker.h"
 
 #include "gtest/gtest.h"
@@ -66,13 +67,14 @@ public:
 
   static void runRegion(const tpal_descriptor &descriptor, Body body) {
     Body *closure = &body;
-    tpal_run(&descriptor, runTask, static_cast<void *>(&closure));
+    tpal_run(&descriptor, test::getSite<runTask>(),
+             static_cast<void *>(&closure));
   }
 
   void fork(Body &body, size_t closureSize = sizeof(Body *)) {
     void *closure = tpal_closure_alloc(worker, closureSize);
     *static_cast<Body **>(closure) = &body;
-    tpal_fork(worker, &record, runTask, closure);
+    tpal_fork(worker, &record, test::getSite<runTask>(), closure);
   }
 
   void join() {

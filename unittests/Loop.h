@@ -36,8 +36,15 @@ constexpr tpal_descriptor kDescriptor = {
 
 inline void runLoop(tpal_worker *worker, tpal_mark *older, void *closure);
 
+/// Returns a site for `Body`.
+template <tpal_task_fn Body>
+const tpal_site *getSite() {
+  static constexpr tpal_site kSite = {Body, "test", __FILE__, __LINE__, 1, 0};
+  return &kSite;
+}
+
 inline void forkLoop(tpal_worker *worker, tpal_join_record *record, Loop loop) {
-  tpal_fork(worker, record, runLoop,
+  tpal_fork(worker, record, getSite<runLoop>(),
             new (tpal_closure_alloc(worker, sizeof(Loop))) Loop(loop));
 }
 
@@ -94,7 +101,7 @@ inline void runLoop(tpal_worker *worker, tpal_mark *older, void *closure) {
 
 /// Runs `loop` as a region.
 inline uint64_t sum(Loop loop) {
-  tpal_run(&kDescriptor, runLoop, &loop);
+  tpal_run(&kDescriptor, getSite<runLoop>(), &loop);
   return loop.sum;
 }
 

@@ -76,7 +76,8 @@ TEST_F(Scheduler, AWorkerThatStallsInABeatIsAskedAgain) {
     joinLoops(worker, older, mark.record);
   };
   // A new caller has credits.
-  std::thread([&] { tpal_run(&kDescriptor, region, nullptr); }).join();
+  tpal_site site{region, "", "", 0, 0, 0};
+  std::thread([&] { tpal_run(&kDescriptor, &site, nullptr); }).join();
 }
 
 TEST_F(Scheduler, AFullDequeCostsOnlyParallelism) {
@@ -94,7 +95,8 @@ TEST_F(Scheduler, AFullDequeCostsOnlyParallelism) {
     *static_cast<uint64_t *>(total) = joinLoops(worker, mark, record);
   };
   uint64_t total = 0;
-  tpal_run(&kDescriptor, forkMany, &total);
+  tpal_site site{forkMany, "", "", 0, 0, 0};
+  tpal_run(&kDescriptor, &site, &total);
   EXPECT_EQ(total, kTasks * (kTasks - 1) / 2);
 }
 
@@ -142,17 +144,17 @@ TEST_F(Scheduler, AJoinRepeatsAnAlertThatWasMissed) {
       EXPECT_TRUE(eventually(isAlerted));
     }
   };
-  static tpal_task_fn child = missAlert;
+  static tpal_site child{missAlert, "", "", 0, 0, 0};
   auto forkAndFail = [](tpal_worker *worker, tpal_mark *, void *) {
     tpal_join_record record = nullptr;
-    tpal_fork(worker, &record, child, tpal_closure_alloc(worker, 0));
+    tpal_fork(worker, &record, &child, tpal_closure_alloc(worker, 0));
     eventually([] { return started.load(); });
     tpal_fail("parent");
   };
-  static tpal_task_fn region = forkAndFail;
+  static tpal_site region{forkAndFail, "", "", 0, 0, 0};
   started = false;
   tpal_try([](tpal_worker *, tpal_mark *,
-              void *) { tpal_run(&kDescriptor, region, nullptr); },
+              void *) { tpal_run(&kDescriptor, &region, nullptr); },
            nullptr);
   EXPECT_STREQ(tpal_take_error(), "parent");
 }
@@ -177,7 +179,7 @@ TEST_F(Scheduler, RefusesAnotherABIVersion) {
   auto runNewer = [](tpal_worker *, tpal_mark *, void *) {
     tpal_descriptor newer = kDescriptor;
     ++newer.abi_version;
-    tpal_run(&newer, runLoop, nullptr);
+    tpal_run(&newer, getSite<runLoop>(), nullptr);
   };
   tpal_try(runNewer, nullptr);
   EXPECT_STREQ(

@@ -7,6 +7,7 @@ add_tpal_library(TPALToLLVM
   MemRefUses.cpp
   RuntimeABI.cpp
   ScopeAllocas.cpp
+  Sites.cpp
   TaskContext.cpp
   TPALToLLVM.cpp
 

@@ -445,10 +445,10 @@ void FunctionLowering::lower(ForkOp fork) {
                          {worker, frame.createSize(builder, loc, worker)});
   frame.createStore(builder, loc, closure, callee.getNumResults(),
                     fork.getCalleeOperands());
-  Value body =
-      runtime.createAddressOf(builder, loc, functions.getTaskThunk(callee));
+  Value site =
+      runtime.createSite(builder, loc, functions.getTaskThunk(callee), callee);
   runtime.createCall(builder, loc, RuntimeFunction::Fork,
-                     {worker, fork->getOperand(0), body, closure});
+                     {worker, fork->getOperand(0), site, closure});
   fork.erase();
 }
 

@@ -211,18 +211,21 @@ func::FuncOp RuntimeABI::createTaskThunk(func::FuncOp callee,
 void RuntimeABI::replaceBodyWithEntry(func::FuncOp function,
                                       RuntimeFunction entry,
                                       func::FuncOp thunk) {
-  function.eraseBody();
+  OwningOpRef<func::FuncOp> original = function.cloneWithoutRegions();
+  original->getBody().takeBody(function.getBody());
   auto builder = OpBuilder::atBlockEnd(function.addEntryBlock());
   Location loc = function.getLoc();
   Frame frame = getClosureFrame(function);
   Value closure = frame.createAlloca(builder, loc);
 
   SmallVector<Value> operands;
-  if (entry == RuntimeFunction::Try)
+  if (entry == RuntimeFunction::Try) {
     frame.createClear(builder, loc, closure);
-  else
-    operands.push_back(descriptor.createAddress(builder, loc, symbols));
-  operands.append({createAddressOf(builder, loc, thunk), closure});
+    operands = {createAddressOf(builder, loc, thunk), closure};
+  } else {
+    operands = {descriptor.createAddress(builder, loc, symbols),
+                createSite(builder, loc, thunk, *original), closure};
+  }
   frame.createStore(builder, loc, closure, function.getNumResults(),
                     function.getArguments());
   createCall(builder, loc, entry, operands);

@@ -13,6 +13,7 @@
 
 #include "Descriptor.h"
 #include "Frame.h"
+#include "Sites.h"
 
 namespace mlir::tpal {
 
@@ -106,6 +107,11 @@ public:
 
   Value createAddressOf(OpBuilder &builder, Location loc,
                         func::FuncOp function);
+  /// Returns the `tpal_site` of `callee`'s task thunk.
+  Value createSite(OpBuilder &builder, Location loc, func::FuncOp thunk,
+                   func::FuncOp callee) {
+    return sites.createAddress(builder, loc, thunk, callee);
+  }
   Value createString(OpBuilder &builder, Location loc, StringRef text);
 
   /// Builds a poll, for code outside any task, that leaves a call which has
@@ -122,6 +128,7 @@ private:
   LLVMTypeConverter converter;
   Type pointerType;
   DescriptorLowering descriptor{module};
+  SiteLowering sites{symbols};
   bool clashed = false;
   LLVM::GlobalOp failingCalls;
   DenseMap<RuntimeFunction, LLVM::LLVMFuncOp> declarations;

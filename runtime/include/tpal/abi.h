@@ -77,6 +77,17 @@ typedef struct tpal_mark {
 typedef void (*tpal_task_fn)(tpal_worker *worker, tpal_mark *newest,
                              void *closure);
 
+/// A region's or a task's code, and the construct that it was made from. Only
+/// traces and profiles read more than the first field.
+typedef struct tpal_site {
+  tpal_task_fn body;
+  /// Neither is null, but the file's name is empty if it is unknown.
+  const char *function, *file;
+  uint32_t line, column;
+  /// 1 if the code starts by entering a loop, of which a task is a part.
+  uint32_t is_loop;
+} tpal_site;
+
 /// Which of a worker's tasks a thief takes first.
 enum tpal_deque_policy { TPAL_DEQUE_NEWEST = 0, TPAL_DEQUE_OLDEST = 1 };
 
@@ -102,8 +113,8 @@ typedef struct tpal_descriptor {
   uint32_t full_stacks;
 } tpal_descriptor;
 
-/// Runs `body` on the calling thread as the root of a new chain of marks.
-void tpal_run(const tpal_descriptor *descriptor, tpal_task_fn body,
+/// Runs `site` on the calling thread as the root of a new chain of marks.
+void tpal_run(const tpal_descriptor *descriptor, const tpal_site *site,
               void *closure);
 
 /// Takes a heartbeat, if one is due. It may be called spuriously. Of the
@@ -115,8 +126,8 @@ void tpal_sync_signals(tpal_worker *worker);
 /// Returns a closure of `size` bytes, aligned to 8, for the next `tpal_fork`.
 void *tpal_closure_alloc(tpal_worker *worker, uint64_t size);
 
-void tpal_fork(tpal_worker *worker, tpal_join_record *record, tpal_task_fn body,
-               void *closure);
+void tpal_fork(tpal_worker *worker, tpal_join_record *record,
+               const tpal_site *site, void *closure);
 
 /// Finishes the newest task of a non-empty record and removes it. Returns its
 /// closure, which stays readable until this worker's next fork.

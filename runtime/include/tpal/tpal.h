@@ -69,7 +69,7 @@ int tpal_interrupt(const char *message);
 
 /// Ends the runtime's threads, waits for them, and gives back its timers and
 /// its signal. The next kernel starts them again. No kernel may run meanwhile;
-/// it is refused if it finds one.
+/// it is refused if it finds one. It also writes any trace or profile so far.
 const char *tpal_shutdown(void);
 
 #pragma GCC visibility pop

@@ -46,7 +46,7 @@ func.func private @keep(index, index) -> index
 // CHECK:     llvm.load volatile %[[END]]
 
 // CHECK-LABEL: func @loop(%arg0: index, %arg1: index)
-// CHECK:   constant @loop.thunk
+// CHECK:   addressof @loop.thunk.site
 // CHECK:   llvm.call @tpal_run
 func.func @loop(%begin: index, %end: index) {
   tpal.loop (%i) = %begin to %end handler @keep() {
