@@ -5,7 +5,7 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 add_custom_target(check-tpal
   COMMAND ${TPAL_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
-  DEPENDS tpal-compile tpal-opt tpal-run tpal-tune TPALPlugin
+  DEPENDS tpal-compile tpal-opt tpal-profile tpal-run tpal-tune TPALPlugin
     TPALUnitTests TPALDocs
   USES_TERMINAL
   )

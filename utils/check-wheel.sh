@@ -31,6 +31,7 @@ tpal-opt examples/collatz.mlir --tpal-pipeline -o lowered.mlir 2>/dev/null
 expect 350 tpal-run lowered.mlir
 tpal-compile examples/collatz.mlir -o collatz
 expect 350 ./collatz
+tpal-profile --help >/dev/null
 tpal-tune --help >/dev/null 2>&1
 tpal-compile examples/embedding/histogram.mlir --emit=shared -o histogram.so
 

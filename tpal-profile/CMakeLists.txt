@@ -1,0 +1,10 @@
+add_tpal_tool(tpal-profile
+  CostGraph.cpp
+  Replay.cpp
+  Report.cpp
+  Summary.cpp
+  tpal-profile.cpp
+
+  LINK_LIBS
+  TPALDriver
+  )

@@ -1,0 +1,23 @@
+//===- Report.h - Printing a summary ----------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_PROFILE_REPORT_H
+#define TPAL_PROFILE_REPORT_H
+
+#include "CostGraph.h"
+#include "Replay.h"
+
+namespace mlir::tpal {
+
+/// Tables, for people.
+std::string formatTables(const CostGraph &graph, Weights weights);
+
+/// The same figures, unrounded.
+std::string formatJSON(const CostGraph &graph, Weights weights);
+
+} // namespace mlir::tpal
+
+#endif // TPAL_PROFILE_REPORT_H
