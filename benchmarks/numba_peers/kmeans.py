@@ -8,18 +8,8 @@ from benchmarks.numba_peers.driver import Array, prange, random_below
 
 _CLUSTERS, _FEATURES = 5, 34
 
-
-# Each cast keeps Numba from widening, which would halve the vectors.
-@driver.serial
-def nearest(points: Array, i: int, centres: Array) -> int:
-    best = np.int32(2**31 - 1)
-    for c in range(_CLUSTERS):
-        distance = np.int32(0)
-        for f in range(_FEATURES):
-            gap = np.int32(points[i, f] - centres[c, f])
-            distance = np.int32(distance + gap * gap)
-        best = min(best, np.int32(distance << 3 | c))
-    return int(best & 7)
+# LLVM unrolls the loops over features, and then only this vectorises them.
+setattr(numba.config, "SLP_VECTORIZE", 1)  # noqa: B010
 
 
 @driver.serial
@@ -28,7 +18,15 @@ def assign(points: Array, centres: Array, labels: Array, tally: Array) -> int:
     own = np.zeros((_CLUSTERS, _FEATURES + 1), np.int32)
     changes = 0
     for i in range(len(points)):
-        label = nearest(points, i, centres)
+        # Each cast keeps Numba from widening, which would halve the vectors.
+        best = np.int32(2**31 - 1)
+        for c in range(_CLUSTERS):
+            distance = np.int32(0)
+            for f in range(_FEATURES):
+                gap = np.int32(points[i, f] - centres[c, f])
+                distance = np.int32(distance + gap * gap)
+            best = min(best, np.int32(distance << 3 | c))
+        label = best & 7
         changes += label != labels[i]
         labels[i] = label
         for f in range(_FEATURES):
