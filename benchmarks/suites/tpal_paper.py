@@ -107,7 +107,7 @@ def benchmarks(scale: Scale) -> list[Benchmark]:
             nested=True,
         ),
         floyd_warshall("1k", vertices=1024, steps=128),
-        floyd_warshall("2k", vertices=2048, steps=24),
+        floyd_warshall("2k", vertices=2048, steps=16),
         Benchmark(
             "knapsack",
             "recursive",
