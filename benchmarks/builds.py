@@ -106,8 +106,13 @@ class Numba:
         # Numba would not notice a change to a function in another file.
         sources = (_NUMBA / f"{benchmark.program}.py", _NUMBA / "driver.py")
         kept = cache.path(tools, f"{benchmark.program}-numba", sources)
-        # An idle pool of BLAS threads would spin beside Numba's.
-        variables = f"NUMBA_CACHE_DIR={kept}", "OPENBLAS_NUM_THREADS=1"
+        variables = (
+            f"NUMBA_CACHE_DIR={kept}",
+            # On its first choice, TBB, a long run of short regions takes minutes.
+            "NUMBA_THREADING_LAYER_PRIORITY=omp tbb workqueue",
+            # An idle pool of BLAS threads would spin beside Numba's.
+            "OPENBLAS_NUM_THREADS=1",
+        )
         module = f"benchmarks.numba_peers.{benchmark.program}"
         environment = ("env", f"PYTHONPATH={ROOT}", *variables)
         return (*environment, python, "-m", module, *benchmark.variant)

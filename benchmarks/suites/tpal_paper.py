@@ -114,7 +114,7 @@ def benchmarks(scale: Scale) -> list[Benchmark]:
             ("knapsack",),
             (items,),
             answers.knapsack,
-            paper_sizes=(36,),
+            paper_sizes=(37,),
             tunes_loops=False,
             cutoffs=(4, 8, 12, 16),
             upstream=False,
