@@ -5,10 +5,12 @@ add_tpal_library(TPALLinalgToTPAL
   CheckLimits.cpp
   CheckSteps.cpp
   Checks.cpp
+  Contraction.cpp
   DecomposeOps.cpp
   DropTransformScripts.cpp
   FreeBuffers.cpp
   FuseElementwise.cpp
+  FuseRows.cpp
   InputPipeline.cpp
   LinalgToParallel.cpp
   LoopPlan.cpp
@@ -19,8 +21,11 @@ add_tpal_library(TPALLinalgToTPAL
   Selection.cpp
   SharedWrites.cpp
   Sparsify.cpp
+  SplitDynamicDims.cpp
   StructureControlFlow.cpp
+  TileContractions.cpp
   Utils.cpp
+  VectorizeTiles.cpp
 
   LINK_LIBS
   TPALAnalysis

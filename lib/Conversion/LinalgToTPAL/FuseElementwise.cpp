@@ -68,16 +68,9 @@ static bool isOnlyReader(OpOperand &operand, GenericOp producer) {
          });
 }
 
-/// A tensor may be a view of a memref, which the program is free to overwrite
-/// or deallocate once the producer has run.
 static bool hasEffectsBetween(Operation *producer, Operation *consumer) {
-  auto between = llvm::make_range(std::next(producer->getIterator()),
-                                  consumer->getIterator());
-  return llvm::any_of(between, [](Operation &op) {
-    auto structured = dyn_cast<linalg::LinalgOp>(op);
-    return structured ? !structured.hasPureTensorSemantics()
-                      : !isMemoryEffectFree(&op);
-  });
+  return std::any_of(std::next(producer->getIterator()),
+                     consumer->getIterator(), mayChangeTensors);
 }
 
 namespace {

@@ -22,6 +22,7 @@ void tpal::buildInputPipeline(OpPassManager &pm) {
   pm.addPass(createLowerAffinePass());
   pm.addPass(createDecomposeOpsPass());
   pm.addPass(createFuseElementwisePass());
+  pm.addPass(createFuseRowsPass());
   pm.addPass(createStructureControlFlowPass());
 
   // Nothing between these may merge or move tensors, or the copies would no
@@ -38,12 +39,15 @@ void tpal::buildInputPipeline(OpPassManager &pm) {
   // A tile that was updated in place is now copied onto itself; that folds.
   pm.addPass(createCSEPass());
   pm.addPass(createCanonicalizePass());
+  pm.addPass(createTileContractionsPass());
+  pm.addPass(createVectorizeTilesPass());
   pm.addPass(createLinalgToParallelPass());
   pm.addPass(createLowerVectorsPass());
 
   // Views are expanded rather than folded into their accesses, which would put
   // a division in every access through a memref.collapse_shape.
   pm.addPass(memref::createExpandReallocPass());
+  pm.addPass(createSplitDynamicDimsPass());
   pm.addPass(memref::createExpandStridedMetadataPass());
   pm.addPass(createLowerAffinePass());
   pm.addPass(createCanonicalizePass());

@@ -108,7 +108,6 @@ private:
   scf::ParallelOp createParallel(ArrayRef<unsigned> dims, ValueRange inits);
   void buildParallel(ArrayRef<unsigned> dims, BodyFn buildBody);
   void buildSerial(ArrayRef<unsigned> dims, BodyFn buildBody);
-  void buildIf(Value condition, BodyFn buildThen, BodyFn buildElse);
 
   SmallVector<Value> getIndices(OpOperand &operand);
   Value load(OpOperand &operand);
@@ -177,33 +176,8 @@ void NestBuilder::buildSerial(ArrayRef<unsigned> dims, BodyFn buildBody) {
   buildBody();
 }
 
-void NestBuilder::buildIf(Value condition, BodyFn buildThen, BodyFn buildElse) {
-  if (std::optional<int64_t> known = getConstantIntValue(condition))
-    return *known ? buildThen() : buildElse();
-  OpBuilder::InsertionGuard guard(builder);
-  auto branch = scf::IfOp::create(builder, condition, /*withElseRegion=*/true);
-  builder.setInsertionPointToStart(branch.thenBlock());
-  buildThen();
-  builder.setInsertionPointToStart(branch.elseBlock());
-  buildElse();
-}
-
 SmallVector<Value> NestBuilder::getIndices(OpOperand &operand) {
-  SmallVector<Value> indices;
-  for (AffineExpr index : op.getMatchingIndexingMap(&operand).getResults()) {
-    // Only the dimensions that the index uses need to have a loop yet.
-    SmallVector<OpFoldResult> operands(position.size(),
-                                       builder.getIndexAttr(0));
-    for (auto [dim, variable] : llvm::enumerate(position))
-      if (index.isFunctionOfDim(dim))
-        operands[dim] = variable;
-    indices.push_back(getValueOrCreateConstantIndexOp(
-        builder, op.getLoc(),
-        affine::makeComposedFoldedAffineApply(
-            builder, op.getLoc(), AffineMap::get(position.size(), 0, index),
-            operands)));
-  }
-  return indices;
+  return createIndices(builder, op.getMatchingIndexingMap(&operand), position);
 }
 
 Value NestBuilder::load(OpOperand &operand) {
@@ -243,12 +217,8 @@ void NestBuilder::buildIteration() {
 }
 
 void NestBuilder::remarkOrdered(const Twine &reason) {
-  if (plan.ordered.empty())
-    return;
-  InFlightDiagnostic remark = remarkSerial(op.getLoc());
-  remark << (plan.ordered.size() == 1 ? "dimension d" : "dimensions d");
-  llvm::interleave(plan.ordered, remark, ", d");
-  remark << ": " << reason;
+  if (!plan.ordered.empty())
+    remarkSerial(op.getLoc(), plan.ordered) << reason;
 }
 
 void NestBuilder::buildTiled(unsigned dim, Value numResults) {
@@ -373,7 +343,8 @@ void NestBuilder::buildReduction() {
         store(value, output);
   };
   buildIf(
-      sawNaN, [&] { buildSerial(plan.ordered, [&] { buildIteration(); }); },
+      builder, sawNaN,
+      [&] { buildSerial(plan.ordered, [&] { buildIteration(); }); },
       storeResults);
 }
 
@@ -407,7 +378,7 @@ void NestBuilder::build() {
                   " goes innermost, to keep memory order");
     buildTiled(innermost, numResults);
   };
-  buildIf(isWide, buildWide, buildUntiled);
+  buildIf(builder, isWide, buildWide, buildUntiled);
 }
 
 namespace {

@@ -7,7 +7,11 @@
 #include "Utils.h"
 
 #include "TPAL/Dialect/TPALOps.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SparseTensor/IR/SparseTensor.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
@@ -36,6 +40,12 @@ bool tpal::usesSparseTensors(Operation *root) {
   return usesType(root, [](Type type) {
     return sparse_tensor::getSparseTensorEncoding(type) != nullptr;
   });
+}
+
+bool tpal::mayChangeTensors(Operation &op) {
+  auto structured = dyn_cast<linalg::LinalgOp>(op);
+  return structured ? !structured.hasPureTensorSemantics()
+                    : !isMemoryEffectFree(&op);
 }
 
 Value tpal::getViewedBuffer(Value memref) {
@@ -112,4 +122,44 @@ Operation *tpal::findOrderedEffect(Region &region,
 
 InFlightDiagnostic tpal::remarkSerial(Location loc) {
   return emitRemark(loc, "loop stays serial: ");
+}
+
+InFlightDiagnostic tpal::remarkSerial(Location loc, ArrayRef<unsigned> dims) {
+  InFlightDiagnostic remark = remarkSerial(loc);
+  remark << (dims.size() == 1 ? "dimension d" : "dimensions d");
+  llvm::interleave(dims, remark, ", d");
+  remark << ": ";
+  return remark;
+}
+
+SmallVector<Value> tpal::createIndices(ImplicitLocOpBuilder &builder,
+                                       AffineMap map,
+                                       ArrayRef<Value> position) {
+  SmallVector<Value> indices;
+  for (AffineExpr index : map.getResults()) {
+    SmallVector<OpFoldResult> operands(position.size(),
+                                       builder.getIndexAttr(0));
+    for (auto [dim, variable] : llvm::enumerate(position))
+      if (index.isFunctionOfDim(dim))
+        operands[dim] = variable;
+    indices.push_back(getValueOrCreateConstantIndexOp(
+        builder, builder.getLoc(),
+        affine::makeComposedFoldedAffineApply(
+            builder, builder.getLoc(),
+            AffineMap::get(position.size(), 0, index), operands)));
+  }
+  return indices;
+}
+
+void tpal::buildIf(ImplicitLocOpBuilder &builder, Value condition,
+                   function_ref<void()> buildThen,
+                   function_ref<void()> buildElse) {
+  if (std::optional<int64_t> known = getConstantIntValue(condition))
+    return *known ? buildThen() : buildElse();
+  OpBuilder::InsertionGuard guard(builder);
+  auto branch = scf::IfOp::create(builder, condition, /*withElseRegion=*/true);
+  builder.setInsertionPointToStart(branch.thenBlock());
+  buildThen();
+  builder.setInsertionPointToStart(branch.elseBlock());
+  buildElse();
 }
