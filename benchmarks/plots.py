@@ -5,6 +5,7 @@ The same results always give the same bytes.
 
 import argparse
 import statistics
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,6 +32,7 @@ _WIDTH_INCHES, _PANEL_INCHES, _HEADING_INCHES = 10, 2.1, 0.8
 _LEAST_GROUPS = 6
 _GROUP_WIDTH = 0.82
 _LOW_BAR = 0.1
+_LABEL_CHARACTERS = 12
 
 
 class _Series(NamedTuple):
@@ -167,11 +169,13 @@ def _write_value(axes: Axes, x: float, y: float, value: float, upright: bool) ->
         va="bottom",
         rotation=0 if upright else 90,
         fontsize=7,
+        # It hides the line at 1, which would strike it out.
+        bbox={"facecolor": "white", "pad": 0, "linewidth": 0} if 0.7 < y < 1 else None,
     )
 
 
 def _label(axes: Axes, plot: _Plot, results: Sequence[Result]) -> None:
-    names = [_wrapped(each.benchmark.name) for each in results]
+    names = [textwrap.fill(each.benchmark.name, _LABEL_CHARACTERS) for each in results]
     axes.set_xticks(range(len(names) + 1), [*names, "geomean"], fontsize=8)
     axes.axvspan(len(names) - 0.5, len(names) + 0.5, color="#f2f2f2", zorder=0)
     axes.set_ylabel(results[0].benchmark.kind)
@@ -188,10 +192,6 @@ def _label(axes: Axes, plot: _Plot, results: Sequence[Result]) -> None:
         axes.yaxis.set_major_locator(LogLocator(10 if high > 20 else 2))
         axes.yaxis.set_minor_locator(NullLocator())
         axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-
-
-def _wrapped(name: str) -> str:
-    return name.replace("-", "-\n", 1) if len(name) > 10 else name
 
 
 def main() -> None:

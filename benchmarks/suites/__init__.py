@@ -21,7 +21,6 @@ _SAMPLE = (
     "array-sum",
     "floyd-warshall-1k",
     "spmv-power-law",
-    "spmv-arrowhead",
     "mandelbrot",
     "fib",
     "mergesort-uniform",
