@@ -32,7 +32,7 @@ _WIDTH_INCHES, _PANEL_INCHES, _HEADING_INCHES = 10, 2.1, 0.8
 _LEAST_GROUPS = 6
 _GROUP_WIDTH = 0.82
 _LOW_BAR = 0.1
-_LABEL_WRAPPER = textwrap.TextWrapper(width=10, break_long_words=False)
+_LABEL_CHARACTERS = 11
 
 
 class _Series(NamedTuple):
@@ -175,7 +175,7 @@ def _write_value(axes: Axes, x: float, y: float, value: float, upright: bool) ->
 
 
 def _label(axes: Axes, plot: _Plot, results: Sequence[Result]) -> None:
-    names = [_LABEL_WRAPPER.fill(each.benchmark.name) for each in results]
+    names = [_wrapped(each.benchmark.name) for each in results]
     axes.set_xticks(range(len(names) + 1), [*names, "geomean"], fontsize=8)
     axes.axvspan(len(names) - 0.5, len(names) + 0.5, color="#f2f2f2", zorder=0)
     axes.set_ylabel(results[0].benchmark.kind)
@@ -192,6 +192,13 @@ def _label(axes: Axes, plot: _Plot, results: Sequence[Result]) -> None:
         axes.yaxis.set_major_locator(LogLocator(10 if high > 20 else 2))
         axes.yaxis.set_minor_locator(NullLocator())
         axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+
+
+def _wrapped(name: str) -> str:
+    # Left to itself, textwrap does not break between a hyphen and a digit.
+    words = name.replace("-", "- ")
+    lines = textwrap.fill(words, _LABEL_CHARACTERS, break_long_words=False)
+    return lines.replace(" ", "")
 
 
 def main() -> None:
