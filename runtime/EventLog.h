@@ -46,6 +46,9 @@ struct Event {
   };
 
   bool opens() const { return kind < Kind::End; }
+  bool startsTask() const {
+    return kind == Kind::Task || kind == Kind::StolenTask;
+  }
   bool closes() const { return kind == Kind::End || kind == Kind::Abandon; }
 
   /// A task's number holds the index of the worker that forked it.

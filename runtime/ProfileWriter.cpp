@@ -76,7 +76,7 @@ void ProfileWriter::readLog(const EventLog::View &log) {
   log.forEach([&](const Event &event) {
     using Kind = Event::Kind;
     Thread *thread = open.empty() ? nullptr : open.back();
-    bool isTask = event.kind == Kind::Task || event.kind == Kind::StolenTask;
+    bool isTask = event.startsTask();
     if (thread)
       thread->sinceLastStep += event.cost;
     if (isTask || !thread) {

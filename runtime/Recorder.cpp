@@ -34,13 +34,15 @@ void Recorder::append(Event::Kind kind, const tpal_site *site, uint64_t task) {
 void Recorder::openRegion(const tpal_site &site, bool imaginesWorkers) {
   append(Event::Kind::Region, &site);
   if (slices.empty())
-    share = imaginesWorkers ? kImaginedWorkers : 0;
+    share = reserve = imaginesWorkers ? kImaginedWorkers : 0;
+  strandStart = programTime;
   slices.push_back({/*isLogged=*/true});
 }
 
 void Recorder::openTask(const Task &task, bool isStolen) {
   append(isStolen ? Event::Kind::StolenTask : Event::Kind::Task, task.site,
          task.number);
+  strandStart = programTime;
   isEnteringLoop = task.site->is_loop != 0;
   slices.push_back(
       {/*isLogged=*/true, std::exchange(share, task.share), programTime});
@@ -51,6 +53,14 @@ void Recorder::open(Event::Kind kind, const Task *task) {
   if (isTracing)
     append(kind, task ? task->site : nullptr, task ? task->number : 0);
   slices.push_back({/*isLogged=*/isTracing});
+}
+
+void Recorder::openBeat() {
+  open(Event::Kind::Beat);
+  if (share <= 1 && reserve != 0 && programTime - strandStart >= kLongStrand) {
+    reserve -= kReinforcement;
+    share = kReinforcement;
+  }
 }
 
 void Recorder::close(Event::Kind kind) {
@@ -82,6 +92,7 @@ void Recorder::noteFork(Task &task) {
   task.share = share / 2;
   share -= task.share;
   append(Event::Kind::Fork, task.site, task.number);
+  strandStart = programTime;
   if (wasRunning)
     resume();
 }

@@ -12,7 +12,9 @@
 // of a larger machine. So a profile *imagines* one. A region starts with a
 // share of 1024 workers. A task whose share is more than one promotes as soon
 // as it can, and gives the child half. The join returns that, unless the child
-// was too short to earn a refund. Periodic beats split whatever is still long.
+// was too short to earn a refund. Periodic beats split whatever is still long,
+// and the first few that find a long strand bring it more workers, as those of
+// its shorter siblings would have come.
 //
 //===----------------------------------------------------------------------===//
 
@@ -56,7 +58,7 @@ public:
 
   void openRegion(const tpal_site &site, bool imaginesWorkers);
   void openTask(const Task &task, bool isStolen);
-  void openBeat() { open(Event::Kind::Beat); }
+  void openBeat();
   void openWait(const Task &task) { open(Event::Kind::Wait, &task); }
 
   /// Closes the newest slice; `closeTask`, if that is a task's.
@@ -76,6 +78,9 @@ public:
 private:
   /// Four for each worker of the largest prediction.
   static constexpr uint16_t kImaginedWorkers = 1024;
+  /// As many again may come to a region's long strands, this many at a time.
+  static constexpr uint16_t kReinforcement = 64;
+  static constexpr Nanoseconds kLongStrand = 50 * kMicrosecond;
 
   struct Slice {
     bool isLogged;
@@ -94,8 +99,10 @@ private:
   Stopwatch stopwatch;
   /// All the time that the stopwatch has run.
   Nanoseconds programTime = 0;
+  /// Its value at the last fork, or start of a task or region.
+  Nanoseconds strandStart = 0;
   Cost unlogged;
-  uint16_t share = 0;
+  uint16_t share = 0, reserve = 0;
   bool isEnteringLoop = false;
   std::vector<Slice> slices;
   SourceCache sources;

@@ -114,6 +114,14 @@ void TraceWriter::writeSlice(const Slice &slice, Nanoseconds end,
   writeEvent(R"("ph":"X",)" + title + formatTime(start) + R"(,"dur":)" +
              formatMicroseconds(end - start.time) + R"(,"args":{)" + arguments +
              "}");
+
+  // These have the slice's own time, and bind to it only if they follow it.
+  if (start.startsTask())
+    writeArrow(start, "f");
+  if (start.kind == Event::Kind::StolenTask)
+    writeInstant("steal", start, start.source,
+                 formatTask(start) + R"(,"victim":)" +
+                     std::to_string(start.getForker()));
 }
 
 void TraceWriter::writeArrow(const Event &event, const char *phase) {
@@ -145,8 +153,6 @@ void TraceWriter::writeTrack(const EventLog::View &log) {
       open.pop_back();
     } else if (event.kind == Kind::Fork) {
       writeArrow(event, "s");
-    } else if (event.kind == Kind::Task || event.kind == Kind::StolenTask) {
-      writeArrow(event, "f");
     } else if (event.kind == Kind::Promotion) {
       // A hand-written handler need not fork.
       bool hasForked = previous->kind == Kind::Fork;
@@ -154,10 +160,6 @@ void TraceWriter::writeTrack(const EventLog::View &log) {
                    hasForked ? previous->source : open.back().source,
                    hasForked ? formatTask(*previous) : "");
     }
-    if (event.kind == Kind::StolenTask)
-      writeInstant("steal", event, event.source,
-                   formatTask(event) + R"(,"victim":)" +
-                       std::to_string(event.getForker()));
     previous = &event;
   });
   for (; !open.empty(); open.pop_back())

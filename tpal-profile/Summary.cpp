@@ -75,12 +75,17 @@ static Prediction predict(const RegionGraph &region, Weights weights) {
 }
 
 Summary::Summary(const CostGraph &graph, Weights weights) {
+  // On demand, a fork is made only if somebody is there to steal it.
+  Weights paid = weights;
+  if (graph.beats == "demand")
+    paid = {/*fork=*/0, weights.fork + weights.steal};
+
   std::map<uint32_t, RegionSummary> bySite;
   for (const RegionGraph &region : graph.regions) {
     RegionSummary &summary = bySite[region.site];
     summary.site = region.site;
     measure(region, weights.fork, summary);
-    summary.prediction += predict(region, weights);
+    summary.prediction += predict(region, paid);
     serial += region.serialBefore;
   }
 
