@@ -139,6 +139,7 @@ bool ProfileWriter::formatRegion(Thread &region, std::string &text) {
 void ProfileWriter::writeRegions(OutputFile &file) {
   // The regions of several callers are put in series, in order of their starts.
   std::vector<Thread *> ordered;
+  ordered.reserve(regions.size());
   for (Thread &region : regions)
     ordered.push_back(&region);
   std::sort(ordered.begin(), ordered.end(), [](auto *lhs, auto *rhs) {

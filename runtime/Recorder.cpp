@@ -15,8 +15,6 @@ Recorder::Recorder(unsigned worker, const Settings &settings)
       stopwatch(/*ignoresPreemption=*/settings.profilePath != nullptr) {}
 
 void Recorder::pause() {
-  if (!stopwatch.isRunning())
-    return;
   Nanoseconds lap = stopwatch.stop();
   unlogged.time += lap;
   programTime += lap;

@@ -46,7 +46,10 @@ void Stopwatch::start() {
 }
 
 Nanoseconds Stopwatch::stop() {
-  Nanoseconds lap = now() - *std::exchange(startedAt, std::nullopt) - clockCost;
+  if (!startedAt)
+    return 0;
+  Nanoseconds lap = now() - *startedAt - clockCost;
+  startedAt.reset();
   if (ignoresPreemption && lap >= kLongLap) {
     Sample before = std::exchange(sample, Sample::take());
     if (sample.numBlocks == before.numBlocks)

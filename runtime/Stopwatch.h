@@ -27,7 +27,7 @@ public:
 
   bool isRunning() const { return startedAt.has_value(); }
   void start();
-  /// Returns the time since `start`.
+  /// Returns the time since `start`; 0 if it is not running.
   Nanoseconds stop();
 
 private:

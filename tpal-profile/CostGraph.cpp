@@ -153,9 +153,7 @@ Expected<CostGraph> CostGraph::parse(StringRef text, CostUnit unit) {
 }
 
 void CostGraph::keepOnly(function_ref<bool(const Site &)> isWanted) {
-  std::vector<bool> wanted;
-  for (const Site &site : sites)
-    wanted.push_back(isWanted(site));
+  SmallVector<bool> wanted(map_range(sites, isWanted));
   bool followsWanted = false;
   for (RegionGraph &region : regions)
     if (!std::exchange(followsWanted, wanted[region.site]))
