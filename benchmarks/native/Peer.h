@@ -17,15 +17,12 @@
 //
 // Tasks:
 //
-//   enter(f)                       runs f where it may make tasks, and returns
-//                                  what f does
-//   invoke(f, g, ...)              runs all in parallel and waits; it starts
-//   with
-//                                  f, without which knapsack would prune far
-//                                  less
-//   Group                          run(f) makes a task, and wait() joins them
-//   all forEachTask(begin, end, body)  a loop, with the library's own grain
-//   size
+//   enter(f)           runs f where it may make tasks, and returns what f does
+//   invoke(f, g, ...)  runs all in parallel and waits; it starts with f,
+//                      without which knapsack would prune far less
+//   Group              run(f) makes a task, and wait() joins them all
+//
+//   forEachTask(begin, end, body)  a loop, with the library's own grain size
 //
 //===----------------------------------------------------------------------===//
 

@@ -50,33 +50,66 @@ func.func private @nearest(%points: !points, %i: index, %centres: !centres)
   return %label : i32
 }
 
-// Labels each point with its nearest centre. Returns each cluster's sum and
-// size, and how many labels changed. A reduction combines values, so a point
-// contributes a whole table, which is zero outside its cluster's row.
+// Labels a point, and adds it to its cluster's row in place. Returns 1 if its
+// label changed, else 0.
+func.func private @assign_point(%points: !points, %i: index, %centres: !centres,
+                                %labels: !labels, %sums: !centres,
+                                %sizes: memref<5xi32>) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %features = arith.constant 34 : index
+  %one = arith.constant 1 : i32
+  %label = call @nearest(%points, %i, %centres)
+      : (!points, index, !centres) -> i32
+  %old_label = memref.load %labels[%i] : !labels
+  memref.store %label, %labels[%i] : !labels
+
+  %cluster = arith.index_castui %label : i32 to index
+  %size = memref.load %sizes[%cluster] : memref<5xi32>
+  %larger = arith.addi %size, %one : i32
+  memref.store %larger, %sizes[%cluster] : memref<5xi32>
+  scf.parallel (%f) = (%c0) to (%features) step (%c1) {
+    %own = memref.load %points[%i, %f] : !points
+    %sum = memref.load %sums[%cluster, %f] : !centres
+    %greater = arith.addi %sum, %own : i32
+    memref.store %greater, %sums[%cluster, %f] : !centres
+  }
+  %differs = arith.cmpi ne, %label, %old_label : i32
+  %change = arith.extui %differs : i1 to i32
+  return %change : i32
+}
+
+// Returns each cluster's sum and size, and how many labels changed. The peers
+// update a table per thread in place. scf.reduce combines only values, so here
+// the table belongs to a block of points.
 func.func private @assign(%points: !points, %centres: !centres,
                           %labels: !labels) -> (!sums, !sizes, i32) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
+  %block = arith.constant 1024 : index
   %zero = arith.constant 0 : i32
   %no_sums = arith.constant dense<0> : !sums
   %no_sizes = arith.constant dense<0> : !sizes
-  %clusters = arith.constant dense<[0, 1, 2, 3, 4]> : !sizes
   %n = memref.dim %points, %c0 : !points
-  %sums, %sizes, %changes = scf.parallel (%i) = (%c0) to (%n) step (%c1)
+  %sums, %sizes, %changes = scf.parallel (%first) = (%c0) to (%n) step (%block)
       init (%no_sums, %no_sizes, %zero) -> (!sums, !sizes, i32) {
-    %label = func.call @nearest(%points, %i, %centres)
-        : (!points, index, !centres) -> i32
-    %old_label = memref.load %labels[%i] : !labels
-    memref.store %label, %labels[%i] : !labels
-    %differs = arith.cmpi ne, %label, %old_label : i32
-    %change = arith.extui %differs : i1 to i32
-
-    %everywhere = vector.broadcast %label : i32 to !sizes
-    %is_member = arith.cmpi eq, %everywhere, %clusters : !sizes
-    %membership = arith.extui %is_member : vector<5xi1> to !sizes
-    %point = vector.load %points[%i, %c0] : !points, vector<34xi32>
-    %table = vector.outerproduct %membership, %point : !sizes, vector<34xi32>
-    scf.reduce(%table, %membership, %change : !sums, !sizes, i32) {
+    %own_sums = memref.alloca() : !centres
+    %own_sizes = memref.alloca() : memref<5xi32>
+    vector.transfer_write %no_sums, %own_sums[%c0, %c0] : !sums, !centres
+    vector.store %no_sizes, %own_sizes[%c0] : memref<5xi32>, !sizes
+    %beyond = arith.addi %first, %block : index
+    %end = arith.minsi %beyond, %n : index
+    %change = scf.for %i = %first to %end step %c1
+        iter_args(%count = %zero) -> i32 {
+      %one_more = func.call @assign_point(%points, %i, %centres, %labels,
+                                          %own_sums, %own_sizes)
+          : (!points, index, !centres, !labels, !centres, memref<5xi32>) -> i32
+      %next = arith.addi %count, %one_more : i32
+      scf.yield %next : i32
+    }
+    %table = vector.transfer_read %own_sums[%c0, %c0], %zero : !centres, !sums
+    %members = vector.load %own_sizes[%c0] : memref<5xi32>, !sizes
+    scf.reduce(%table, %members, %change : !sums, !sizes, i32) {
     ^bb0(%left: !sums, %right: !sums):
       %both = arith.addi %left, %right : !sums
       scf.reduce.return %both : !sums
