@@ -46,6 +46,7 @@ void tpal::buildPipeline(OpPassManager &pm, const PipelineOptions &options) {
 
 void tpal::buildLoweringPipeline(OpPassManager &pm,
                                  const PipelineOptions &options) {
+  pm.addPass(createInlineHelpersPass());
   // The elision is annotated too, so that its reductions vectorise alike.
   pm.addPass(createAnnotatePass({options.interruptible}));
   if (options.serial) {
@@ -57,10 +58,12 @@ void tpal::buildLoweringPipeline(OpPassManager &pm,
     pm.addPass(createOutlinePass({options.wholeProgram}));
     pm.addPass(createOutlineParPass());
   }
+  pm.addPass(createDeclareIndependentPass());
   pm.addPass(createScopeAllocasPass());
   pm.addPass(createLowerAssertsPass({options.interruptible}));
   pm.addPass(createConvertTPALToLLVMPass({options.interruptible}));
   pm.addPass(createSymbolDCEPass());
   addUpstreamLowering(pm);
+  pm.addPass(createGroupAccessesPass());
   pm.addPass(createFinalizeLLVMPass());
 }

@@ -2,12 +2,14 @@
 // RUN: tpal-run %s --dump-llvm=- | FileCheck %s --check-prefix=LLVM
 
 // The copy for short rows stays scalar. The strips of a long row do not.
+// CHECK: #[[$SCALAR:.*]] = #llvm.loop_annotation<disableNonforced = true>
+
 // CHECK-LABEL: func @sparse_rows
 // CHECK:         scf.if
 // CHECK:           scf.for
-// CHECK:           } {loop_annotation = #{{.*}}}
+// CHECK:           } {loop_annotation = #[[$SCALAR]]}
 // CHECK:         } else {
-// CHECK-NOT:       loop_annotation
+// CHECK-NOT:       #[[$SCALAR]]}
 // LLVM: llvm.loop.disable_nonforced
 func.func @sparse_rows(%n: index, %starts: memref<?xindex>, %columns: memref<?xindex>,
                        %x: memref<?xf32>, %y: memref<?xf32>) {
@@ -34,7 +36,7 @@ func.func @sparse_rows(%n: index, %starts: memref<?xindex>, %columns: memref<?xi
 
 // Contiguous segments are worth vectorising, however ragged.
 // CHECK-LABEL: func @segments
-// CHECK-NOT:     loop_annotation
+// CHECK-NOT:     #[[$SCALAR]]}
 func.func @segments(%n: index, %ends: memref<?xindex>, %x: memref<?x?xf32>) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

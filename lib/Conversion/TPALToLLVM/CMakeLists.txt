@@ -3,6 +3,7 @@ add_tpal_library(TPALToLLVM
   FinalizeLLVM.cpp
   Frame.cpp
   FunctionLowering.cpp
+  GroupAccesses.cpp
   LowerAsserts.cpp
   MemRefUses.cpp
   RuntimeABI.cpp

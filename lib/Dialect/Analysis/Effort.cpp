@@ -26,12 +26,16 @@ static constexpr uint64_t kLibraryMathCost = 40;
 static constexpr uint64_t kAtomicCost = 30;
 static constexpr uint64_t kAllocationCost = 100;
 
-/// Elements that one instruction handles in a typical vectorised loop.
-static constexpr uint64_t kLanes = 4;
+/// The width of a typical machine vector, and the 64-bit elements in it.
+static constexpr uint64_t kVectorBits = 256;
+static constexpr uint64_t kLanes = kVectorBits / 64;
 
 //===----------------------------------------------------------------------===//
 // Loop ranges
 //===----------------------------------------------------------------------===//
+
+/// A bound may be off by this much without changing an estimate.
+static constexpr uint64_t kNegligibleOffset = 8;
 
 /// Bounds the search through minima of minima, which branches at each.
 static constexpr unsigned kMaxMinimumDepth = 6;
@@ -145,8 +149,9 @@ bool tpal::isLibraryMath(Operation *op) {
          isa_and_present<math::MathDialect>(op->getDialect());
 }
 
-/// Whether `loop` looks like one that LLVM vectorises: cheap straight-line
-/// scalar code, which walks its memrefs along their last dimension.
+/// Whether `loop` looks like one that LLVM vectorises: straight-line scalar
+/// code without library calls, which walks its memrefs along their last
+/// dimension.
 static bool looksVectorisable(Operation *loop) {
   Block &body = loop->getRegion(0).front();
   DenseSet<Value> varying{body.getArgument(getLoopRanges(loop).size() - 1)};
@@ -156,7 +161,7 @@ static bool looksVectorisable(Operation *loop) {
   };
   for (Operation &op : body.without_terminator()) {
     if (op.getNumRegions() || isa<CallOpInterface>(op) ||
-        getScalarCost(&op) > 1 ||
+        (getScalarCost(&op) > 1 && !isa<arith::DivFOp, math::SqrtOp>(op)) ||
         llvm::any_of(op.getOperandTypes(), llvm::IsaPred<VectorType>))
       return false;
     ValueRange indices =
@@ -174,6 +179,18 @@ static bool looksVectorisable(Operation *loop) {
       loaded.insert_range(op.getResults());
   }
   return true;
+}
+
+/// Returns how many iterations of a vectorised `loop` run at once. Indices are
+/// mostly for addresses, which stay scalar.
+static uint64_t countLanes(Operation *loop) {
+  uint64_t widest = 32;
+  for (Operation &op : loop->getRegion(0).getOps())
+    for (Type type :
+         llvm::concat<Type>(op.getOperandTypes(), op.getResultTypes()))
+      if (type.isIntOrFloat())
+        widest = std::max<uint64_t>(widest, type.getIntOrFloatBitWidth());
+  return std::max<uint64_t>(kVectorBits / widest, 1);
 }
 
 //===----------------------------------------------------------------------===//
@@ -207,7 +224,7 @@ std::optional<Effort> EffortAnalysis::estimateBody(Operation *loop,
   // The loop's own control counts as one.
   effort->fixed = SaturatingAdd<uint64_t>(effort->fixed, 1);
   if (looksVectorisable(loop))
-    effort->fixed = std::max<uint64_t>(effort->fixed / kLanes, 1);
+    effort->fixed = std::max<uint64_t>(effort->fixed / countLanes(loop), 1);
   return effort;
 }
 
@@ -217,22 +234,50 @@ static void multiply(Effort &effort, uint64_t factor) {
     multiply(loop.iteration, factor);
 }
 
+static bool isAvailableBefore(Value value, Operation *op) {
+  return !op->isAncestor(value.getParentRegion()->getParentOp());
+}
+
+/// Returns a value from before `outermost` that `bound` hardly ever passes, on
+/// the given `side`; null if none is known. A triangle thus counts as a square.
+static Value widenBound(Value bound, Value LoopRange::*side,
+                        Operation *outermost) {
+  while (!isAvailableBefore(bound, outermost)) {
+    APInt offset;
+    if (matchPattern(bound, m_Op<arith::AddIOp>(matchers::m_Any(),
+                                                m_ConstantInt(&offset))) &&
+        offset.abs().ule(kNegligibleOffset)) {
+      bound = bound.getDefiningOp()->getOperand(0);
+      continue;
+    }
+    auto argument = dyn_cast<BlockArgument>(bound);
+    if (!argument)
+      return nullptr;
+    SmallVector<LoopRange> ranges =
+        getLoopRanges(argument.getOwner()->getParentOp());
+    if (argument.getArgNumber() >= ranges.size())
+      return nullptr;
+    bound = ranges[argument.getArgNumber()].*side;
+  }
+  return bound;
+}
+
 std::optional<Effort> EffortAnalysis::estimateLoop(Operation *loop,
                                                    Operation *outermost) {
-  auto isAvailable = [&](Value value) {
-    return !outermost->isAncestor(value.getParentRegion()->getParentOp());
-  };
   std::optional<Effort> effort = estimateBody(loop, outermost);
   if (!effort)
     return std::nullopt;
-  for (const LoopRange &range : getLoopRanges(loop)) {
-    if (std::optional<uint64_t> trips = range.getMaxTripCount())
+  for (LoopRange range : getLoopRanges(loop)) {
+    if (std::optional<uint64_t> trips = range.getMaxTripCount()) {
       multiply(*effort, *trips);
-    else if (isAvailable(range.lower) && isAvailable(range.upper) &&
-             isAvailable(range.step))
-      effort = Effort{0, {{range, std::move(*effort)}}};
-    else
+      continue;
+    }
+    range.lower = widenBound(range.lower, &LoopRange::lower, outermost);
+    range.upper = widenBound(range.upper, &LoopRange::upper, outermost);
+    if (!range.lower || !range.upper ||
+        !isAvailableBefore(range.step, outermost))
       return std::nullopt;
+    effort = Effort{0, {{range, std::move(*effort)}}};
   }
   return effort;
 }

@@ -3,6 +3,8 @@ add_tpal_library(TPALTransforms
   AttachDescriptor.cpp
   Closure.cpp
   Elide.cpp
+  InlineHelpers.cpp
+  LoopHints.cpp
   Outline.cpp
   OutlinePar.cpp
   PrintTaskAnalysis.cpp

@@ -28,7 +28,6 @@
 #include "TPAL/Dialect/Transforms/Passes.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/PatternMatch.h"
 
 namespace mlir::tpal {
@@ -60,18 +59,6 @@ static bool isSmall(Block &block, unsigned maxOps = kMaxCopiedOps) {
   block.walk(
       [&](Operation *op) { ops += !op->hasTrait<OpTrait::ConstantLike>(); });
   return ops <= maxOps;
-}
-
-/// Copies the ops of `body` to the insertion point; returns what it yields.
-static SmallVector<Value> cloneBody(OpBuilder &builder, Block &body,
-                                    ValueRange arguments = {}) {
-  IRMapping mapping;
-  mapping.map(body.getArguments(), arguments);
-  for (Operation &op : body.without_terminator())
-    builder.clone(op, mapping);
-  return llvm::map_to_vector(
-      body.getTerminator()->getOperands(),
-      [&](Value value) { return mapping.lookupOrDefault(value); });
 }
 
 /// Moves `par` to a function of its own, which is all that becomes a region.

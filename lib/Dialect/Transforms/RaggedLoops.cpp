@@ -6,11 +6,9 @@
 
 #include "RaggedLoops.h"
 
-#include "Reductions.h"
 #include "TPAL/Dialect/Analysis/Effort.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/IR/PatternMatch.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 
 using namespace mlir;
 using namespace mlir::tpal;
@@ -40,32 +38,4 @@ bool tpal::isRaggedGather(Operation *loop) {
   return llvm::any_of(body.getOps<memref::LoadOp>(), [&](memref::LoadOp load) {
     return isLoadedIn(load.getIndices(), loop);
   });
-}
-
-static scf::ForOp convertToFor(scf::ParallelOp loop) {
-  IRRewriter rewriter(loop);
-  scf::ReduceOp reduce = getReduceOp(loop);
-  auto buildBody = [&](OpBuilder &builder, Location loc, Value inductionVar,
-                       ValueRange partials) {
-    rewriter.mergeBlocks(loop.getBody(), builder.getInsertionBlock(),
-                         inductionVar);
-    scf::YieldOp::create(
-        builder, loc,
-        createCombinations(builder, reduce, partials, reduce.getOperands()));
-    reduce.erase();
-  };
-  return rewriter.replaceOpWithNewOp<scf::ForOp>(
-      loop, loop.getLowerBound().front(), loop.getUpperBound().front(),
-      loop.getStep().front(), loop.getInitVals(), buildBody);
-}
-
-void tpal::keepScalar(Operation *loop) {
-  // Upstream's lowering keeps the annotation of an scf.for alone.
-  if (auto parallel = dyn_cast<scf::ParallelOp>(loop))
-    loop = convertToFor(parallel);
-  MLIRContext *context = loop->getContext();
-  loop->setAttr("loop_annotation",
-                LLVM::LoopAnnotationAttr::get(
-                    context, /*disableNonforced=*/BoolAttr::get(context, true),
-                    {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}));
 }

@@ -23,10 +23,6 @@ namespace tpal {
 /// loop reads from memory in each of its iterations.
 bool isRaggedGather(Operation *loop);
 
-/// Tells LLVM neither to vectorise nor to unroll such a loop, which it may
-/// replace.
-void keepScalar(Operation *loop);
-
 } // namespace tpal
 } // namespace mlir
 

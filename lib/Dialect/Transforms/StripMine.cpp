@@ -20,6 +20,7 @@
 
 #include "RaggedLoops.h"
 #include "Reductions.h"
+#include "TPAL/Dialect/Transforms/LoopHints.h"
 #include "TPAL/Dialect/Transforms/Passes.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -163,6 +164,7 @@ static Operation *createStrips(RewriterBase &rewriter, scf::ParallelOp loop,
 
   scf::ReduceOp reduce = getReduceOp(loop);
   PartialFold fold(reduce);
+  bool isIndependent = hasIndependentAccesses(loop);
   scf::LoopNest nest = scf::buildLoopNest(
       rewriter, loc, lowers, uppers, SmallVector<Value>(loop.getStep()),
       fold.createStart(rewriter),
@@ -170,6 +172,8 @@ static Operation *createStrips(RewriterBase &rewriter, scf::ParallelOp loop,
         rewriter.mergeBlocks(loop.getBody(), builder.getInsertionBlock(), ivs);
         return fold.createStep(builder, state);
       });
+  if (isIndependent)
+    declareIndependent(nest.loops.back());
   reduce->setOperands(fold.getResults(nest.results));
   reduce->moveBefore(strips.getBody(), strips.getBody()->end());
   rewriter.replaceOp(loop, strips);
@@ -203,8 +207,10 @@ static void createShortPath(RewriterBase &rewriter, Operation *loop,
   Operation *copy = rewriter.clone(*loop);
   erasePoints(copy);
   scf::YieldOp::create(rewriter, loc, copy->getResults());
-  if (isRaggedGather(copy))
-    keepScalar(copy);
+  if (isRaggedGather(copy)) {
+    auto parallel = dyn_cast<scf::ParallelOp>(copy);
+    keepScalar(parallel ? convertToForNest(parallel) : cast<scf::ForOp>(copy));
+  }
   rewriter.setInsertionPointToStart(branch.elseBlock());
   loop->moveBefore(scf::YieldOp::create(rewriter, loc, loop->getResults()));
   rewriter.setInsertionPoint(loop);

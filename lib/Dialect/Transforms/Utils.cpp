@@ -10,6 +10,7 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/PatternMatch.h"
 
 using namespace mlir;
@@ -95,6 +96,17 @@ SmallVector<Value> tpal::inlineBody(OpBuilder &builder, Block &body,
   SmallVector<Value> results(terminator->getOperands());
   rewriter.eraseOp(terminator);
   return results;
+}
+
+SmallVector<Value> tpal::cloneBody(OpBuilder &builder, Block &body,
+                                   ValueRange arguments) {
+  IRMapping mapping;
+  mapping.map(body.getArguments(), arguments);
+  for (Operation &op : body.without_terminator())
+    builder.clone(op, mapping);
+  return llvm::map_to_vector(
+      body.getTerminator()->getOperands(),
+      [&](Value value) { return mapping.lookupOrDefault(value); });
 }
 
 void tpal::replaceWithRegions(Operation *op, ValueRange arguments) {

@@ -62,6 +62,14 @@ def ConvertTPALToLLVMPass : Pass<"convert-tpal-to-llvm", "::mlir::ModuleOp"> {
   ];
 }
 
+def GroupAccessesPass : Pass<"tpal-group-accesses"> {
+  let summary = "Put the accesses of independent loops in their access groups";
+  let description = [{
+    Completes `tpal-declare-independent`, once loads and stores are in the LLVM
+    dialect and can name an access group.
+  }];
+}
+
 def FinalizeLLVMPass : Pass<"tpal-finalize-llvm", "::mlir::ModuleOp"> {
   let summary = "Check that only the LLVM dialect is left";
   let description = [{

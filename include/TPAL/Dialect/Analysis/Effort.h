@@ -58,7 +58,7 @@ public:
 
   /// Returns the effort of one iteration of a counted loop, in terms of values
   /// that are available before the loop. There is none if that depends on the
-  /// iteration, or on recursion, an `scf.while` or an external function.
+  /// iteration's data, or on recursion, an `scf.while` or an external function.
   std::optional<Effort> estimateIteration(Operation *loop);
 
 private:

@@ -9,6 +9,17 @@
 
 include "mlir/Pass/PassBase.td"
 
+def InlineHelpersPass : Pass<"tpal-inline-helpers", "::mlir::ModuleOp"> {
+  let summary = "Inline the small functions that parallel loops call";
+  let description = [{
+    Behind a call, the bounds of a loop are unknown to the loops around it, and
+    those would need a point in every iteration. This pass inlines a callee of a
+    few dozen ops, its own callees included, whose loops are all counted. One
+    that has an alloca, or attributes such as `no_inline`, is left alone.
+  }];
+  let statistics = [Statistic<"numInlined", "inlined", "Calls inlined">];
+}
+
 def AnnotatePass : Pass<"tpal-annotate", "::mlir::ModuleOp"> {
   let summary = "Mark parallel loops as latent parallelism";
   let description = [{
@@ -142,6 +153,17 @@ def OutlineParPass : Pass<"tpal-outline-par", "::mlir::ModuleOp"> {
     "::mlir::func::FuncDialect", "::mlir::memref::MemRefDialect"
   ];
   let statistics = [Statistic<"numOutlined", "outlined", "Ops outlined">];
+}
+
+def DeclareIndependentPass : Pass<"tpal-declare-independent"> {
+  let summary = "Tell LLVM that the iterations of a parallel loop do not race";
+  let description = [{
+    An innermost `scf.parallel` without a point runs as serial code. If it only
+    loads, computes and stores, it becomes an `scf.for` with `parallelAccesses`
+    in its loop annotation, so LLVM vectorises it with no checks for overlap.
+    `tpal-strip-mine` does the same for a strip.
+  }];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }
 
 #endif // TPAL_DIALECT_TRANSFORMS_PASSES_TD

@@ -62,6 +62,10 @@ inline bool canLeaveTask(TypeRange types) {
 SmallVector<Value> inlineBody(OpBuilder &builder, Block &body,
                               ValueRange arguments = {});
 
+/// As `inlineBody`, but copies the ops.
+SmallVector<Value> cloneBody(OpBuilder &builder, Block &body,
+                             ValueRange arguments = {});
+
 /// Replaces `op` with its regions, in order, and its results with all that they
 /// yield.
 void replaceWithRegions(Operation *op, ValueRange arguments = {});
