@@ -9,6 +9,8 @@ from benchmarks.toolchain import Toolchain
 _TIDY = ("--canonicalize", "--cse", "--loop-invariant-code-motion")
 
 _TO_LLVM = (
+    "--convert-vector-to-scf=full-unroll",
+    "--convert-vector-to-llvm",
     "--expand-strided-metadata",
     "--lower-affine",
     "--convert-scf-to-cf",
