@@ -15,6 +15,8 @@
 using namespace llvm;
 using namespace mlir::tpal;
 
+static constexpr uint64_t kCacheLineBytes = 64;
+
 /// Whether `function` may need a base pointer, which `preserve_none` clobbers.
 static bool hasVariableFrame(const Function &function) {
   return any_of(instructions(function), [](const Instruction &instruction) {
@@ -45,22 +47,27 @@ static void setConvention(Function &function, CallingConv::ID convention) {
 PreservedAnalyses RecursiveTasksPass::run(Module &module,
                                           ModuleAnalysisManager &) {
   const Function *beat = module.getFunction("tpal_beat");
-  if (!beat)
-    return PreservedAnalyses::all();
   auto beats = [&](const CallGraphNode *node) {
     return any_of(*node, [&](const CallGraphNode::CallRecord &call) {
-      return call.second->getFunction() == beat;
+      return beat && call.second->getFunction() == beat;
     });
   };
 
   CallGraph calls(module);
   for (auto cycle = scc_begin(&calls); !cycle.isAtEnd(); ++cycle) {
-    if (!cycle.hasCycle() || none_of(*cycle, beats))
+    if (!cycle.hasCycle())
       continue;
-    for (CallGraphNode *node : *cycle)
-      if (Function *function = node->getFunction();
-          function && mayChangeConvention(*function))
+    bool isTask = any_of(*cycle, beats);
+    for (CallGraphNode *node : *cycle) {
+      Function *function = node->getFunction();
+      if (!function)
+        continue;
+      // Where a small recursion fell in its line changed its time by a quarter.
+      if (!function->getAlign())
+        function->setAlignment(Align(kCacheLineBytes));
+      if (isTask && mayChangeConvention(*function))
         setConvention(*function, CallingConv::PreserveNone);
+    }
   }
   return PreservedAnalyses::none();
 }

@@ -19,8 +19,9 @@
 
 namespace mlir::tpal {
 
-/// Gives `preserve_none` to the internal functions of each recursion that
-/// beats. It runs after inlining, when it is known which functions remain.
+/// Aligns the functions of each recursion, and gives `preserve_none` to the
+/// internal ones if it beats. It runs after inlining, when it is known which
+/// functions remain.
 struct RecursiveTasksPass : llvm::PassInfoMixin<RecursiveTasksPass> {
   llvm::PreservedAnalyses run(llvm::Module &module,
                               llvm::ModuleAnalysisManager &);

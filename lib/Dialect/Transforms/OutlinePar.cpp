@@ -103,8 +103,8 @@ static void unrollRecursion(func::FuncOp serial) {
 }
 
 static bool mayTakeLong(Operation *op) {
-  return isa<CallOpInterface, LoopLikeOpInterface, PrpptOp, MarkOp, JoinOp,
-             memref::CopyOp>(op) ||
+  return isa<CallOpInterface, LoopLikeOpInterface, PrpptOp, JrallocOp, MarkOp,
+             JoinOp, memref::CopyOp>(op) ||
          op->getNumSuccessors() != 0;
 }
 

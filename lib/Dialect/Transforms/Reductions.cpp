@@ -9,6 +9,7 @@
 #include "TPAL/Dialect/Transforms/Utils.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
@@ -76,6 +77,41 @@ SmallVector<Value> PartialFold::createStart(OpBuilder &builder) const {
   return state;
 }
 
+/// Returns the `scf.if` of the iteration that makes `value`, if it either calls
+/// or yields a constant, as a search does. Such a loop never vectorises.
+static scf::IfOp getGuardedCall(Value value, Block *iteration) {
+  auto branch = value.getDefiningOp<scf::IfOp>();
+  if (!branch || branch->getBlock() != iteration || !value.hasOneUse())
+    return nullptr;
+  unsigned number = cast<OpResult>(value).getResultNumber();
+  auto isConstant = [&](scf::YieldOp yield) {
+    return matchPattern(yield.getOperand(number), m_Constant());
+  };
+  bool calls =
+      branch->walk([](CallOpInterface) { return WalkResult::interrupt(); })
+          .wasInterrupted();
+  return calls && (isConstant(branch.thenYield()) ||
+                   isConstant(branch.elseYield()))
+             ? branch
+             : nullptr;
+}
+
+/// Builds `partial (+) value`; within the branches of a guarded call, so that
+/// an iteration that yields the identity does nothing.
+static Value createAccumulation(OpBuilder &builder, Region &reduction,
+                                Value partial, Value value) {
+  scf::IfOp branch = getGuardedCall(value, builder.getInsertionBlock());
+  if (!branch)
+    return createCombination(builder, reduction, partial, value);
+  for (scf::YieldOp yield : {branch.thenYield(), branch.elseYield()}) {
+    OpBuilder nested(yield);
+    OpOperand &own =
+        yield->getOpOperand(cast<OpResult>(value).getResultNumber());
+    own.set(createCombination(nested, reduction, partial, own.get()));
+  }
+  return value;
+}
+
 SmallVector<Value> PartialFold::createStep(OpBuilder &builder,
                                            ValueRange state) const {
   Location loc = reduce.getLoc();
@@ -83,7 +119,7 @@ SmallVector<Value> PartialFold::createStep(OpBuilder &builder,
   for (auto [number, reduction] : llvm::enumerate(reduce.getReductions())) {
     Value partial = state[number], value = reduce->getOperand(number);
     if (accumulations[number]) {
-      next.push_back(createCombination(builder, reduction, partial, value));
+      next.push_back(createAccumulation(builder, reduction, partial, value));
       continue;
     }
     auto ifFirst =
