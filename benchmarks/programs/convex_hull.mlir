@@ -395,6 +395,9 @@ func.func @main() {
   %scratch = memref.alloc(%n) {alignment = 64} : !points
   %vertices = memref.alloc() : memref<index>
   call @scatter(%input, %distribution) : (!points, index) -> ()
+  // Touched now, as in C, so that they are not counted as a run's memory.
+  call @scatter(%points, %distribution) : (!points, index) -> ()
+  call @scatter(%scratch, %distribution) : (!points, index) -> ()
 
   call @announce_ready() : () -> ()
   scf.while : () -> () {

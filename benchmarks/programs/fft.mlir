@@ -177,6 +177,7 @@ func.func @main() {
   %twiddles = memref.alloc(%n) {alignment = 64} : !points
   call @build_signal(%signal) : (!points) -> ()
   call @plan(%levels, %twiddles) : (index, !points) -> ()
+  call @reset(%signal, %points, %spectrum) : (!points, !points, !points) -> ()
 
   call @announce_ready() : () -> ()
   scf.while : () -> () {

@@ -38,6 +38,10 @@ using namespace mlir::tpal;
 /// of any op, so code grows linearly with depth; a deeper nest is rarely short.
 static constexpr unsigned kMaxCopiedDepth = 3;
 
+/// A serial loop has points only so that a beat need not wait for it, and they
+/// cost it registers. One that never exceeds this many strips does without.
+static constexpr uint64_t kMaxUnpolledStrips = 4;
+
 static unsigned getNestDepth(Operation *op) {
   unsigned depth = 0;
   for (Region &region : op->getRegions())
@@ -327,8 +331,11 @@ Operation *StripMinePass::stripMine(Operation *loop) {
 
   uint64_t length = getRoom(iteration->fixed, stripBudget);
   uint64_t iterations = getMaxIterations(loop);
-  if (iteration->isStatic() &&
-      iterations <= std::max(length, getRoom(iteration->fixed, serialBudget))) {
+  uint64_t unpolled = std::max(length, getRoom(iteration->fixed, serialBudget));
+  if (isa<scf::ForOp>(loop) && !hasNestedPoints(loop))
+    unpolled = std::max(
+        unpolled, getRoom(iteration->fixed, kMaxUnpolledStrips * stripBudget));
+  if (iteration->isStatic() && iterations <= unpolled) {
     StringRef limit = iterations <= length ? "one strip" : "serial-effort";
     loop->walk<WalkOrder::PreOrder>([&](scf::ParallelOp nested) {
       if (hasOwnPoint(nested))
