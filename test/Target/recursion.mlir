@@ -3,7 +3,7 @@
 
 // The recursion saves no registers for its caller, and calls nothing of the
 // runtime but in cold code.
-// CHECK: define internal preserve_nonecc {{.*}} @fib.par0.serial.task(
+// CHECK: define internal preserve_nonecc {{.*}} @fib.par0.serial.task({{.*}} align 64
 // CHECK-NOT: @tpal_fork
 // CHECK: call preserve_nonecc {{.*}} @fib.par0.serial.task(
 
