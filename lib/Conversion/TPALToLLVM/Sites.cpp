@@ -24,6 +24,17 @@ static StringRef getSourceFunction(StringRef thunk) {
              : thunk;
 }
 
+/// As above, unless `thunk`'s construct was inlined from a named function.
+static StringRef getSourceFunction(func::FuncOp thunk) {
+  Location loc = thunk.getLoc();
+  while (auto call = dyn_cast<CallSiteLoc>(loc))
+    loc = call.getCallee();
+  auto named = dyn_cast<NameLoc>(loc);
+  return getSourceFunction(named && loc != thunk.getLoc()
+                               ? named.getName().getValue()
+                               : thunk.getName());
+}
+
 LLVM::GlobalOp SiteLowering::getName(StringRef text, Location loc) {
   LLVM::GlobalOp &global = names[text];
   if (global)
@@ -60,7 +71,7 @@ LLVM::GlobalOp SiteLowering::createSite(func::FuncOp thunk, bool isLoop) {
   Value body = func::ConstantOp::create(builder, loc, thunk.getFunctionType(),
                                         thunk.getName());
   Value fields[] = {createCast(builder, loc, body, pointer),
-                    createName(getSourceFunction(thunk.getName())),
+                    createName(getSourceFunction(thunk)),
                     createName(place ? place.getFilename().getValue() : ""),
                     createNumber(place ? place.getStartLine() : 0),
                     createNumber(place ? place.getStartColumn() : 0),

@@ -62,6 +62,25 @@ static func::FuncOp getHelper(Operation *op, unsigned &budget,
   return walk.wasInterrupted() ? nullptr : callee;
 }
 
+static Location nameOutermostFrame(Location loc, StringAttr name) {
+  if (auto call = dyn_cast<CallSiteLoc>(loc))
+    return CallSiteLoc::get(call.getCallee(),
+                            nameOutermostFrame(call.getCaller(), name));
+  return NameLoc::get(name, loc);
+}
+
+/// Replaces `call` with a copy of `helper`, whose locations keep its frame.
+static void inlineHelper(func::CallOp call, func::FuncOp helper) {
+  IRRewriter rewriter(call);
+  OwningOpRef<func::FuncOp> copy = helper.clone();
+  copy->front().walk([&](Operation *op) {
+    op->setLoc(CallSiteLoc::get(
+        nameOutermostFrame(op->getLoc(), helper.getNameAttr()), call.getLoc()));
+  });
+  rewriter.replaceOp(call,
+                     inlineBody(rewriter, copy->front(), call.getOperands()));
+}
+
 /// Inlines one level of helpers, and returns how many.
 static unsigned inlineHelpers(scf::ParallelOp nest,
                               SymbolTableCollection &symbols) {
@@ -71,11 +90,8 @@ static unsigned inlineHelpers(scf::ParallelOp nest,
     if (func::FuncOp helper = getHelper(call, budget, symbols))
       calls.emplace_back(call, helper);
   });
-  for (auto [call, helper] : calls) {
-    IRRewriter rewriter(call);
-    rewriter.replaceOp(call,
-                       cloneBody(rewriter, helper.front(), call.getOperands()));
-  }
+  for (auto [call, helper] : calls)
+    inlineHelper(call, helper);
   return calls.size();
 }
 
