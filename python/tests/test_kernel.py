@@ -155,7 +155,13 @@ def test_overlapping_arguments_give_the_serial_result(beats):
 
 
 def test_disjoint_arguments_need_no_checks_for_aliasing():
-    kernel, args = tpal.jit(axpy), (1.0, np.ones(3), np.ones(3))
+    # A parallel loop would need none anyway.
+    @tpal.jit
+    def kernel(x, y):
+        for i in range(len(y)):
+            y[i] += x[i]
+
+    args = np.ones(3), np.ones(3)
     assert "memcheck" in tpal.compile(kernel.mlir(*args)).llvm()
     listing = kernel.llvm(*args)
     assert "vector.body" in listing

@@ -165,8 +165,10 @@ private:
 } // namespace
 
 Expected<Image> mlir::tpal::python::linkImage(MemoryBufferRef object) {
-  auto graph = createLinkGraphFromObject(
-      object, std::make_shared<orc::SymbolStringPool>());
+  // The linker releases some of its names only after it has destroyed the
+  // graph.
+  auto names = std::make_shared<orc::SymbolStringPool>();
+  auto graph = createLinkGraphFromObject(object, names);
   if (!graph)
     return graph.takeError();
   InProcessMemoryManager memory(sys::Process::getPageSizeEstimate());
