@@ -32,8 +32,18 @@ public:
   /// and must let the largest pool start in log P steps.
   static constexpr uint32_t kCap = 256;
 
-  /// A stolen task that runs this long has saved more than it cost.
+  /// A stolen task that runs this long beside its parent has saved more than it
+  /// cost.
   static constexpr Nanoseconds kRefundAfter = 700;
+
+  /// Beside a task this long the cost is small, whatever it saved.
+  static constexpr Nanoseconds kLongTask = 10 * kMicrosecond;
+
+  /// A short task's own time proves nothing: fetching its data from another
+  /// core can take longer than running it in place would have.
+  static bool earnsRefund(Nanoseconds stolenFor, Nanoseconds waitedFor) {
+    return stolenFor >= std::min(waitedFor + kRefundAfter, kLongTask);
+  }
 
   Credits(uint32_t balance, Nanoseconds start)
       : balance(balance), earnedUntil(start) {}

@@ -64,7 +64,8 @@ Task *Worker::findWork(const Task *awaited, Nanoseconds patience) {
 
 /// Helps only with the task's descendants: they could have run on this stack
 /// serially too, so helping cannot overflow it, and never delays the join.
-void Worker::waitFor(Task &task) {
+/// Returns how long it took.
+Nanoseconds Worker::waitFor(Task &task) {
   bool hadLatentWork = getFlag().get() != TPAL_FLAG_LOOP_ENTRY;
   getFlag().set(TPAL_FLAG_LOOP_ENTRY);
   if (recorder)
@@ -82,11 +83,13 @@ void Worker::waitFor(Task &task) {
     }
   }
 
-  credits.exclude(now() - start);
+  Nanoseconds waited = now() - start;
+  credits.exclude(waited);
   if (recorder)
     recorder->close();
   if (hadLatentWork)
     inviteRequests();
+  return waited;
 }
 
 void Worker::serve() {

@@ -64,7 +64,9 @@ struct alignas(16) Task {
   Atomic<Task *> parent{nullptr};
   Atomic<uint32_t> depth{0};
   /// The share that the task starts with, and then what it left unspent.
-  uint32_t credits = 0;
+  uint16_t credits = 0;
+  /// How long it ran on a thief, in nanoseconds, up to the most that fit.
+  uint16_t stolenFor = 0;
   /// The next older task of the same join record, or the next free task.
   Task *next = nullptr;
   /// Null unless the call can fail.

@@ -88,6 +88,7 @@ void Worker::fork(tpal_join_record &record, const tpal_site &site,
   Task &task = *Task::fromClosure(closure);
   task.site = &site;
   task.credits = credits.withdrawHalf();
+  task.stolenFor = 0;
   task.call = scope->call;
   fegetmode(&task.floatModes);
   task.next = reinterpret_cast<Task *>(record);
@@ -129,8 +130,13 @@ void Worker::finish(Task &task, tpal_mark *newest) {
     if (recorder)
       recorder->closeTask(own);
   };
-  tasks.join(task, run, [&] { waitFor(task); });
+  Nanoseconds waited = 0;
+  tasks.join(task, run, [&] { waited = waitFor(task); });
   credits.deposit(task.credits);
+  if (Credits::earnsRefund(task.stolenFor, waited)) {
+    credits.deposit(1);
+    counters.refunds.increment();
+  }
   if (recorder)
     recorder->noteJoin(task);
 }
@@ -145,10 +151,7 @@ Nanoseconds Worker::runStolen(Task &task) {
     runInOwnScope(task);
     task.credits = std::exchange(credits, ownCredits).getBalance();
     duration = now() - start;
-    if (duration >= Credits::kRefundAfter) {
-      ++task.credits;
-      counters.refunds.increment();
-    }
+    task.stolenFor = std::min<Nanoseconds>(duration, UINT16_MAX);
   });
   return duration;
 }

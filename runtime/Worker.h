@@ -143,7 +143,7 @@ private:
 
   // Stealing.cpp: what a worker does while it has no work.
   Task *findWork(const Task *awaited, Nanoseconds patience);
-  void waitFor(Task &task);
+  Nanoseconds waitFor(Task &task);
 
   // Heartbeat.cpp: promoting, and asking others to.
   bool promoteOldest();

@@ -135,6 +135,14 @@ INSTANTIATE_TEST_SUITE_P(
 
 using Refunds = WorkBound;
 
+TEST(Credits, RefundsWhatRanBesideItsParent) {
+  EXPECT_FALSE(Credits::earnsRefund(/*stolenFor=*/0, /*waitedFor=*/0));
+  EXPECT_FALSE(Credits::earnsRefund(500, 0));
+  EXPECT_TRUE(Credits::earnsRefund(1500, 300));
+  EXPECT_FALSE(Credits::earnsRefund(1500, 1200));
+  EXPECT_TRUE(Credits::earnsRefund(Credits::kLongTask, kMillisecond));
+}
+
 TEST_F(Refunds, KeepCoarseRegionsParallelBeyondTheBank) {
   auto run = [] {
     auto work = [](uint64_t i) {
