@@ -3,8 +3,12 @@
 // RUN: tpal-opt %s --tpal-outline-par 2>%t | tpal-opt | FileCheck %s
 // RUN: FileCheck %s --check-prefix=REMARK < %t
 // RUN: tpal-opt %s --tpal-outline-par --tpal-elide | FileCheck %s --check-prefix=BOTH --implicit-check-not=tpal.
+// RUN: tpal-opt %s --tpal-outline-par --mlir-print-debuginfo --mlir-print-local-scope | FileCheck %s --check-prefix=FRAMES
 
 // BOTH: func @count
+
+// FRAMES-LABEL: func private @count.par0.serial(
+// FRAMES: arith.cmpi ule, {{.*}} loc(callsite("count"({{.*}}) at
 
 func.func private @work(index) -> index
 
@@ -67,7 +71,9 @@ func.func @count(%n: index) -> index {
 // The oldest mark holds the second half of the branches.
 // CHECK-LABEL: func private @four.par0.serial(
 // CHECK:         tpal.mark
-// CHECK:           tpal.mark
+// CHECK-NEXT:      tpal.prppt
+// CHECK-NEXT:      tpal.jralloc
+// CHECK-NEXT:      tpal.mark
 // CHECK:             call @work
 // CHECK:           tpal.join
 // CHECK:         tpal.join

@@ -62,25 +62,6 @@ static func::FuncOp getHelper(Operation *op, unsigned &budget,
   return walk.wasInterrupted() ? nullptr : callee;
 }
 
-static Location nameOutermostFrame(Location loc, StringAttr name) {
-  if (auto call = dyn_cast<CallSiteLoc>(loc))
-    return CallSiteLoc::get(call.getCallee(),
-                            nameOutermostFrame(call.getCaller(), name));
-  return NameLoc::get(name, loc);
-}
-
-/// Replaces `call` with a copy of `helper`, whose locations keep its frame.
-static void inlineHelper(func::CallOp call, func::FuncOp helper) {
-  IRRewriter rewriter(call);
-  OwningOpRef<func::FuncOp> copy = helper.clone();
-  copy->front().walk([&](Operation *op) {
-    op->setLoc(CallSiteLoc::get(
-        nameOutermostFrame(op->getLoc(), helper.getNameAttr()), call.getLoc()));
-  });
-  rewriter.replaceOp(call,
-                     inlineBody(rewriter, copy->front(), call.getOperands()));
-}
-
 /// Inlines one level of helpers, and returns how many.
 static unsigned inlineHelpers(scf::ParallelOp nest,
                               SymbolTableCollection &symbols) {
@@ -91,7 +72,7 @@ static unsigned inlineHelpers(scf::ParallelOp nest,
       calls.emplace_back(call, helper);
   });
   for (auto [call, helper] : calls)
-    inlineHelper(call, helper);
+    inlineCall(call, helper);
   return calls.size();
 }
 
@@ -106,13 +87,16 @@ struct InlineHelpersPass
     });
 
     SymbolTableCollection symbols;
-    for (scf::ParallelOp nest : nests)
-      while (unsigned count = inlineHelpers(nest, symbols)) {
-        numInlined += count;
-        // A helper reads its memrefs' sizes anew; a strip needs them on entry.
+    for (scf::ParallelOp nest : nests) {
+      unsigned count = 0;
+      while (unsigned inLevel = inlineHelpers(nest, symbols))
+        count += inLevel;
+      numInlined += count;
+      // A helper reads its memrefs' sizes anew; a strip needs them on entry.
+      if (count != 0)
         nest.walk(
             [](LoopLikeOpInterface loop) { moveLoopInvariantCode(loop); });
-      }
+    }
   }
 };
 } // namespace

@@ -28,6 +28,7 @@
 #include "TPAL/Dialect/Transforms/Passes.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/PatternMatch.h"
 
 namespace mlir::tpal {
@@ -61,6 +62,16 @@ static bool isSmall(Block &block, unsigned maxOps = kMaxCopiedOps) {
   return ops <= maxOps;
 }
 
+/// As `inlineBody`, but copies the ops.
+static SmallVector<Value> cloneBody(OpBuilder &builder, Block &body) {
+  IRMapping mapping;
+  for (Operation &op : body.without_terminator())
+    builder.clone(op, mapping);
+  return llvm::map_to_vector(
+      body.getTerminator()->getOperands(),
+      [&](Value value) { return mapping.lookupOrDefault(value); });
+}
+
 /// Moves `par` to a function of its own, which is all that becomes a region.
 static func::FuncOp outlineSite(ParOp par, FunctionFactory &functions) {
   IRRewriter rewriter(par);
@@ -85,11 +96,8 @@ static void inlineCalls(Operation *root,
   for (func::CallOp call : calls) {
     func::FuncOp callee = callees.lookup(call.getCalleeAttr().getAttr());
     // A callee's allocas end when it returns.
-    if (!callee || call.getNoInline() || holdsStackAllocation(callee.front()))
-      continue;
-    IRRewriter rewriter(call);
-    rewriter.replaceOp(call,
-                       cloneBody(rewriter, callee.front(), call.getOperands()));
+    if (callee && !call.getNoInline() && !holdsStackAllocation(callee.front()))
+      inlineCall(call, callee);
   }
 }
 

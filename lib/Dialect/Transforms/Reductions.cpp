@@ -77,8 +77,9 @@ SmallVector<Value> PartialFold::createStart(OpBuilder &builder) const {
   return state;
 }
 
-/// Returns the `scf.if` of the iteration that makes `value`, if it either calls
-/// or yields a constant, as a search does. Such a loop never vectorises.
+/// Returns the `scf.if` of the iteration that makes `value`, if it holds a call
+/// and one branch yields a constant, as in a search. Such a loop never
+/// vectorises.
 static scf::IfOp getGuardedCall(Value value, Block *iteration) {
   auto branch = value.getDefiningOp<scf::IfOp>();
   if (!branch || branch->getBlock() != iteration || !value.hasOneUse())
@@ -87,13 +88,10 @@ static scf::IfOp getGuardedCall(Value value, Block *iteration) {
   auto isConstant = [&](scf::YieldOp yield) {
     return matchPattern(yield.getOperand(number), m_Constant());
   };
-  bool calls =
-      branch->walk([](CallOpInterface) { return WalkResult::interrupt(); })
-          .wasInterrupted();
-  return calls && (isConstant(branch.thenYield()) ||
-                   isConstant(branch.elseYield()))
-             ? branch
-             : nullptr;
+  bool isGuard =
+      isConstant(branch.thenYield()) || isConstant(branch.elseYield());
+  return isGuard && contains(branch, llvm::IsaPred<CallOpInterface>) ? branch
+                                                                     : nullptr;
 }
 
 /// Builds `partial (+) value`; within the branches of a guarded call, so that

@@ -10,7 +10,6 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/PatternMatch.h"
 
 using namespace mlir;
@@ -98,15 +97,22 @@ SmallVector<Value> tpal::inlineBody(OpBuilder &builder, Block &body,
   return results;
 }
 
-SmallVector<Value> tpal::cloneBody(OpBuilder &builder, Block &body,
-                                   ValueRange arguments) {
-  IRMapping mapping;
-  mapping.map(body.getArguments(), arguments);
-  for (Operation &op : body.without_terminator())
-    builder.clone(op, mapping);
-  return llvm::map_to_vector(
-      body.getTerminator()->getOperands(),
-      [&](Value value) { return mapping.lookupOrDefault(value); });
+static Location nameOutermostFrame(Location loc, StringAttr name) {
+  if (auto call = dyn_cast<CallSiteLoc>(loc))
+    return CallSiteLoc::get(call.getCallee(),
+                            nameOutermostFrame(call.getCaller(), name));
+  return NameLoc::get(name, loc);
+}
+
+void tpal::inlineCall(func::CallOp call, func::FuncOp callee) {
+  IRRewriter rewriter(call);
+  OwningOpRef<func::FuncOp> copy = callee.clone();
+  copy->front().walk([&](Operation *op) {
+    op->setLoc(CallSiteLoc::get(
+        nameOutermostFrame(op->getLoc(), callee.getNameAttr()), call.getLoc()));
+  });
+  rewriter.replaceOp(call,
+                     inlineBody(rewriter, copy->front(), call.getOperands()));
 }
 
 void tpal::replaceWithRegions(Operation *op, ValueRange arguments) {
@@ -117,7 +123,7 @@ void tpal::replaceWithRegions(Operation *op, ValueRange arguments) {
   rewriter.replaceOp(op, results);
 }
 
-static bool contains(Operation *root, function_ref<bool(Operation *)> matches) {
+bool tpal::contains(Operation *root, function_ref<bool(Operation *)> matches) {
   return root
       ->walk([&](Operation *op) {
         return matches(op) ? WalkResult::interrupt() : WalkResult::advance();

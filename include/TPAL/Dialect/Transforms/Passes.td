@@ -86,7 +86,8 @@ def StripMinePass : Pass<"tpal-strip-mine", "::mlir::ModuleOp"> {
     effort of a loop's body can be estimated on entry, this pass cuts the loop
     into *strips* of about `strip-effort`, and leaves one point per strip. A loop
     that turns out to be no longer than `serial-effort` takes a copy without
-    points. Other loops keep a point in every iteration.
+    points. Other loops keep a point in every iteration. An innermost serial
+    loop that can never exceed four strips loses its point.
 
     Both efforts default to those of the module's descriptor. If only
     `strip-effort` is given, `serial-effort` is one strip.

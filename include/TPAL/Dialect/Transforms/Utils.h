@@ -9,6 +9,7 @@
 
 #include "TPAL/Dialect/Analysis/Effort.h"
 #include "TPAL/Dialect/TPALOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
@@ -62,13 +63,16 @@ inline bool canLeaveTask(TypeRange types) {
 SmallVector<Value> inlineBody(OpBuilder &builder, Block &body,
                               ValueRange arguments = {});
 
-/// As `inlineBody`, but copies the ops.
-SmallVector<Value> cloneBody(OpBuilder &builder, Block &body,
-                             ValueRange arguments = {});
+/// Replaces `call` with a copy of the one block of `callee`, whose locations
+/// keep its frame.
+void inlineCall(func::CallOp call, func::FuncOp callee);
 
 /// Replaces `op` with its regions, in order, and its results with all that they
 /// yield.
 void replaceWithRegions(Operation *op, ValueRange arguments = {});
+
+/// Whether `root` or an op within it matches.
+bool contains(Operation *root, function_ref<bool(Operation *)> matches);
 
 /// Whether `op` takes stack space that lasts until its scope ends.
 bool allocatesOnStack(Operation *op);
