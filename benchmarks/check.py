@@ -16,7 +16,7 @@ from benchmarks import options, suites
 from benchmarks.benchmark import Benchmark
 from benchmarks.builds import Command, Native, Tpal
 from benchmarks.process import RunError
-from benchmarks.toolchain import SetupError, Toolchain
+from benchmarks.toolchain import Toolchain
 from benchmarks.upstream import CompileError
 
 _SCALE = 0.001
@@ -32,10 +32,7 @@ def main() -> int:
     options.add_benchmarks(parser, "*")
     options.add_form(parser)
     Toolchain.add_arguments(parser)
-    try:
-        return _run(parser.parse_args())
-    except (SetupError, OSError) as error:
-        parser.exit(2, f"error: {error}\n")
+    return options.parse_and_run(parser, _run)
 
 
 def _run(arguments: argparse.Namespace) -> int:

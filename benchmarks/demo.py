@@ -3,11 +3,11 @@
 import argparse
 import sys
 
-from benchmarks import suites
+from benchmarks import options, suites
 from benchmarks.contenders import SERIAL, contenders, tpal_name
 from benchmarks.measure import Schedule, measure
 from benchmarks.results import Result
-from benchmarks.toolchain import SetupError, Toolchain
+from benchmarks.toolchain import Toolchain
 
 _INTRODUCTION = """\
 Multiplying a sparse arrowhead matrix of {rows:,} rows by a vector.
@@ -23,14 +23,11 @@ def main() -> int:
     )
     parser.add_argument("--quick", action="store_true", help="use a tiny matrix")
     Toolchain.add_arguments(parser)
-    arguments = parser.parse_args()
-    try:
-        return _run(Toolchain.from_arguments(arguments), quick=arguments.quick)
-    except SetupError as error:
-        parser.exit(2, f"error: {error}\n")
+    return options.parse_and_run(parser, _run)
 
 
-def _run(toolchain: Toolchain, *, quick: bool) -> int:
+def _run(arguments: argparse.Namespace) -> int:
+    toolchain, quick = Toolchain.from_arguments(arguments), arguments.quick
     spmv = suites.by_name(scale=0.001 if quick else 1.0)["spmv-arrowhead"]
     print(_INTRODUCTION.format(rows=spmv.sizes[0]), flush=True)
 

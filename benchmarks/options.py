@@ -71,6 +71,13 @@ def run(
 ) -> int:
     """Adds the common options, and returns the exit status of `body`."""
     add_arguments(parser)
+    return parse_and_run(parser, body)
+
+
+def parse_and_run(
+    parser: argparse.ArgumentParser, body: Callable[[argparse.Namespace], int]
+) -> int:
+    """Returns the exit status of `body`, or exits if it cannot be set up."""
     try:
         return body(parser.parse_args())
     except (SetupError, CompileError, OSError) as error:

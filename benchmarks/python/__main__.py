@@ -20,7 +20,7 @@ from benchmarks.measure import Schedule, measure
 from benchmarks.python import latency
 from benchmarks.python.problems import FAMILIES
 from benchmarks.results import Result
-from benchmarks.toolchain import SetupError, Toolchain
+from benchmarks.toolchain import Toolchain
 
 _LATENCY = "latency"
 _LAYERS = {"numba-tbb": "tbb", "numba-openmp": "omp"}
@@ -42,10 +42,7 @@ def main() -> int:
         + ", ".join([*FAMILIES, _LATENCY]),
     )
     options.add_arguments(parser, _SCHEDULE)
-    try:
-        return _run(parser.parse_args())
-    except (SetupError, OSError) as error:
-        parser.exit(2, f"error: {error}\n")
+    return options.parse_and_run(parser, _run)
 
 
 def _run(arguments: argparse.Namespace) -> int:
