@@ -7,6 +7,7 @@
 #include "Pool.h"
 
 #include "Process.h"
+#include "SignalStack.h"
 #include "Worker.h"
 
 #include <algorithm>
@@ -100,6 +101,7 @@ void Pool::dismissAllBut(size_t count) {
 
 void Pool::startThreads(size_t count) {
   auto live = [](void *worker) -> void * {
+    SignalStack signalStack;
     static_cast<Worker *>(worker)->serve();
     return nullptr;
   };
@@ -108,7 +110,8 @@ void Pool::startThreads(size_t count) {
     worker.setDismissed(false);
     watch.startWatching();
     pthread_t handle;
-    if (startThread(handle, "tpal-worker", stackSize, live, &worker) != 0) {
+    if (startThread(handle, "tpal-worker", stackSize + sizeof(SignalStack),
+                    live, &worker) != 0) {
       // A smaller pool computes the same.
       watch.stopWatching();
       retired.push_back(&worker);

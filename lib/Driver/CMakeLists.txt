@@ -17,7 +17,7 @@ set_property(SOURCE Tool.cpp PROPERTY COMPILE_DEFINITIONS
   TPAL_VERSION="${PROJECT_VERSION}"
   )
 
-add_library(tpal_start STATIC Start.cpp)
+add_library(tpal_start STATIC StackOverflow.cpp Start.cpp)
 target_include_directories(tpal_start PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(tpal_start PRIVATE -fno-exceptions)
 target_link_libraries(tpal_start PUBLIC tpal_runtime PRIVATE TPALWarnings)

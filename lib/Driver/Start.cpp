@@ -11,6 +11,7 @@
 
 #include "TPAL/Driver/Start.h"
 
+#include "StackOverflow.h"
 #include "tpal/tpal.h"
 
 #include <algorithm>
@@ -28,6 +29,7 @@ struct Call {
 
 static void *run(void *argument) {
   Call &call = *static_cast<Call *>(argument);
+  mlir::tpal::reportStackOverflows();
   if (call.hasStatus)
     call.status = reinterpret_cast<int (*)()>(call.entry)();
   else

@@ -98,10 +98,13 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine,
       passes.addPass(PollsToNopsPass());
   }
   passes.run(module, modules);
-  // A debugger or a profiler may stop a thread anywhere.
-  for (llvm::Function &function : module)
-    if (!function.isDeclaration())
-      function.setUWTableKind(llvm::UWTableKind::Async);
+  for (llvm::Function &function : module.getFunctionDefs()) {
+    // A debugger or a profiler may stop a thread anywhere.
+    function.setUWTableKind(llvm::UWTableKind::Async);
+    // A large frame could else step over the guard page, into another stack.
+    if (!function.hasFnAttribute("probe-stack"))
+      function.addFnAttr("probe-stack", "inline-asm");
+  }
 }
 
 std::unique_ptr<llvm::Module>
