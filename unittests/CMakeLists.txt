@@ -13,6 +13,10 @@ if(NOT GTest_FOUND)
   return()
 endif()
 
+add_executable(tpal-guard-tests EXCLUDE_FROM_ALL GuardTest.cpp)
+target_link_libraries(tpal-guard-tests PRIVATE TPALReader GTest::gtest_main)
+add_dependencies(TPALUnitTests tpal-guard-tests)
+
 function(add_runtime_tests name runtime)
   add_executable(${name} EXCLUDE_FROM_ALL
     CreditsTest.cpp

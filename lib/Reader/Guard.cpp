@@ -13,15 +13,19 @@
 
 #include "CrashSignals.h"
 #include "llvm/Support/ErrorHandling.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Signals.h"
 
 #include <array>
 #include <csetjmp>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <ctime>
 #include <memory>
 #include <mutex>
 #include <pthread.h>
+#include <unistd.h>
 
 using namespace mlir::tpal;
 
@@ -47,6 +51,7 @@ private:
 constexpr size_t kSignalStackBytes = size_t{64} << 10;
 /// Only address space, until it is used.
 constexpr size_t kCompilationStackBytes = size_t{256} << 20;
+constexpr time_t kHeapCheckSeconds = 5;
 
 static thread_local Guard *innermost;
 
@@ -105,11 +110,36 @@ Guard::~Guard() {
   llvm::remove_fatal_error_handler();
 }
 
+/// A crash inside the allocator leaves it locked or damaged, and then nothing
+/// can go on. So this walks the heap, with a deadline, and else exits.
+static void checkHeap(Guard &guard) {
+  if (sigsetjmp(guard.landing, /*savemask=*/0)) {
+    std::fputs("error: MLIR crashed inside the memory allocator\n", stderr);
+    llvm::sys::RunInterruptHandlers();
+    std::_Exit(1);
+  }
+  sigevent event = {};
+  event.sigev_notify = SIGEV_THREAD_ID;
+  event.sigev_signo = SIGABRT;
+  // Older versions of glibc have no public name for this field.
+  event._sigev_un._tid = gettid();
+  timer_t deadline;
+  if (timer_create(CLOCK_MONOTONIC, &event, &deadline) != 0)
+    return;
+  itimerspec delay = {};
+  delay.it_value.tv_sec = kHeapCheckSeconds;
+  timer_settime(deadline, /*flags=*/0, &delay, nullptr);
+  llvm::sys::Process::GetMallocUsage();
+  timer_delete(deadline);
+}
+
 std::optional<std::string>
 mlir::tpal::runGuarded(llvm::function_ref<void()> action) {
   Guard guard;
-  if (sigsetjmp(guard.landing, /*savemask=*/0))
+  if (sigsetjmp(guard.landing, /*savemask=*/0)) {
+    checkHeap(guard);
     return guard.reason.data();
+  }
   action();
   return std::nullopt;
 }

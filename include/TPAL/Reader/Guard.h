@@ -20,7 +20,8 @@ namespace mlir::tpal {
 /// interpreter.
 ///
 /// No destructor runs in the frames that crashed. So `action` should take no
-/// locks, and the caller should leak whatever it was changing.
+/// locks, and the caller should leak whatever it was changing. A crash that
+/// leaves the heap unusable ends the process, with a message and status 1.
 std::optional<std::string> runGuarded(llvm::function_ref<void()> action);
 
 /// The same on a thread with a very large stack, for a whole compilation. Many
