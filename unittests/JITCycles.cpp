@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // Takes the kernels of test/Guest. Each cycle reads, lowers, loads, runs and
-// drops them.
+// drops them. Run it without glibc's thread caches, which count as heap in use.
 //
 //===----------------------------------------------------------------------===//
 
@@ -56,7 +56,7 @@ int main(int argc, char **argv) {
   llvm::outs() << cycles << " cycles, " << tpal_get_counter("rollforwards")
                << " rollforwards: " << heap << " more bytes of heap, " << mapped
                << " mapped\n";
-  // The allocator's caches count as heap in use.
-  constexpr long kSlack = 64 << 10;
-  return heap > kSlack || mapped > kSlack;
+  // Less than the allocator's smallest block, so any steady leak exceeds it.
+  constexpr long kHeapPerCycle = 24, kMappedSlack = 64 << 10;
+  return heap > kHeapPerCycle * cycles || mapped > kMappedSlack;
 }

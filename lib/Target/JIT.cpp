@@ -127,8 +127,9 @@ std::unique_ptr<JITModule> JITModule::create(ModuleOp module,
     return nullptr;
   }
 
-  // Without this a program runs all the same, but gdb cannot see into it.
-  consumeError(orc::enableDebuggerSupport(**jit));
+  // If this fails, the program runs all the same.
+  if (options.tellDebugger)
+    consumeError(orc::enableDebuggerSupport(**jit));
 
   orc::ExecutionSession &session = (*jit)->getExecutionSession();
   session.setErrorReporter(

@@ -2,6 +2,9 @@
 
 import ctypes
 import gc
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -34,20 +37,21 @@ class MallocInfo(ctypes.Structure):
     _fields_ = (("words", ctypes.c_size_t * 10),)
 
 
-def growth(action, count):
+def growth(action, count, warm_up=300):
     """Returns the bytes that malloc has out after each `action`, on average."""
     mallinfo = ctypes.CDLL(None).mallinfo2
     mallinfo.restype = MallocInfo
 
-    def measure():
-        for _ in range(count):
+    def measure_after(repeats):
+        for _ in range(repeats):
             action()
         gc.collect()
+        sys._clear_type_cache()
         words = mallinfo().words
         return words[4] + words[7]
 
-    before = measure()
-    return (measure() - before) / count
+    before = measure_after(warm_up)
+    return (measure_after(count) - before) / count
 
 
 @pytest.fixture(scope="module")
@@ -89,6 +93,35 @@ def test_dropping_a_module_unloads_it():
     assert count_code() == before
 
 
-def test_compiling_does_not_leak():
-    source = "func.func @f(%x: f32) -> f32 { return %x : f32 }"
-    assert growth(lambda: tpal.compile(source, cache=False), 20) < 4000
+def total(x):
+    result = 0
+    for i in tpal.prange(len(x)):
+        result += x[i]
+    return result
+
+
+def test_a_million_calls_do_not_leak(beats):
+    kernel, x = tpal.jit(total, max_strip=1), np.arange(3)
+    assert growth(lambda: kernel(x), 1_000_000) < 0.1
+
+
+@pytest.mark.parametrize(
+    "cycle",
+    [
+        "tpal.compile(SOURCE, cache=False).f(20, 20)",
+        "tpal.jit(total, cache=False)(np.arange(9))",
+        "tpal.jit(total)(np.arange(9))",
+    ],
+)
+def test_compiling_and_dropping_does_not_leak(cycle):
+    count = int(os.environ.get("TPAL_TEST_CYCLES", 10))
+    script = f"from test_memory import *; print(growth(lambda: {cycle}, {count}, 5))"
+    # With no allocator's cache in the way, the count is exact.
+    exact = {"PYTHONMALLOC": "malloc", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script],
+        cwd=Path(__file__).parent,
+        env=os.environ | exact,
+    )
+    # Some of Python's tables grow once.
+    assert float(printed) * count < 4096

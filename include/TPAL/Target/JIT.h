@@ -19,6 +19,9 @@ struct JITOptions {
   PointForm pointForm = PointForm::Rollforward;
   /// Searched for external symbols in order, and then the process is.
   std::vector<std::string> sharedLibraries;
+  /// Lets gdb see into the code. ORC never takes a module off gdb's list, so
+  /// this is for one that lasts until the process ends.
+  bool tellDebugger = false;
   /// If set, these are shown the optimised LLVM module and the object file.
   std::function<LogicalResult(const llvm::Module &)> inspectModule;
   std::function<LogicalResult(StringRef)> inspectObject;

@@ -26,8 +26,10 @@ static inline long measureMappedData(void) {
   for (char line[4096]; fgets(line, sizeof(line), status);)
     if (strncmp(line, "VmData:", 7) == 0 || strncmp(line, "VmLib:", 6) == 0)
       kilobytes += strtol(line + 7, NULL, 10);
+  // Before the file is closed, since any `free` may shrink the heap.
+  long unused = (long)mallinfo2().fordblks;
   fclose(status);
-  return kilobytes * 1024 - (long)mallinfo2().fordblks;
+  return kilobytes * 1024 - unused;
 }
 
 #endif // TPAL_TEST_GUEST_MEMORY_H
