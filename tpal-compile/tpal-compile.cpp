@@ -168,5 +168,6 @@ int main(int argc, char **argv) {
   Options options;
   parseCommandLine(argc, argv, options.category,
                    "Compiles an MLIR program, or kernels for another one\n");
-  return failed(compileOrExit([&] { return run(options); }));
+  compileOrExit([&] { return run(options); });
+  return 0;
 }

@@ -6,13 +6,44 @@
 
 #include "TPAL/Driver/Tool.h"
 #include "TPAL/InitAll.h"
+#include "TPAL/Reader/Guard.h"
+#include "TPAL/Reader/Parse.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/SourceMgr.h"
 
 #include <csignal>
 
 using namespace mlir;
+
+/// Reports what makes `source` invalid, if anything does.
+static LogicalResult check(llvm::MemoryBufferRef source,
+                           const DialectRegistry &registry) {
+  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  context.allowUnregisteredDialects();
+  context.printOpOnDiagnostic(false);
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(source), SMLoc());
+  SourceMgrDiagnosticHandler printer(sources, &context);
+  return success(static_cast<bool>(tpal::parseModule(sources, &context)));
+}
+
+static LogicalResult optimize(llvm::MemoryBufferRef source, raw_ostream &stream,
+                              DialectRegistry &registry,
+                              const MlirOptMainConfig &config) {
+  LogicalResult result = failure();
+  std::optional<std::string> crash = tpal::runGuarded([&] {
+    result = MlirOptMain(stream, llvm::MemoryBuffer::getMemBuffer(source),
+                         registry, config);
+  });
+  if (!crash)
+    return result;
+  // Upstream's driver verifies as it parses, and cannot say where it crashed.
+  if (config.inputSplitMarker().empty() && failed(check(source, registry)))
+    return failure();
+  return tpal::reportError("the compiler gave up: " + *crash);
+}
 
 /// Upstream's driver, with files read and written as the other tools do.
 static LogicalResult run(int argc, char **argv, DialectRegistry &registry) {
@@ -29,12 +60,11 @@ static LogicalResult run(int argc, char **argv, DialectRegistry &registry) {
   llvm::raw_string_ostream holder(held);
   raw_ostream &stream =
       output == "-" ? static_cast<raw_ostream &>(llvm::outs()) : holder;
-  if (failed(tpal::compileOrExit([&, path = input] {
-        auto source = tpal::readSource(path, registry);
-        return source ? MlirOptMain(stream, std::move(source), registry, config)
-                      : failure();
-      })))
-    return failure();
+  tpal::compileOrExit([&, path = input] {
+    std::unique_ptr<llvm::MemoryBuffer> source =
+        tpal::readSource(path, registry);
+    return source ? optimize(*source, stream, registry, config) : failure();
+  });
   return tpal::writeOutput(output, held);
 }
 

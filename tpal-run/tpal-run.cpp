@@ -33,6 +33,7 @@ struct Options {
 static JITOptions getJITOptions(const Options &options) {
   JITOptions jit;
   jit.pointForm = options.program.pointForm;
+  jit.tellDebugger = true;
   llvm::append_range(jit.sharedLibraries, options.program.sharedLibraries);
   llvm::append_range(jit.sharedLibraries, getRunnerUtilities());
   if (!options.dumpLLVM.empty())
@@ -52,24 +53,24 @@ static FailureOr<int> run(const Options &options) {
       failed(checkDistinct(options.program.input, options.dumpObject)))
     return failure();
   std::unique_ptr<Program> program;
-  std::optional<EntryPoint> entry;
+  EntryPoint entry = {};
   std::unique_ptr<JITModule> code;
-  if (failed(compileOrExit([&] {
-        program = Program::read(options.program);
-        entry = program ? program->exportEntry() : std::nullopt;
-        if (entry && succeeded(program->lower(/*isWholeProgram=*/true)))
-          code =
-              JITModule::create(program->getModule(), getJITOptions(options));
-        return success(code != nullptr);
-      })) ||
-      !entry)
-    return failure();
+  compileOrExit([&] {
+    program = Program::read(options.program);
+    std::optional<EntryPoint> exported =
+        program ? program->exportEntry() : std::nullopt;
+    if (!exported || failed(program->lower(/*isWholeProgram=*/true)))
+      return failure();
+    entry = *exported;
+    code = JITModule::create(program->getModule(), getJITOptions(options));
+    return success(code != nullptr);
+  });
   void *address = code->lookup(options.program.entry);
   if (!address)
     return reportError("the entry point is hidden");
 
   llvm::setBugReportMsg("The program that tpal-run was running crashed.\n");
-  return tpal_start(address, entry->hasStatus, entry->needsLargeStack);
+  return tpal_start(address, entry.hasStatus, entry.needsLargeStack);
 }
 
 int main(int argc, char **argv) {

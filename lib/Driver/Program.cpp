@@ -9,11 +9,11 @@
 #include "TPAL/Driver/Tool.h"
 #include "TPAL/InitAll.h"
 #include "TPAL/Pipelines/Pipeline.h"
+#include "TPAL/Reader/Parse.h"
 #include "TPAL/Target/LineTables.h"
 #include "mlir/Analysis/CallGraph.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
-#include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/ADT/SCCIterator.h"
 
@@ -82,8 +82,7 @@ std::unique_ptr<Program> Program::read(const ProgramOptions &options) {
     return nullptr;
   }
   program->sources->AddNewSourceBuffer(std::move(source), SMLoc());
-  program->module =
-      parseSourceFile<ModuleOp>(program->sources, &program->context);
+  program->module = parseModule(*program->sources, &program->context);
   return program->module ? std::move(program) : nullptr;
 }
 

@@ -40,15 +40,23 @@ LogicalResult tpal::reportError(const Twine &message) {
   return failure();
 }
 
-LogicalResult tpal::compileOrExit(function_ref<LogicalResult()> compile) {
-  LogicalResult result = failure();
-  std::optional<std::string> crash =
-      runCompilation([&] { result = compile(); });
-  if (!crash)
-    return result;
-  (void)reportError("the compiler gave up: " + *crash);
+/// Runs no destructors and frees nothing: a crash may have damaged the heap,
+/// and so may upstream's parser when it fails.
+[[noreturn]] static void exitWithFailure() {
+  llvm::outs().flush();
   llvm::sys::RunInterruptHandlers();
   std::_Exit(1);
+}
+
+void tpal::compileOrExit(function_ref<LogicalResult()> compile) {
+  std::optional<std::string> crash = runCompilation([&] {
+    if (failed(compile()))
+      exitWithFailure();
+  });
+  if (!crash)
+    return;
+  (void)reportError("the compiler gave up: " + *crash);
+  exitWithFailure();
 }
 
 /// Reads what may have no end, up to just past the limit.

@@ -1,5 +1,6 @@
 add_tpal_library(TPALReader
   Guard.cpp
+  Parse.cpp
   Source.cpp
   Text.cpp
   )

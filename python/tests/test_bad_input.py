@@ -142,6 +142,18 @@ def test_binary_files(source, refusal):
         ir.Module.parse(source)
 
 
+@pytest.mark.parametrize("read", [tpal.compile, ir.Module.parse])
+def test_an_op_that_crashes_its_verifier(read):
+    source = """func.func @f(%n: index) {
+      scf.parallel (%i) = (%n) to (%n) step (%n) init (%n) -> index {
+        scf.reduce(%i : index) { scf.reduce.return %i : index }
+      }
+      return
+    }"""
+    with pytest.raises((CompileError, ir.Error), match=r":3:9: .* two block arguments"):
+        read(source)
+
+
 def test_every_prefix_is_refused():
     text = SMALL[SMALL.index("func") :]
     for whole in (text, ir.Module.parse(text).bytecode()):

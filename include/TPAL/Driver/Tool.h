@@ -24,9 +24,10 @@ void parseCommandLine(int argc, char **argv, llvm::cl::OptionCategory &category,
 /// Prints an error that has no place in a program. Always returns failure.
 LogicalResult reportError(const Twine &message);
 
-/// Calls `compile`, which reads a program and works on it. If MLIR or LLVM
-/// gives up or crashes, the tool ends with a plain message and exit status 1.
-LogicalResult compileOrExit(function_ref<LogicalResult()> compile);
+/// Calls `compile`, which reads a program and works on it. If it fails, the
+/// tool ends with exit status 1; if MLIR or LLVM crashes, with a plain message
+/// too.
+void compileOrExit(function_ref<LogicalResult()> compile);
 
 /// Reads a file, or standard input for "-". Returns null after reporting an
 /// error.

@@ -12,12 +12,12 @@
 #include "TPAL/InitAll.h"
 #include "TPAL/Pipelines/Pipeline.h"
 #include "TPAL/Reader/Guard.h"
+#include "TPAL/Reader/Parse.h"
 #include "TPAL/Reader/Source.h"
 #include "TPAL/Target/CodeGen.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/Verifier.h"
-#include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/SourceMgr.h"
@@ -203,7 +203,7 @@ LogicalResult Compiler::run(StringRef source) {
   llvm::raw_string_ostream stream(rendering);
   MessageRecorder recorder(*sources, context, stream, result.messages);
 
-  module = parseSourceFile<ModuleOp>(sources, &context);
+  module = parseModule(*sources, &context);
   if (!module || failed(lower()))
     return failure();
   auto machine = createHostMachine();

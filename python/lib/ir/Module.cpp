@@ -7,10 +7,9 @@
 #include "Module.h"
 
 #include "TPAL/Reader/Limits.h"
+#include "TPAL/Reader/Parse.h"
 #include "TPAL/Reader/Source.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
-#include "mlir/IR/Verifier.h"
-#include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -72,7 +71,7 @@ Module::Module(StringRef source, StringRef fileName) {
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(std::move(buffer), SMLoc());
   messages = attempt([&] {
-    auto parsed = parseSourceFile<ModuleOp>(sources, getContext());
+    OwningOpRef<ModuleOp> parsed = parseModule(sources, getContext());
     if (!parsed || failed(verifyDepth(*parsed)))
       return failure();
     root = std::move(parsed);
@@ -147,7 +146,7 @@ OwningOpRef<ModuleOp> Module::getVerifiedCopy() const {
     if (failed(verifyScopes(*root)))
       return failure();
     copy = getRoot().clone();
-    return verify(*copy);
+    return verifyGuarded(*copy);
   });
   return copy;
 }
