@@ -15,6 +15,7 @@ test: all
 soak: all
 	@python3 -m utils.fuzz --count 10000
 	@TPAL_TEST_KERNELS=500 .venv/bin/pytest -q python/tests/test_kernel_random.py
+	@TPAL_TEST_LINALG=2000 .venv/bin/pytest -q python/tests/test_linalg_random.py
 	@TPAL_TEST_CYCLES=1000 .venv/bin/pytest -q python/tests/test_memory.py
 	@utils/memcheck.sh python/tests/test_compile.py python/tests/test_kernel_parallel.py
 	@cmake --build build --target soak-tpal
