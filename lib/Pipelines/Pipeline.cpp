@@ -8,6 +8,7 @@
 
 #include "TPAL/Conversion/LinalgToTPAL/Passes.h"
 #include "TPAL/Conversion/TPALToLLVM/Passes.h"
+#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"
 #include "mlir/Conversion/ConvertToLLVM/ToLLVMPass.h"
 #include "mlir/Conversion/MathToFuncs/MathToFuncs.h"
@@ -36,6 +37,8 @@ static void addUpstreamLowering(OpPassManager &pm) {
   pm.addPass(createConvertVectorToLLVMPass());
   pm.addPass(createSCFToControlFlowPass());
   pm.addPass(createConvertToLLVMPass());
+  // Some folds create constants without telling that conversion.
+  pm.addPass(createArithToLLVMConversionPass());
   pm.addPass(createReconcileUnrealizedCastsPass());
 }
 
