@@ -12,12 +12,27 @@ test: all
 	@cmake --build build --target check-tpal
 	@.venv/bin/pytest -q
 
-soak: all
+SOAKS = soak-kernels soak-memory soak-valgrind soak-runtime soak-linalg soak-programs
+.PHONY: $(SOAKS)
+
+soak: $(SOAKS)
+
+soak-programs: all
 	@python3 -m utils.fuzz --count 10000
-	@TPAL_TEST_KERNELS=500 .venv/bin/pytest -q python/tests/test_kernel_random.py
-	@TPAL_TEST_LINALG=2000 .venv/bin/pytest -q python/tests/test_linalg_random.py
-	@TPAL_TEST_CYCLES=1000 .venv/bin/pytest -q python/tests/test_memory.py
+
+soak-kernels: all
+	@SOAK_KERNELS=500 .venv/bin/pytest -q python/tests/test_kernel_random.py
+
+soak-linalg: all
+	@SOAK_LINALG=2000 .venv/bin/pytest -q python/tests/test_linalg_random.py
+
+soak-memory: all
+	@SOAK_CYCLES=1000 .venv/bin/pytest -q python/tests/test_memory.py
+
+soak-valgrind: all
 	@utils/memcheck.sh python/tests/test_compile.py python/tests/test_kernel_parallel.py
+
+soak-runtime: all
 	@cmake --build build --target soak-tpal
 
 # Takes the harness's options, as in `make bench BENCH='--set all'`.

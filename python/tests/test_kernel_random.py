@@ -1,6 +1,6 @@
 """Random kernels against plain Python.
 
-TPAL_TEST_KERNELS says how many of each sort to try. A failure prints its program
+SOAK_KERNELS says how many of each sort to try. A failure prints its program
 and its seed, which `--hypothesis-seed` repeats.
 """
 
@@ -167,7 +167,7 @@ def run(text):
 
 @pytest.mark.parametrize("has_pranges", [False, True])
 def test_random_kernels(request, has_pranges):
-    count = os.environ.get("TPAL_TEST_KERNELS")
+    count = os.environ.get("SOAK_KERNELS")
     chosen = request.config.getoption("--hypothesis-seed")
     number = int(chosen) if chosen else random.getrandbits(32) if count else 0
     print("seed:", number)

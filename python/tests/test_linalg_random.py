@@ -1,6 +1,6 @@
 """Random linalg programs against NumPy.
 
-TPAL_TEST_LINALG says how many to try. The last seed that a failure prints is its
+SOAK_LINALG says how many to try. The last seed that a failure prints is its
 own, and `Program(seed).text` is the program.
 """
 
@@ -37,7 +37,7 @@ def check(seed):
 
 @pytest.mark.filterwarnings("ignore::tpal.errors.SerialLoopWarning")
 @pytest.mark.parametrize(
-    "first", range(0, int(os.environ.get("TPAL_TEST_LINALG", 40)), BATCH)
+    "first", range(0, int(os.environ.get("SOAK_LINALG", 40)), BATCH)
 )
 def test_random_linalg(first, beats):
     for seed in range(first, first + BATCH):

@@ -114,7 +114,7 @@ def test_a_million_calls_do_not_leak(beats):
     ],
 )
 def test_compiling_and_dropping_does_not_leak(cycle):
-    count = int(os.environ.get("TPAL_TEST_CYCLES", 10))
+    count = int(os.environ.get("SOAK_CYCLES", 10))
     script = f"from test_memory import *; print(growth(lambda: {cycle}, {count}, 5))"
     # With no allocator's cache in the way, the count is exact.
     exact = {"PYTHONMALLOC": "malloc", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
