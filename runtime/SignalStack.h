@@ -1,4 +1,4 @@
-//===- SignalStack.h - Where a pool thread's handlers run -------*- C++ -*-===//
+//===- SignalStack.h - Where a thread's handlers run ------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -12,9 +12,8 @@
 
 namespace tpal {
 
-/// Is its thread's alternate stack while it lives, unless the thread has one. A
-/// host cannot give one to our threads, and without it no handler can report
-/// that they have overflowed their stacks.
+/// Is its thread's alternate stack while it lives, unless the thread has one.
+/// Without it no handler can report that the thread has overflowed its stack.
 class SignalStack {
 public:
   SignalStack() {

@@ -18,7 +18,8 @@ set_property(SOURCE Tool.cpp PROPERTY COMPILE_DEFINITIONS
   )
 
 add_library(tpal_start STATIC StackOverflow.cpp Start.cpp)
-target_include_directories(tpal_start PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(tpal_start PRIVATE
+  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/runtime)
 target_compile_options(tpal_start PRIVATE -fno-exceptions)
 target_link_libraries(tpal_start PUBLIC tpal_runtime PRIVATE TPALWarnings)
 install(TARGETS tpal_start)

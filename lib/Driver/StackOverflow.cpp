@@ -6,13 +6,18 @@
 
 #include "StackOverflow.h"
 
+#include "SignalStack.h"
+
 #include <atomic>
 #include <csignal>
 #include <cstdint>
 #include <cstdio>
+#include <new>
 #include <string_view>
 #include <tuple>
 #include <unistd.h>
+
+using tpal::SignalStack;
 
 /// The fault of an overflow is no further than this from the stack pointer.
 constexpr uintptr_t kReach = uintptr_t{64} << 10;
@@ -58,16 +63,9 @@ static void onFault(int signal, siginfo_t *info, void *context) {
 }
 
 void mlir::tpal::reportStackOverflows() {
-  // A handler needs a stack too. A sanitizer's must stay, to be freed by it.
-  stack_t stack = {};
-  sigaltstack(nullptr, &stack);
-  if (stack.ss_flags & SS_DISABLE) {
-    static char memory[size_t{256} << 10];
-    stack.ss_sp = memory;
-    stack.ss_size = sizeof(memory);
-    stack.ss_flags = 0;
-    sigaltstack(&stack, nullptr);
-  }
+  // Never destroyed, and not on the stack, all of which is the program's.
+  alignas(SignalStack) static char memory[sizeof(SignalStack)];
+  new (memory) SignalStack;
 
   struct sigaction action = {};
   action.sa_sigaction = onFault;
