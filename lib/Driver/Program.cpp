@@ -58,9 +58,9 @@ static bool isRoutineRemark(const Diagnostic &diagnostic) {
 }
 
 Program::Program(const ProgramOptions &options)
-    : options(options), sources(std::make_shared<llvm::SourceMgr>()),
+    : options(options),
       // The compiler's threads would otherwise sit beside the workers.
-      context(MLIRContext::Threading::DISABLED), printer(*sources, &context),
+      context(MLIRContext::Threading::DISABLED), printer(sources, &context),
       remarkFilter(&context, [&options](Diagnostic &diagnostic) {
         return success(!options.remarks && isRoutineRemark(diagnostic));
       }) {
@@ -81,8 +81,8 @@ std::unique_ptr<Program> Program::read(const ProgramOptions &options) {
     (void)reportError("'" + source->getBufferIdentifier() + "' is empty");
     return nullptr;
   }
-  program->sources->AddNewSourceBuffer(std::move(source), SMLoc());
-  program->module = parseModule(*program->sources, &program->context);
+  program->sources.AddNewSourceBuffer(std::move(source), SMLoc());
+  program->module = parseModule(program->sources, &program->context);
   return program->module ? std::move(program) : nullptr;
 }
 

@@ -59,7 +59,7 @@ private:
   explicit Program(const ProgramOptions &options);
 
   const ProgramOptions &options;
-  std::shared_ptr<llvm::SourceMgr> sources;
+  llvm::SourceMgr sources;
   MLIRContext context;
   SourceMgrDiagnosticHandler printer;
   ScopedDiagnosticHandler remarkFilter;

@@ -197,13 +197,13 @@ LogicalResult Compiler::run(StringRef source) {
          refusal->getPlace(options.filename) + ": error: " + refusal->message});
     return failure();
   }
-  auto sources = std::make_shared<llvm::SourceMgr>();
-  sources->AddNewSourceBuffer(std::move(buffer), SMLoc());
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(std::move(buffer), SMLoc());
   std::string rendering;
   llvm::raw_string_ostream stream(rendering);
-  MessageRecorder recorder(*sources, context, stream, result.messages);
+  MessageRecorder recorder(sources, context, stream, result.messages);
 
-  module = parseModule(*sources, &context);
+  module = parseModule(sources, &context);
   if (!module || failed(lower()))
     return failure();
   auto machine = createHostMachine();
