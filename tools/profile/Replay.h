@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TPAL_PROFILE_REPLAY_H
-#define TPAL_PROFILE_REPLAY_H
+#ifndef TPAL_TOOLS_PROFILE_REPLAY_H
+#define TPAL_TOOLS_PROFILE_REPLAY_H
 
 #include "CostGraph.h"
 
@@ -27,4 +27,4 @@ double replay(const RegionGraph &region, unsigned workers, Weights weights);
 
 } // namespace mlir::tpal
 
-#endif // TPAL_PROFILE_REPLAY_H
+#endif // TPAL_TOOLS_PROFILE_REPLAY_H

@@ -14,8 +14,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TPAL_TUNE_PROTOCOL_H
-#define TPAL_TUNE_PROTOCOL_H
+#ifndef TPAL_TOOLS_TUNE_PROTOCOL_H
+#define TPAL_TOOLS_TUNE_PROTOCOL_H
 
 #include <cstdint>
 #include <string>
@@ -63,4 +63,4 @@ private:
 
 } // namespace mlir::tpal
 
-#endif // TPAL_TUNE_PROTOCOL_H
+#endif // TPAL_TOOLS_TUNE_PROTOCOL_H

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TPAL_PROFILE_REPORT_H
-#define TPAL_PROFILE_REPORT_H
+#ifndef TPAL_TOOLS_PROFILE_REPORT_H
+#define TPAL_TOOLS_PROFILE_REPORT_H
 
 #include "CostGraph.h"
 #include "Replay.h"
@@ -20,4 +20,4 @@ std::string formatJSON(const CostGraph &graph, Weights weights);
 
 } // namespace mlir::tpal
 
-#endif // TPAL_PROFILE_REPORT_H
+#endif // TPAL_TOOLS_PROFILE_REPORT_H

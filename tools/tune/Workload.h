@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TPAL_TUNE_WORKLOAD_H
-#define TPAL_TUNE_WORKLOAD_H
+#ifndef TPAL_TOOLS_TUNE_WORKLOAD_H
+#define TPAL_TOOLS_TUNE_WORKLOAD_H
 
 #include "TPAL/Target/JIT.h"
 
@@ -17,4 +17,4 @@ std::unique_ptr<JITModule> compileWorkload(PointForm form);
 
 } // namespace mlir::tpal
 
-#endif // TPAL_TUNE_WORKLOAD_H
+#endif // TPAL_TOOLS_TUNE_WORKLOAD_H

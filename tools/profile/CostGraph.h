@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TPAL_PROFILE_COSTGRAPH_H
-#define TPAL_PROFILE_COSTGRAPH_H
+#ifndef TPAL_TOOLS_PROFILE_COSTGRAPH_H
+#define TPAL_TOOLS_PROFILE_COSTGRAPH_H
 
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
@@ -69,4 +69,4 @@ struct CostGraph {
 
 } // namespace mlir::tpal
 
-#endif // TPAL_PROFILE_COSTGRAPH_H
+#endif // TPAL_TOOLS_PROFILE_COSTGRAPH_H

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TPAL_PROFILE_SUMMARY_H
-#define TPAL_PROFILE_SUMMARY_H
+#ifndef TPAL_TOOLS_PROFILE_SUMMARY_H
+#define TPAL_TOOLS_PROFILE_SUMMARY_H
 
 #include "Replay.h"
 
@@ -62,4 +62,4 @@ struct Summary {
 
 } // namespace mlir::tpal
 
-#endif // TPAL_PROFILE_SUMMARY_H
+#endif // TPAL_TOOLS_PROFILE_SUMMARY_H

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TPAL_COMPILE_MAIN_H
-#define TPAL_COMPILE_MAIN_H
+#ifndef TPAL_TOOLS_COMPILE_MAIN_H
+#define TPAL_TOOLS_COMPILE_MAIN_H
 
 #include "TPAL/Driver/Program.h"
 
@@ -24,4 +24,4 @@ void hideDefinitions(llvm::Module &module);
 
 } // namespace mlir::tpal
 
-#endif // TPAL_COMPILE_MAIN_H
+#endif // TPAL_TOOLS_COMPILE_MAIN_H

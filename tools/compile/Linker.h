@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TPAL_COMPILE_LINKER_H
-#define TPAL_COMPILE_LINKER_H
+#ifndef TPAL_TOOLS_COMPILE_LINKER_H
+#define TPAL_TOOLS_COMPILE_LINKER_H
 
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -27,4 +27,4 @@ std::unique_ptr<llvm::MemoryBuffer> link(ModuleOp module, StringRef object,
 
 } // namespace mlir::tpal
 
-#endif // TPAL_COMPILE_LINKER_H
+#endif // TPAL_TOOLS_COMPILE_LINKER_H
