@@ -26,7 +26,6 @@ function(add_runtime_tests name runtime)
     MarkChainTest.cpp
     SchedulerTest.cpp
     )
-  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
   target_link_libraries(${name} PRIVATE ${runtime} TPALWarnings GTest::gtest_main)
   # For DescriptorTest.cpp.
   target_link_options(${name} PRIVATE LINKER:--wrap=_ZnwmSt11align_val_t)
@@ -42,6 +41,7 @@ function(add_sanitized_runtime kind)
   list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/runtime/)
   set(name tpal_runtime_${kind})
   add_library(${name} STATIC EXCLUDE_FROM_ALL ${sources})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/runtime)
   target_compile_options(${name} PRIVATE -O1 -fno-exceptions PUBLIC -g1 ${ARGN})
   target_link_options(${name} PUBLIC ${ARGN})
   target_link_libraries(${name}

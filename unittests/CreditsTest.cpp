@@ -10,7 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Credits.h"
+#include "scheduler/Credits.h"
 #include "Loop.h"
 #include "tpal/tpal.h"
 

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Deque.h"
+#include "scheduler/Deque.h"
 
 #include "gtest/gtest.h"
 

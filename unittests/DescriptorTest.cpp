@@ -10,7 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Loop.h"
-#include "Worker.h"
+#include "scheduler/Worker.h"
 
 #include "gtest/gtest.h"
 

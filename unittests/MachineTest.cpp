@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Machine.h"
+#include "platform/linux/Machine.h"
 
 #include "gtest/gtest.h"
 

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "MarkChain.h"
-#include "Random.h"
+#include "scheduler/MarkChain.h"
+#include "scheduler/Random.h"
 
 #include "gtest/gtest.h"
 

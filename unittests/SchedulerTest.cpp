@@ -9,10 +9,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Failure.h"
 #include "Loop.h"
-#include "PingThread.h"
-#include "Worker.h"
+#include "beats/PingThread.h"
+#include "host/Failure.h"
+#include "scheduler/Worker.h"
 #include "tpal/tpal.h"
 
 #include "gtest/gtest.h"

@@ -6,7 +6,7 @@
 
 #include "StackOverflow.h"
 
-#include "SignalStack.h"
+#include "platform/linux/SignalStack.h"
 
 #include <atomic>
 #include <csignal>

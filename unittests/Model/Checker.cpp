@@ -8,7 +8,8 @@
 //
 // First the protocol's scenarios must pass as it is shipped. Then they run once
 // for each ordering that it uses, with that one relaxed, and once without the
-// assumption of runtime/Sync.h. A line for each says how that was caught.
+// assumption of runtime/platform/linux/Sync.h. A line for each says how that
+// was caught.
 //
 //===----------------------------------------------------------------------===//
 

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Checker.h"
-#include "Deque.h"
+#include "scheduler/Deque.h"
 
 #include <array>
 

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Checker.h"
-#include "SignalGate.h"
+#include "beats/SignalGate.h"
 
 using namespace tpal;
 using namespace tpal::model;

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Checker.h"
-#include "TaskQueue.h"
+#include "scheduler/TaskQueue.h"
 
 #include <array>
 #include <optional>

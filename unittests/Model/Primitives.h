@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Takes the place of runtime/Sync.h. Each operation goes to Relacy with its
-// place in the runtime's source, so that a failing history names those lines,
-// and so that the ordering at any one place can be weakened.
+// Takes the place of runtime/platform/linux/Sync.h. Each operation goes to
+// Relacy with its place in the runtime's source, so that a failing history
+// names those lines, and so that the ordering at any one place can be weakened.
 //
 //===----------------------------------------------------------------------===//
 
@@ -44,8 +44,8 @@ struct Site : rl::debug_info {
 rl::memory_order chooseOrder(const Site &site, const char *operation,
                              std::memory_order order);
 
-/// Lets the time pass after which runtime/Sync.h assumes that every store has
-/// reached every thread.
+/// Lets the time pass after which runtime/platform/linux/Sync.h assumes that
+/// every store has reached every thread.
 void waitOutStores();
 
 /// Plain memory. An access that races with a write fails the check.

@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Checker.h"
-#include "Deque.h"
-#include "Watch.h"
+#include "scheduler/Deque.h"
+#include "scheduler/Watch.h"
 
 #include <array>
 

@@ -1,0 +1,129 @@
+//===- Signal.cpp - The signal that carries beats -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "beats/Signal.h"
+
+#include "platform/linux/Process.h"
+#include "scheduler/Worker.h"
+
+#include <cerrno>
+#include <unistd.h>
+
+using namespace tpal;
+
+using Handler = void (*)(int, siginfo_t *, void *);
+
+static std::atomic<int> installedSignal{0};
+static std::atomic<Handler> overflowHandler{nullptr};
+
+/// The host's action. Its address also marks a signal as ours.
+static struct sigaction earlier;
+
+static void passToHost(int number, siginfo_t *info, void *context) {
+  if (earlier.sa_handler == SIG_IGN)
+    return;
+  if (earlier.sa_handler == SIG_DFL) {
+    // This ends the process once the handler returns, as it would have ended.
+    signal(number, SIG_DFL);
+    raise(number);
+    return;
+  }
+  // Returning from the signal restores the mask.
+  pthread_sigmask(SIG_BLOCK, &earlier.sa_mask, nullptr);
+  if (earlier.sa_flags & SA_SIGINFO)
+    earlier.sa_sigaction(number, info, context);
+  else
+    earlier.sa_handler(number);
+}
+
+static void handleSignal(int number, siginfo_t *info, void *context) {
+  int savedErrno = errno;
+  Worker *worker = Worker::getCurrent();
+  Ticker *ticker = worker ? worker->getPacemaker().getTicker() : nullptr;
+  bool isOurs = (info->si_code == SI_QUEUE || info->si_code == SI_TIMER) &&
+                info->si_value.sival_ptr == &earlier;
+  Handler onOverflow = overflowHandler;
+
+  if (ticker && onOverflow &&
+      (info->si_code == POLL_IN || info->si_code == POLL_HUP)) {
+    // PAPI's handler would start a counter again that is being stopped.
+    if (ticker->isRunning())
+      onOverflow(number, info, context);
+  } else if (!isOurs) {
+    passToHost(number, info, context);
+  } else if (worker) {
+    worker->takeSignal(/*isTick=*/info->si_code == SI_TIMER, context);
+  }
+  errno = savedErrno;
+}
+
+/// Installs our handler, and returns the one that it replaces.
+static Handler exchangeHandler(int number) {
+  struct sigaction action = {}, replaced = {};
+  action.sa_sigaction = handleSignal;
+  action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
+  sigemptyset(&action.sa_mask);
+  sigaction(number, &action, &replaced);
+  return replaced.sa_sigaction;
+}
+
+void tpal::installSignalHandler(int number) {
+  ProcessLock lock;
+  if (installedSignal != 0)
+    return;
+  // Read first, since the host's signal may arrive at any moment.
+  sigaction(number, nullptr, &earlier);
+  exchangeHandler(number);
+  installedSignal = number;
+}
+
+void tpal::uninstallSignalHandler() {
+  ProcessLock lock;
+  int number = installedSignal.exchange(0);
+  struct sigaction current;
+  // A handler that the host has installed since then stays.
+  if (number != 0 && sigaction(number, nullptr, &current) == 0 &&
+      current.sa_sigaction == handleSignal)
+    sigaction(number, &earlier, nullptr);
+}
+
+int tpal::getInstalledSignal() { return installedSignal; }
+
+void tpal::reclaimSignalHandler() {
+  Handler replaced = exchangeHandler(installedSignal);
+  if (replaced != handleSignal)
+    overflowHandler = replaced;
+}
+
+bool tpal::sendSignal(pthread_t thread) {
+  sigval value;
+  value.sival_ptr = &earlier;
+  return pthread_sigqueue(thread, installedSignal, value) == 0;
+}
+
+sigevent tpal::describeTimerSignal() {
+  sigevent event = {};
+  event.sigev_notify = SIGEV_THREAD_ID;
+  event.sigev_signo = installedSignal;
+  event.sigev_value.sival_ptr = &earlier;
+  // Older versions of glibc have no public name for this field.
+  event._sigev_un._tid = gettid();
+  return event;
+}
+
+bool tpal::setSignalBlocked(bool blocked) {
+  sigset_t ours, before;
+  sigemptyset(&ours);
+  sigaddset(&ours, installedSignal);
+  pthread_sigmask(blocked ? SIG_BLOCK : SIG_UNBLOCK, &ours, &before);
+  return sigismember(&before, installedSignal) == 1;
+}
+
+bool tpal::isSignalBlocked() {
+  sigset_t mask;
+  pthread_sigmask(SIG_BLOCK, nullptr, &mask);
+  return sigismember(&mask, installedSignal) == 1;
+}

@@ -1,0 +1,74 @@
+//===- EntryPoints.cpp - The scheduler's C functions ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "beats/Rollforward.h"
+#include "host/Failure.h"
+#include "scheduler/Pool.h"
+#include "scheduler/Worker.h"
+#include "tpal/abi.h"
+
+using namespace tpal;
+
+static void runShieldedRegion(const tpal_site *site, void *closure) {
+  struct Region {
+    const tpal_site *site;
+    void *closure;
+  } region{site, closure};
+  auto run = [](tpal_worker *, tpal_mark *, void *argument) {
+    auto [site, closure] = *static_cast<Region *>(argument);
+    Worker::getCurrent()->runRegion(*site, closure, getCurrentCall());
+  };
+  runShielded(run, &region);
+}
+
+void tpal_run(const tpal_descriptor *descriptor, const tpal_site *site,
+              void *closure) {
+  Worker *worker = Worker::getCurrent();
+  if (!worker)
+    worker = &Pool::attachCaller();
+  worker->obey(*descriptor);
+  Call *call = getCurrentCall();
+  if (call && isCalledBack())
+    runShieldedRegion(site, closure);
+  else
+    worker->runRegion(*site, closure, call);
+}
+
+void tpal_beat(tpal_worker *handle, tpal_mark *newest) {
+  Worker &worker = Worker::from(handle);
+  worker.beat(newest);
+#if defined(__x86_64__)
+  // Test beats count every point, and only the twin's points get here. So
+  // return into the twin, as though a signal had arrived at once.
+  if (worker.hasTestBeats()) {
+    auto *returnAddress =
+        static_cast<volatile uintptr_t *>(__builtin_frame_address(0)) + 1;
+    uintptr_t pc = *returnAddress;
+    if (rollForward(pc)) {
+      *returnAddress = pc;
+      worker.getCounters().rollforwards.increment();
+    }
+  }
+#endif
+}
+
+void tpal_sync_signals(tpal_worker *worker) {
+  Worker::from(worker).getPacemaker().sync();
+}
+
+void *tpal_closure_alloc(tpal_worker *worker, uint64_t size) {
+  return Worker::from(worker).allocateClosure(size);
+}
+
+void tpal_fork(tpal_worker *worker, tpal_join_record *record,
+               const tpal_site *site, void *closure) {
+  Worker::from(worker).fork(*record, *site, closure);
+}
+
+void *tpal_join(tpal_worker *worker, tpal_mark *newest,
+                tpal_join_record *record) {
+  return Worker::from(worker).join(newest, *record);
+}

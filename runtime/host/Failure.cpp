@@ -1,0 +1,172 @@
+//===- Failure.cpp - Failed assertions ------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "host/Failure.h"
+
+#include "platform/linux/Process.h"
+#include "platform/linux/ThreadText.h"
+#include "scheduler/Worker.h"
+#include "tpal/tpal.h"
+
+#include <csetjmp>
+#include <cstdio>
+#include <cstdlib>
+#include <list>
+
+using namespace tpal;
+
+namespace {
+struct Landing {
+  Call *call;
+  Landing *outer;
+  Worker::Checkpoint checkpoint;
+  std::jmp_buf target;
+};
+} // namespace
+
+/// The errors that no host thread has taken yet; needs the process's lock.
+/// Messages are copied, since the kernel may be unloaded before they are read.
+static std::list<std::string> &getUntakenErrors() {
+  static auto *errors = new std::list<std::string>;
+  return *errors;
+}
+
+static thread_local Landing *landing = nullptr;
+static thread_local std::optional<std::list<std::string>::iterator> ownError;
+static thread_local void *nextCallData = nullptr;
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+uint32_t tpal_failing_calls = 0;
+
+Call *tpal::getCurrentCall() { return landing ? landing->call : nullptr; }
+
+void tpal::runUnlessFailed(Call *call, tpal_task_fn body, tpal_worker *worker,
+                           tpal_mark *newest, void *closure) {
+  if (!call)
+    return body(worker, newest, closure);
+  if (hasFailed(call))
+    return;
+
+  Landing here;
+  here.call = call;
+  here.outer = landing;
+  if (Worker *current = Worker::getCurrent())
+    here.checkpoint = current->getCheckpoint();
+  // `tpal_interrupt` may read it from here on.
+  std::atomic_signal_fence(std::memory_order_release);
+  landing = &here;
+  // Generated frames have nothing to destroy, and neither have ours.
+  if (setjmp(here.target) == 0)
+    body(worker, newest, closure);
+  landing = here.outer;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+}
+
+void tpal::unwind() {
+  if (Worker *worker = Worker::getCurrent())
+    worker->abandonSince(landing->checkpoint);
+  std::longjmp(landing->target, 1);
+}
+
+std::optional<std::string> tpal::getUntakenError() {
+  ProcessLock lock;
+  if (getUntakenErrors().empty())
+    return std::nullopt;
+  return getUntakenErrors().front();
+}
+
+void tpal::forgetErrorsOfOtherThreads() {
+  if (!landing)
+    tpal_failing_calls = 0;
+  getUntakenErrors().remove_if([](const std::string &error) {
+    return !ownError || &error != &**ownError;
+  });
+}
+
+/// Returns the call's error, or null.
+static const char *runCall(Call &call, tpal_task_fn body, void *closure) {
+  runUnlessFailed(&call, body, nullptr, nullptr, closure);
+  // Every task has been joined, which acquired its store.
+  const char *message = call.error.load(std::memory_order_relaxed);
+  if (message)
+    __atomic_fetch_sub(&tpal_failing_calls, 1, __ATOMIC_RELAXED);
+  return message;
+}
+
+bool tpal::isCalledBack() {
+  Worker::Checkpoint here = Worker::getCurrent()->getCheckpoint();
+  return landing && here.place == Place::InForeignCode &&
+         (landing->checkpoint.scope != here.scope ||
+          landing->checkpoint.place != here.place);
+}
+
+void tpal::runShielded(tpal_task_fn body, void *closure) {
+  Call shield;
+  shield.data = landing->call->data;
+  shield.isShield = true;
+  if (const char *message = runCall(shield, body, closure))
+    tpal_fail(message);
+}
+
+void tpal_try(tpal_task_fn body, void *closure) {
+  Call call;
+  call.data = nextCallData;
+  const char *message = runCall(call, body, closure);
+  if (!message)
+    return;
+  ProcessLock lock;
+  if (!ownError)
+    ownError = getUntakenErrors().emplace(getUntakenErrors().end());
+  **ownError = message;
+}
+
+static void setError(Call &call, const char *message) {
+  const char *none = nullptr;
+  if (!call.error.compare_exchange_strong(none, message))
+    return;
+  __atomic_fetch_add(&tpal_failing_calls, 1, __ATOMIC_RELAXED);
+  Worker::alertAll();
+}
+
+void tpal_fail(const char *message) {
+  Call *call = getCurrentCall();
+  if (!call) {
+    // Foreign code called us through a pointer: there is no call to fail.
+    std::fflush(nullptr);
+    std::fprintf(stderr, "%s\n", message);
+    std::_Exit(1);
+  }
+  setError(*call, message);
+  unwind();
+}
+
+void tpal_check_failure() {
+  if (hasFailed(getCurrentCall()))
+    unwind();
+}
+
+int tpal_interrupt(const char *message) {
+  // A callback may have called a kernel from within another.
+  for (Landing *each = landing; each; each = each->outer)
+    if (!each->call->isShield)
+      setError(*each->call, message ? message : "interrupted");
+  return landing != nullptr;
+}
+
+const char *tpal_take_error() {
+  if (!ownError)
+    return nullptr;
+  ProcessLock lock;
+  static const ThreadText taken;
+  const char *message = taken.keep(std::move(**ownError));
+  getUntakenErrors().erase(*ownError);
+  ownError.reset();
+  return message;
+}
+
+void tpal_set_call_data(void *data) { nextCallData = data; }
+
+void *tpal_get_call_data() { return landing ? landing->call->data : nullptr; }

@@ -1,0 +1,67 @@
+//===- Failure.h - Failed assertions ----------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A failure sets the status of its call. Each of the call's tasks notices at
+// its next point or join, waits for the tasks that it has forked, whose work
+// may use its frames, and jumps back to where it started. Tasks that have not
+// started never do. Code that does not fail pays nothing.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_RUNTIME_HOST_FAILURE_H
+#define TPAL_RUNTIME_HOST_FAILURE_H
+
+#include "tpal/abi.h"
+
+#include <atomic>
+#include <optional>
+#include <string>
+
+namespace tpal {
+
+/// One call from the host to a function that can fail.
+struct Call {
+  /// The message of the first failure.
+  std::atomic<const char *> error{nullptr};
+  /// What the host gave to `tpal_set_call_data`.
+  void *data = nullptr;
+  /// Whether it is no call of the host's, but was made by `runShielded`.
+  bool isShield = false;
+};
+
+inline bool hasFailed(const Call *call) {
+  // Keeps this after a store that may have overwritten an interrupt's alert.
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  return call && call->error.load(std::memory_order_relaxed);
+}
+
+/// The call that this thread is working for; null if it cannot fail.
+Call *getCurrentCall();
+
+/// Runs `body` for `call`, which may be null, and returns early if that fails.
+void runUnlessFailed(Call *call, tpal_task_fn body, tpal_worker *worker,
+                     tpal_mark *newest, void *closure);
+
+/// Whether the current call's region is in foreign code, which has called back
+/// without starting a call of its own.
+bool isCalledBack();
+
+/// Runs `body` so that only its own failure stops it. Another task's must not
+/// jump over the foreign frames beneath, which may hold locks.
+void runShielded(tpal_task_fn body, void *closure);
+
+/// Returns from the innermost `runUnlessFailed`, whose call has failed.
+[[noreturn]] void unwind();
+
+/// Returns the message of a failure that the host has not taken.
+std::optional<std::string> getUntakenError();
+
+/// For the child of a fork, in which nobody could take them.
+void forgetErrorsOfOtherThreads();
+
+} // namespace tpal
+
+#endif // TPAL_RUNTIME_HOST_FAILURE_H
