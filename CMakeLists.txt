@@ -41,6 +41,5 @@ include(InstallWheel)
 # A wheel has no use for these.
 if(NOT SKBUILD)
   add_subdirectory(docs)
-  add_subdirectory(unittests)
   add_subdirectory(test)
 endif()

@@ -1,3 +1,5 @@
+add_subdirectory(unit)
+
 find_program(TPAL_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR}
   DOC "LLVM's test runner")
 

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // Deque.h, TaskQueue.h, Watch.h and SignalGate.h synchronise through these
-// names alone. The model checker in unittests/Model supplies its own, and so
+// names alone. The model checker in test/unit/Model supplies its own, and so
 // runs the same source.
 //
 // They are correct under the C++ memory model, given one assumption, which

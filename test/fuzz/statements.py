@@ -6,12 +6,12 @@ Each takes `size`, the number of constructs that it may hold, itself included.
 from collections.abc import Callable
 from dataclasses import replace
 
-from utils.fuzz.memory import Buffer, add_cell, read_back, use_place
-from utils.fuzz.ranges import choose_range, choose_trips
-from utils.fuzz.reductions import choose_reduction, write_reduce
-from utils.fuzz.scope import OWNED, READ_ONLY, Place, Recursion, Scope
-from utils.fuzz.values import any_type, get_table
-from utils.fuzz.writer import ZERO, Value, Writer, names, parameters, signature, types
+from memory import Buffer, add_cell, read_back, use_place
+from ranges import choose_range, choose_trips
+from reductions import choose_reduction, write_reduce
+from scope import OWNED, READ_ONLY, Place, Recursion, Scope
+from values import any_type, get_table
+from writer import ZERO, Value, Writer, names, parameters, signature, types
 
 Construct = Callable[[Scope, int], None]
 

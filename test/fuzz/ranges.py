@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from utils.fuzz.scope import Scope
-from utils.fuzz.writer import Value, Writer
+from scope import Scope
+from writer import Value, Writer
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from utils.fuzz.scope import OWNED, READ_ONLY, Place, Scope
-from utils.fuzz.values import get_size
-from utils.fuzz.writer import Value, Writer, names
+from scope import OWNED, READ_ONLY, Place, Scope
+from values import get_size
+from writer import Value, Writer, names
 
 _FLAT = "memref<?xi64>"
 

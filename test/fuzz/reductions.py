@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from utils.fuzz.scope import Scope
-from utils.fuzz.values import ALL_TYPES, COMPLEX, FLOATS, INTEGERS, VECTORS, to_bits
-from utils.fuzz.writer import ZERO, Value, Writer, names, parameters, types
+from scope import Scope
+from values import ALL_TYPES, COMPLEX, FLOATS, INTEGERS, VECTORS, to_bits
+from writer import ZERO, Value, Writer, names, parameters, types
 
 _LOW_HALF = 0xFFFFFFFF
 _INTEGER_OPS = ("addi", "addi", "subi", "muli", "andi", "ori", "xori")

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
-from utils.fuzz.values import MULTIPLIER, from_bits, to_bits
-from utils.fuzz.writer import ZERO, Value, Writer
+from values import MULTIPLIER, from_bits, to_bits
+from writer import ZERO, Value, Writer
 
 OWNED, READ_ONLY = "owned", "read-only"
 ATOMICS = ("addi", "ori", "maxs", "minu", "generic")

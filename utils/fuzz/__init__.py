@@ -1,1 +1,0 @@
-"""Random race-free programs, checked against stock MLIR's serial result."""
