@@ -31,7 +31,7 @@ add_tpal_python_module(_compiler
   LINK_LIBS
   TPALPipelines
   TPALReader
-  TPALTarget
+  TPALCodeGen
   )
 
 add_tpal_python_module(_runtime

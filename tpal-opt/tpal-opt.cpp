@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "TPAL/Driver/Reader/Guard.h"
+#include "TPAL/Driver/Reader/Parse.h"
 #include "TPAL/Driver/Tool.h"
 #include "TPAL/InitAll.h"
-#include "TPAL/Reader/Guard.h"
-#include "TPAL/Reader/Parse.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "llvm/Support/InitLLVM.h"

@@ -1,10 +1,3 @@
-add_tpal_library(TPALDialect
-  TPALDialect.cpp
-  TPALOps.cpp
-
-  LINK_LIBS
-  TPALRuntimeHeaders
-  )
-
 add_subdirectory(Analysis)
+add_subdirectory(IR)
 add_subdirectory(Transforms)

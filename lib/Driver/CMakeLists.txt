@@ -1,3 +1,5 @@
+add_subdirectory(Reader)
+
 add_tpal_library(TPALDriver
   Program.cpp
   ScratchFile.cpp
@@ -6,7 +8,7 @@ add_tpal_library(TPALDriver
   LINK_LIBS
   TPALPipelines
   TPALReader
-  TPALTarget
+  TPALCodeGen
   )
 list(TRANSFORM TPAL_RUNNER_UTILS REPLACE ".+" "\"$<TARGET_FILE:\\0>\""
   OUTPUT_VARIABLE runner_utils)

@@ -6,11 +6,11 @@
 
 #include "TPAL/Driver/Program.h"
 
+#include "TPAL/Driver/Reader/Parse.h"
 #include "TPAL/Driver/Tool.h"
 #include "TPAL/InitAll.h"
 #include "TPAL/Pipelines/Pipeline.h"
-#include "TPAL/Reader/Parse.h"
-#include "TPAL/Target/LineTables.h"
+#include "TPAL/Target/CodeGen/LineTables.h"
 #include "mlir/Analysis/CallGraph.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"

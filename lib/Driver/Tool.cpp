@@ -6,10 +6,10 @@
 
 #include "TPAL/Driver/Tool.h"
 
+#include "TPAL/Driver/Reader/Guard.h"
+#include "TPAL/Driver/Reader/Source.h"
 #include "TPAL/Driver/ScratchFile.h"
-#include "TPAL/Reader/Guard.h"
-#include "TPAL/Reader/Limits.h"
-#include "TPAL/Reader/Source.h"
+#include "TPAL/Transforms/Validation/Limits.h"
 #include "mlir/IR/MLIRContext.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"

@@ -5,5 +5,5 @@ add_tpal_library(TPALPipelines
   LINK_LIBS
   TPALLinalgToTPAL
   TPALToLLVM
-  TPALTransforms
+  TPALDialectTransforms
   )

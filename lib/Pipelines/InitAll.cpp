@@ -8,7 +8,7 @@
 
 #include "TPAL/Conversion/LinalgToTPAL/Passes.h"
 #include "TPAL/Conversion/TPALToLLVM/Passes.h"
-#include "TPAL/Dialect/TPALOps.h"
+#include "TPAL/Dialect/IR/TPALOps.h"
 #include "TPAL/Pipelines/Pipeline.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
@@ -24,7 +24,7 @@ void tpal::registerTPALDialect(DialectRegistry &registry) {
 
 void tpal::registerTPALPasses() {
   registerLinalgToTPALPasses();
-  registerTPALTransformsPasses();
+  registerTPALDialectTransformsPasses();
   registerTPALToLLVMPasses();
   PassPipelineRegistration<PipelineOptions>(
       "tpal-pipeline", "Lower parallel programs to heartbeat-scheduled LLVM",

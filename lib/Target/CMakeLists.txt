@@ -1,12 +1,2 @@
-add_tpal_library(TPALTarget
-  AssemblyTwin.cpp
-  CodeGen.cpp
-  JIT.cpp
-  LineTables.cpp
-  PollsToNops.cpp
-  RecursiveTasks.cpp
-  Twin.cpp
-
-  LINK_LIBS
-  TPALRuntimeHeaders
-  )
+add_subdirectory(CodeGen)
+add_subdirectory(Rollforward)

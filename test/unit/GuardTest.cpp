@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "TPAL/Reader/Guard.h"
+#include "TPAL/Driver/Reader/Guard.h"
 
 #include "llvm/Support/ErrorHandling.h"
 #include "gtest/gtest.h"

@@ -11,7 +11,7 @@
 
 #include "Memory.h"
 #include "TPAL/Driver/Program.h"
-#include "TPAL/Target/JIT.h"
+#include "TPAL/Target/CodeGen/JIT.h"
 #include "tpal/tpal.h"
 #include "llvm/Support/InitLLVM.h"
 

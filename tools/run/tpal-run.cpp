@@ -7,7 +7,7 @@
 #include "TPAL/Driver/Program.h"
 #include "TPAL/Driver/Start.h"
 #include "TPAL/Driver/Tool.h"
-#include "TPAL/Target/JIT.h"
+#include "TPAL/Target/CodeGen/JIT.h"
 #include "tpal/tpal.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/InitLLVM.h"

@@ -7,7 +7,7 @@
 #ifndef TPAL_TOOLS_TUNE_WORKLOAD_H
 #define TPAL_TOOLS_TUNE_WORKLOAD_H
 
-#include "TPAL/Target/JIT.h"
+#include "TPAL/Target/CodeGen/JIT.h"
 
 namespace mlir::tpal {
 

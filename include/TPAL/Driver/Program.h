@@ -7,7 +7,7 @@
 #ifndef TPAL_DRIVER_PROGRAM_H
 #define TPAL_DRIVER_PROGRAM_H
 
-#include "TPAL/Target/CodeGen.h"
+#include "TPAL/Target/CodeGen/CodeGen.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/OwningOpRef.h"
 #include "llvm/Support/CommandLine.h"

@@ -28,5 +28,5 @@ add_tpal_library(TPALLinalgToTPAL
   VectorizeTiles.cpp
 
   LINK_LIBS
-  TPALAnalysis
+  TPALDialectAnalysis
   )

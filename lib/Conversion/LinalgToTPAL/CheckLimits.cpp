@@ -6,8 +6,8 @@
 
 #include "Checks.h"
 
-#include "TPAL/Dialect/TPALOps.h"
-#include "TPAL/Reader/Limits.h"
+#include "TPAL/Dialect/IR/TPALOps.h"
+#include "TPAL/Transforms/Validation/Limits.h"
 #include "llvm/Support/CheckedArithmetic.h"
 
 using namespace mlir;

@@ -17,7 +17,7 @@
 
 #include "Checks.h"
 
-#include "TPAL/Dialect/TPALOps.h"
+#include "TPAL/Dialect/IR/TPALOps.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"

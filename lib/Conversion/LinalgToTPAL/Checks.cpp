@@ -13,8 +13,8 @@
 #include "TPAL/Conversion/LinalgToTPAL/Passes.h"
 
 #include "Checks.h"
-#include "TPAL/Dialect/TPALOps.h"
-#include "TPAL/Reader/Limits.h"
+#include "TPAL/Dialect/IR/TPALOps.h"
+#include "TPAL/Transforms/Validation/Limits.h"
 #include "Utils.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"

@@ -7,7 +7,7 @@
 #ifndef TPAL_LIB_CONVERSION_LINALGTOTPAL_PARBRANCHES_H
 #define TPAL_LIB_CONVERSION_LINALGTOTPAL_PARBRANCHES_H
 
-#include "TPAL/Dialect/TPALOps.h"
+#include "TPAL/Dialect/IR/TPALOps.h"
 
 namespace mlir::tpal {
 

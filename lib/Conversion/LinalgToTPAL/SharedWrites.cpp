@@ -16,7 +16,7 @@
 
 #include "SharedWrites.h"
 
-#include "TPAL/Dialect/TPALOps.h"
+#include "TPAL/Dialect/IR/TPALOps.h"
 
 using namespace mlir;
 using namespace mlir::bufferization;

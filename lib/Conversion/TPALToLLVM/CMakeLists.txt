@@ -14,5 +14,5 @@ add_tpal_library(TPALToLLVM
 
   LINK_LIBS
   TPALRuntimeHeaders
-  TPALTransforms
+  TPALDialectTransforms
   )

@@ -7,7 +7,7 @@
 #include "Descriptor.h"
 
 #include "TPAL/Dialect/Analysis/TaskAnalyses.h"
-#include "TPAL/Dialect/TPALOps.h"
+#include "TPAL/Dialect/IR/TPALOps.h"
 #include "tpal/abi.h"
 
 #include <array>

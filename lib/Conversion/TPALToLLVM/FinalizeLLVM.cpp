@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "TPAL/Conversion/TPALToLLVM/Passes.h"
-#include "TPAL/Dialect/TPALOps.h"
+#include "TPAL/Dialect/IR/TPALOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/BuiltinOps.h"
 

@@ -6,7 +6,7 @@
 
 #include "RuntimeABI.h"
 
-#include "TPAL/Dialect/TPALOps.h"
+#include "TPAL/Dialect/IR/TPALOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tpal/abi.h"
 

@@ -7,7 +7,7 @@
 #include "Sites.h"
 
 #include "Frame.h"
-#include "TPAL/Dialect/TPALOps.h"
+#include "TPAL/Dialect/IR/TPALOps.h"
 #include "llvm/Support/Regex.h"
 
 using namespace mlir;

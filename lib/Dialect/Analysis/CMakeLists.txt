@@ -1,4 +1,4 @@
-add_tpal_library(TPALAnalysis
+add_tpal_library(TPALDialectAnalysis
   Accumulation.cpp
   DistinctBuffers.cpp
   Effort.cpp

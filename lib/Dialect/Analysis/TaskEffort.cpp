@@ -6,7 +6,7 @@
 
 #include "TPAL/Dialect/Analysis/Effort.h"
 #include "TPAL/Dialect/Analysis/TaskAnalyses.h"
-#include "TPAL/Dialect/TPALOps.h"
+#include "TPAL/Dialect/IR/TPALOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;

@@ -6,7 +6,7 @@
 
 #include "TPAL/Dialect/Analysis/TaskGraph.h"
 
-#include "TPAL/Dialect/TPALOps.h"
+#include "TPAL/Dialect/IR/TPALOps.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/ADT/TypeSwitch.h"
 

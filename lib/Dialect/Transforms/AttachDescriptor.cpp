@@ -11,7 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "TPAL/Dialect/Analysis/TaskAnalyses.h"
-#include "TPAL/Dialect/TPALOps.h"
+#include "TPAL/Dialect/IR/TPALOps.h"
 #include "TPAL/Dialect/Transforms/Passes.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "tpal/abi.h"

@@ -1,4 +1,4 @@
-add_tpal_library(TPALTransforms
+add_tpal_library(TPALDialectTransforms
   Annotate.cpp
   AttachDescriptor.cpp
   Closure.cpp
@@ -14,5 +14,5 @@ add_tpal_library(TPALTransforms
   Utils.cpp
 
   LINK_LIBS
-  TPALAnalysis
+  TPALDialectAnalysis
   )

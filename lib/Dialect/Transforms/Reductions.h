@@ -8,7 +8,7 @@
 #define TPAL_LIB_DIALECT_TRANSFORMS_REDUCTIONS_H
 
 #include "TPAL/Dialect/Analysis/Accumulation.h"
-#include "TPAL/Dialect/TPALOps.h"
+#include "TPAL/Dialect/IR/TPALOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::tpal {

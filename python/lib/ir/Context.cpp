@@ -6,9 +6,9 @@
 
 #include "Context.h"
 
+#include "TPAL/Driver/Reader/Guard.h"
+#include "TPAL/Driver/Reader/Source.h"
 #include "TPAL/InitAll.h"
-#include "TPAL/Reader/Guard.h"
-#include "TPAL/Reader/Source.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "llvm/Support/raw_ostream.h"
 

@@ -6,9 +6,9 @@
 
 #include "Module.h"
 
-#include "TPAL/Reader/Limits.h"
-#include "TPAL/Reader/Parse.h"
-#include "TPAL/Reader/Source.h"
+#include "TPAL/Driver/Reader/Parse.h"
+#include "TPAL/Driver/Reader/Source.h"
+#include "TPAL/Transforms/Validation/Limits.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"

@@ -8,7 +8,7 @@
 #define TPAL_DIALECT_TRANSFORMS_UTILS_H
 
 #include "TPAL/Dialect/Analysis/Effort.h"
-#include "TPAL/Dialect/TPALOps.h"
+#include "TPAL/Dialect/IR/TPALOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"

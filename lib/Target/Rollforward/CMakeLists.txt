@@ -1,0 +1,8 @@
+add_tpal_library(TPALRollforward
+  AssemblyTwin.cpp
+  PollsToNops.cpp
+  Twin.cpp
+
+  LINK_LIBS
+  TPALRuntimeHeaders
+  )
