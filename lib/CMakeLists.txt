@@ -1,5 +1,7 @@
+add_subdirectory(Analysis)
 add_subdirectory(Conversion)
 add_subdirectory(Dialect)
 add_subdirectory(Driver)
 add_subdirectory(Pipelines)
 add_subdirectory(Target)
+add_subdirectory(Transforms)

@@ -1,8 +1,4 @@
-foreach(directory Dialect/IR Dialect/Transforms Conversion/LinalgToTPAL
-    Conversion/TPALToLLVM)
-  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${directory})
-endforeach()
-
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/Dialect/IR)
 tpal_tablegen(Dialect/IR/TPALOps.td Dialect/IR/TPALDialect.h.inc -gen-dialect-decls)
 tpal_tablegen(Dialect/IR/TPALOps.td Dialect/IR/TPALDialect.cpp.inc -gen-dialect-defs)
 tpal_tablegen(Dialect/IR/TPALOps.td Dialect/IR/TPALEnums.h.inc -gen-enum-decls)
@@ -14,11 +10,22 @@ tpal_tablegen(Dialect/IR/TPALOps.td Dialect/IR/TPALTypes.cpp.inc -gen-typedef-de
 tpal_tablegen(Dialect/IR/TPALOps.td Dialect/IR/TPALOps.h.inc -gen-op-decls)
 tpal_tablegen(Dialect/IR/TPALOps.td Dialect/IR/TPALOps.cpp.inc -gen-op-defs)
 
-tpal_tablegen(Dialect/Transforms/Passes.td Dialect/Transforms/Passes.h.inc
-  -gen-pass-decls -name TPALDialectTransforms)
-tpal_tablegen(Conversion/LinalgToTPAL/Passes.td
-  Conversion/LinalgToTPAL/Passes.h.inc -gen-pass-decls -name LinalgToTPAL)
-tpal_tablegen(Conversion/TPALToLLVM/Passes.td
-  Conversion/TPALToLLVM/Passes.h.inc -gen-pass-decls -name TPALToLLVM)
+# Declares the passes of `directory`, and `register<name>Passes`.
+macro(tpal_declare_passes directory name)
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${directory})
+  tpal_tablegen(${directory}/Passes.td ${directory}/Passes.h.inc
+    -gen-pass-decls -name ${name})
+endmacro()
+
+tpal_declare_passes(Conversion/LinalgToSCF TPALLinalgToSCF)
+tpal_declare_passes(Conversion/TPALToLLVM TPALToLLVM)
+tpal_declare_passes(Dialect/Transforms TPALDialectTransforms)
+tpal_declare_passes(Transforms/Bufferization TPALBufferization)
+tpal_declare_passes(Transforms/Graph TPALGraph)
+tpal_declare_passes(Transforms/Legalization TPALLegalization)
+tpal_declare_passes(Transforms/Sparse TPALSparse)
+tpal_declare_passes(Transforms/Tiling TPALTiling)
+tpal_declare_passes(Transforms/Validation TPALValidation)
+tpal_declare_passes(Transforms/Workarounds TPALWorkarounds)
 
 add_custom_target(TPALIncGen DEPENDS ${TABLEGEN_OUTPUT})

@@ -7,8 +7,15 @@
 #ifndef TPAL_PASSES_TD
 #define TPAL_PASSES_TD
 
-include "TPAL/Conversion/LinalgToTPAL/Passes.td"
+include "TPAL/Conversion/LinalgToSCF/Passes.td"
 include "TPAL/Conversion/TPALToLLVM/Passes.td"
 include "TPAL/Dialect/Transforms/Passes.td"
+include "TPAL/Transforms/Bufferization/Passes.td"
+include "TPAL/Transforms/Graph/Passes.td"
+include "TPAL/Transforms/Legalization/Passes.td"
+include "TPAL/Transforms/Sparse/Passes.td"
+include "TPAL/Transforms/Tiling/Passes.td"
+include "TPAL/Transforms/Validation/Passes.td"
+include "TPAL/Transforms/Workarounds/Passes.td"
 
 #endif // TPAL_PASSES_TD

@@ -1,2 +1,2 @@
-add_subdirectory(LinalgToTPAL)
+add_subdirectory(LinalgToSCF)
 add_subdirectory(TPALToLLVM)

@@ -1,9 +1,17 @@
 add_tpal_library(TPALPipelines
   InitAll.cpp
+  InputPipeline.cpp
   Pipeline.cpp
 
   LINK_LIBS
-  TPALLinalgToTPAL
-  TPALToLLVM
+  TPALBufferization
   TPALDialectTransforms
+  TPALGraph
+  TPALLegalization
+  TPALLinalgToSCF
+  TPALSparse
+  TPALTiling
+  TPALToLLVM
+  TPALValidation
+  TPALWorkarounds
   )

@@ -6,10 +6,17 @@
 
 #include "TPAL/InitAll.h"
 
-#include "TPAL/Conversion/LinalgToTPAL/Passes.h"
+#include "TPAL/Conversion/LinalgToSCF/Passes.h"
 #include "TPAL/Conversion/TPALToLLVM/Passes.h"
 #include "TPAL/Dialect/IR/TPALOps.h"
 #include "TPAL/Pipelines/Pipeline.h"
+#include "TPAL/Transforms/Bufferization/Passes.h"
+#include "TPAL/Transforms/Graph/Passes.h"
+#include "TPAL/Transforms/Legalization/Passes.h"
+#include "TPAL/Transforms/Sparse/Passes.h"
+#include "TPAL/Transforms/Tiling/Passes.h"
+#include "TPAL/Transforms/Validation/Passes.h"
+#include "TPAL/Transforms/Workarounds/Passes.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
@@ -19,13 +26,20 @@ using namespace mlir;
 
 void tpal::registerTPALDialect(DialectRegistry &registry) {
   registry.insert<TPALDialect>();
-  registerInputExternalModels(registry);
+  registerBufferizationModels(registry);
 }
 
 void tpal::registerTPALPasses() {
-  registerLinalgToTPALPasses();
+  registerTPALBufferizationPasses();
   registerTPALDialectTransformsPasses();
+  registerTPALGraphPasses();
+  registerTPALLegalizationPasses();
+  registerTPALLinalgToSCFPasses();
+  registerTPALSparsePasses();
+  registerTPALTilingPasses();
   registerTPALToLLVMPasses();
+  registerTPALValidationPasses();
+  registerTPALWorkaroundsPasses();
   PassPipelineRegistration<PipelineOptions>(
       "tpal-pipeline", "Lower parallel programs to heartbeat-scheduled LLVM",
       buildPipeline);

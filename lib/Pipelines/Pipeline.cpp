@@ -6,7 +6,6 @@
 
 #include "TPAL/Pipelines/Pipeline.h"
 
-#include "TPAL/Conversion/LinalgToTPAL/Passes.h"
 #include "TPAL/Conversion/TPALToLLVM/Passes.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"

@@ -42,8 +42,9 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
 /// Adds the passes that lower a module to the LLVM dialect.
 void buildPipeline(OpPassManager &pm, const PipelineOptions &options);
 
-/// Adds those of them that follow `buildInputPipeline`, for a host that looks
-/// at the bufferized module in between.
+/// The two halves of that, for a host that looks at the module in between, when
+/// it has `scf.parallel` loops on memrefs.
+void buildInputPipeline(OpPassManager &pm);
 void buildLoweringPipeline(OpPassManager &pm, const PipelineOptions &options);
 
 } // namespace mlir::tpal

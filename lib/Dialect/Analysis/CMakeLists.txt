@@ -1,6 +1,5 @@
 add_tpal_library(TPALDialectAnalysis
   Accumulation.cpp
-  DistinctBuffers.cpp
   Effort.cpp
   TaskContexts.cpp
   TaskEffort.cpp

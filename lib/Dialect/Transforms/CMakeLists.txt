@@ -14,5 +14,5 @@ add_tpal_library(TPALDialectTransforms
   Utils.cpp
 
   LINK_LIBS
-  TPALDialectAnalysis
+  TPALAnalysis
   )

@@ -29,7 +29,7 @@
 
 #include "Closure.h"
 #include "Reductions.h"
-#include "TPAL/Dialect/Analysis/DistinctBuffers.h"
+#include "TPAL/Analysis/DistinctBuffers.h"
 #include "TPAL/Dialect/Transforms/Passes.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

@@ -8,7 +8,6 @@
 
 #include "Buffers.h"
 #include "Recursion.h"
-#include "TPAL/Conversion/LinalgToTPAL/Passes.h"
 #include "TPAL/Driver/Reader/Guard.h"
 #include "TPAL/Driver/Reader/Parse.h"
 #include "TPAL/Driver/Reader/Source.h"

@@ -1,0 +1,69 @@
+//===- Passes.td - From tensors to buffers -----------------*- tablegen -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_TRANSFORMS_BUFFERIZATION_PASSES_TD
+#define TPAL_TRANSFORMS_BUFFERIZATION_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def StructureControlFlowPass
+    : Pass<"tpal-structure-control-flow", "::mlir::ModuleOp"> {
+  let summary = "Structure the control flow around tensors and fork-join";
+  let description = [{
+    Lifts `cf` branches to `scf` in functions that use tensors or `tpal.par`.
+    Rewrites an `scf.parallel` that reduces tensors as a nest of `scf.for`, with
+    a remark.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect",
+    "::mlir::ub::UBDialect"
+  ];
+}
+
+def InsertTensorCopiesPass
+    : Pass<"tpal-insert-tensor-copies", "::mlir::ModuleOp"> {
+  let summary = "Copy the tensors that cannot be updated in place";
+  let description = [{
+    Runs One-Shot Analysis and inserts the copies that it asks for, after which
+    every tensor may be updated in place. An iteration of a parallel loop gets
+    its own copy of any outer tensor that it writes. So does a branch of a
+    `tpal.par`, if another branch uses that tensor or a slice of it.
+    `dealloc_tensor` of a dense tensor is dropped, since `tpal-free-buffers`
+    frees those.
+  }];
+}
+
+def BufferizePass : Pass<"tpal-bufferize", "::mlir::ModuleOp"> {
+  let summary = "Replace dense tensors by buffers";
+  let description = [{
+    Bufferizes every tensor in place, so `tpal-insert-tensor-copies` must have
+    run. Function boundaries get the identity layout, and copies are
+    `linalg.copy`, so that they become parallel loops.
+
+    The attribute `tpal.temporary` marks the allocations that the pass makes and
+    the function results that were tensors, for `tpal-free-buffers`.
+  }];
+  let dependentDialects = [
+    "::mlir::bufferization::BufferizationDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::scf::SCFDialect"
+  ];
+}
+
+def FreeBuffersPass : Pass<"tpal-free-buffers", "::mlir::ModuleOp"> {
+  let summary = "Free the buffers that bufferization made";
+  let description = [{
+    Frees the buffers marked `tpal.temporary`, and removes the marks. The
+    program's own memrefs, and the storage of sparse tensors, are neither freed
+    nor copied. A temporary becomes the program's own if the program frees it,
+    stores it, takes its address or returns it as a memref.
+
+    A function result that was a tensor is either always one of the function's
+    arguments, or always a new buffer that the caller must free.
+  }];
+}
+
+#endif // TPAL_TRANSFORMS_BUFFERIZATION_PASSES_TD

@@ -1,0 +1,35 @@
+//===- Utils.h - Shared by the input passes ---------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_TRANSFORMS_UTILS_H
+#define TPAL_TRANSFORMS_UTILS_H
+
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/Diagnostics.h"
+
+namespace mlir::tpal {
+
+/// Whether `root` or an op in it defines, uses or declares a tensor.
+bool usesTensors(Operation *root);
+bool usesSparseTensors(Operation *root);
+
+/// Starts the remark that says why a loop is not parallel.
+InFlightDiagnostic remarkSerial(Location loc);
+/// The same, for some dimensions of a linalg op.
+InFlightDiagnostic remarkSerial(Location loc, ArrayRef<unsigned> dims);
+
+/// Builds the results of `map` at `position`, where the dimensions that the map
+/// does not use may be null.
+SmallVector<Value> createIndices(ImplicitLocOpBuilder &builder, AffineMap map,
+                                 ArrayRef<Value> position);
+
+/// Builds an `scf.if`, or only one branch if the condition is a constant.
+void buildIf(ImplicitLocOpBuilder &builder, Value condition,
+             function_ref<void()> buildThen, function_ref<void()> buildElse);
+
+} // namespace mlir::tpal
+
+#endif // TPAL_TRANSFORMS_UTILS_H

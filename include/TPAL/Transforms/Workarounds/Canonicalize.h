@@ -1,0 +1,22 @@
+//===- Canonicalize.h - Canonicalization that keeps loops -------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_TRANSFORMS_WORKAROUNDS_CANONICALIZE_H
+#define TPAL_TRANSFORMS_WORKAROUNDS_CANONICALIZE_H
+
+namespace mlir {
+class RewritePatternSet;
+} // namespace mlir
+
+namespace mlir::tpal {
+
+/// Adds the patterns that must go wherever upstream's canonicalizations of
+/// `scf` loops do, since those miscount some trips. They create `llvm` ops.
+void populateLoopGuardPatterns(RewritePatternSet &patterns);
+
+} // namespace mlir::tpal
+
+#endif // TPAL_TRANSFORMS_WORKAROUNDS_CANONICALIZE_H

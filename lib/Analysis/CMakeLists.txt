@@ -1,0 +1,9 @@
+add_tpal_library(TPALAnalysis
+  DistinctBuffers.cpp
+  Effects.cpp
+  LoopPlan.cpp
+  Selection.cpp
+
+  LINK_LIBS
+  TPALDialectAnalysis
+  )

@@ -1,0 +1,6 @@
+add_tpal_library(TPALLinalgToSCF
+  LinalgToParallel.cpp
+
+  LINK_LIBS
+  TPALTransformUtils
+  )

@@ -1,0 +1,65 @@
+//===- InputPipeline.cpp - The way into the pipeline ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "TPAL/Pipelines/Pipeline.h"
+
+#include "TPAL/Conversion/LinalgToSCF/Passes.h"
+#include "TPAL/Transforms/Bufferization/Passes.h"
+#include "TPAL/Transforms/Graph/Passes.h"
+#include "TPAL/Transforms/Legalization/Passes.h"
+#include "TPAL/Transforms/Sparse/Passes.h"
+#include "TPAL/Transforms/Tiling/Passes.h"
+#include "TPAL/Transforms/Validation/Passes.h"
+#include "TPAL/Transforms/Workarounds/Passes.h"
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Conversion/BufferizationToMemRef/BufferizationToMemRef.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Dialect/SCF/Transforms/Passes.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+
+void tpal::buildInputPipeline(OpPassManager &pm) {
+  pm.addPass(createDropTransformScriptsPass());
+  pm.addPass(createCheckInputPass());
+  // Bufferization knows scf.parallel to be parallel, but not affine.parallel.
+  pm.addPass(createLowerAffinePass());
+  pm.addPass(createDecomposeOpsPass());
+  pm.addPass(createFuseElementwisePass());
+  pm.addPass(createFuseRowsPass());
+  pm.addPass(createStructureControlFlowPass());
+
+  // Nothing between these may merge or move tensors, or the copies would no
+  // longer be the right ones.
+  pm.addPass(createInsertTensorCopiesPass());
+  pm.addPass(createSparsifyPass());
+  pm.addPass(createRaiseSparseLoopsPass());
+  pm.addPass(createLowerSparseStoragePass());
+  pm.addPass(createBufferizePass());
+  pm.addPass(createForallToParallelLoopPass());
+  pm.addPass(createFreeBuffersPass());
+  pm.addPass(createConvertBufferizationToMemRefPass());
+
+  // A tile that was updated in place is now copied onto itself; that folds.
+  pm.addPass(createCSEPass());
+  pm.addPass(createCanonicalizePass());
+  pm.addPass(createTileContractionsPass());
+  pm.addPass(createVectorizeTilesPass());
+  pm.addPass(createLinalgToParallelPass());
+  pm.addPass(createLowerVectorsPass());
+
+  // Views are expanded rather than folded into their accesses, which would put
+  // a division in every access through a memref.collapse_shape.
+  pm.addPass(memref::createExpandReallocPass());
+  pm.addPass(createSplitDynamicDimsPass());
+  pm.addPass(memref::createExpandStridedMetadataPass());
+  pm.addPass(createLowerAffinePass());
+  pm.addPass(createCanonicalizePass());
+  pm.addPass(createCSEPass());
+  pm.addPass(createLoopInvariantCodeMotionPass());
+  pm.addPass(createCheckLoweredPass());
+}

@@ -1,0 +1,6 @@
+add_tpal_library(TPALLegalization
+  LowerVectors.cpp
+
+  LINK_LIBS
+  TPALTransformUtils
+  )

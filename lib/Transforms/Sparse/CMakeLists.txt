@@ -1,0 +1,8 @@
+add_tpal_library(TPALSparse
+  RaiseSparseLoops.cpp
+  Sparsify.cpp
+
+  LINK_LIBS
+  TPALTransformUtils
+  TPALWorkarounds
+  )

@@ -1,0 +1,9 @@
+add_tpal_library(TPALTiling
+  Contraction.cpp
+  FuseRows.cpp
+  TileContractions.cpp
+  VectorizeTiles.cpp
+
+  LINK_LIBS
+  TPALTransformUtils
+  )

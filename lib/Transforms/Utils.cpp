@@ -1,0 +1,83 @@
+//===- Utils.cpp - Shared by the input passes -----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "TPAL/Transforms/Utils.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/SparseTensor/IR/SparseTensor.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+using namespace mlir;
+using namespace mlir::tpal;
+
+static bool usesType(Operation *root, function_ref<bool(Type)> matches) {
+  auto any = [&](TypeRange types) { return llvm::any_of(types, matches); };
+  auto visit = [&](Operation *op) {
+    auto function = dyn_cast<FunctionOpInterface>(op);
+    bool found =
+        function
+            ? any(function.getArgumentTypes()) || any(function.getResultTypes())
+            : any(op->getOperandTypes()) || any(op->getResultTypes());
+    return found ? WalkResult::interrupt() : WalkResult::advance();
+  };
+  return root->walk(visit).wasInterrupted();
+}
+
+bool tpal::usesTensors(Operation *root) {
+  return usesType(root, llvm::IsaPred<TensorType>);
+}
+
+bool tpal::usesSparseTensors(Operation *root) {
+  return usesType(root, [](Type type) {
+    return sparse_tensor::getSparseTensorEncoding(type) != nullptr;
+  });
+}
+
+InFlightDiagnostic tpal::remarkSerial(Location loc) {
+  return emitRemark(loc, "loop stays serial: ");
+}
+
+InFlightDiagnostic tpal::remarkSerial(Location loc, ArrayRef<unsigned> dims) {
+  InFlightDiagnostic remark = remarkSerial(loc);
+  remark << (dims.size() == 1 ? "dimension d" : "dimensions d");
+  llvm::interleave(dims, remark, ", d");
+  remark << ": ";
+  return remark;
+}
+
+SmallVector<Value> tpal::createIndices(ImplicitLocOpBuilder &builder,
+                                       AffineMap map,
+                                       ArrayRef<Value> position) {
+  SmallVector<Value> indices;
+  for (AffineExpr index : map.getResults()) {
+    SmallVector<OpFoldResult> operands(position.size(),
+                                       builder.getIndexAttr(0));
+    for (auto [dim, variable] : llvm::enumerate(position))
+      if (index.isFunctionOfDim(dim))
+        operands[dim] = variable;
+    indices.push_back(getValueOrCreateConstantIndexOp(
+        builder, builder.getLoc(),
+        affine::makeComposedFoldedAffineApply(
+            builder, builder.getLoc(),
+            AffineMap::get(position.size(), 0, index), operands)));
+  }
+  return indices;
+}
+
+void tpal::buildIf(ImplicitLocOpBuilder &builder, Value condition,
+                   function_ref<void()> buildThen,
+                   function_ref<void()> buildElse) {
+  if (std::optional<int64_t> known = getConstantIntValue(condition))
+    return *known ? buildThen() : buildElse();
+  OpBuilder::InsertionGuard guard(builder);
+  auto branch = scf::IfOp::create(builder, condition, /*withElseRegion=*/true);
+  builder.setInsertionPointToStart(branch.thenBlock());
+  buildThen();
+  builder.setInsertionPointToStart(branch.elseBlock());
+  buildElse();
+}

@@ -1,0 +1,9 @@
+add_tpal_library(TPALValidation
+  CheckLimits.cpp
+  CheckSteps.cpp
+  Checks.cpp
+  DropTransformScripts.cpp
+
+  LINK_LIBS
+  TPALTransformUtils
+  )

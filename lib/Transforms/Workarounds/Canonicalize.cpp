@@ -1,0 +1,145 @@
+//===- Canonicalize.cpp - Canonicalization that keeps loops ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+//   scf.for %i = %c-100 to %c100 step %c1 : i8 { ... }
+//
+// has no trips for upstream's patterns, which take its span to be -56. Nor has
+// an unsigned loop whose step looks negative. So such a constant is hidden:
+//
+//   %upper = llvm.freeze %c100 : i8
+//   scf.for %i = %c-100 to %upper step %c1 : i8 { ... }
+//
+// Any rewrite may turn a bound into a constant, so this is done by patterns
+// that run together with upstream's, and take precedence.
+//
+//===----------------------------------------------------------------------===//
+
+#include "TPAL/Transforms/Workarounds/Canonicalize.h"
+
+#include "TPAL/Transforms/Workarounds/Passes.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+namespace mlir::tpal {
+#define GEN_PASS_DEF_CANONICALIZEPASS
+#include "TPAL/Transforms/Workarounds/Passes.h.inc"
+} // namespace mlir::tpal
+
+using namespace mlir;
+
+/// Returns the same number, as a value that only LLVM sees through.
+static Value hideConstant(OpBuilder &builder, Location loc, OpFoldResult number,
+                          Type type) {
+  APInt bits =
+      getConstantAPIntValue(number).value_or(std::pair<APInt, bool>()).first;
+  Value constant = arith::ConstantIntOp::create(
+      builder, loc, type.isIndex() ? builder.getI64Type() : type, bits);
+  Value hidden = LLVM::FreezeOp::create(builder, loc, constant);
+  return type.isIndex() ? arith::IndexCastOp::create(builder, loc, type, hidden)
+                        : hidden;
+}
+
+/// Whether these are constants whose difference is too large for their type.
+static bool spanOverflows(OpFoldResult lower, OpFoldResult upper) {
+  auto low = getConstantAPIntValue(lower), high = getConstantAPIntValue(upper);
+  return low && high && low->first.slt(high->first) &&
+         (high->first - low->first).isNegative();
+}
+
+static LogicalResult guardFor(scf::ForOp loop, PatternRewriter &rewriter) {
+  auto step = getConstantAPIntValue(loop.getStep());
+  bool isUnsigned = loop.getUnsignedCmp();
+  if (isUnsigned ? !step || !step->first.isNegative()
+                 : !spanOverflows(loop.getLowerBound(), loop.getUpperBound()))
+    return failure();
+  OpOperand &misread =
+      isUnsigned ? loop.getStepMutable() : loop.getUpperBoundMutable();
+  Value hidden = hideConstant(rewriter, loop.getLoc(), misread.get(),
+                              misread.get().getType());
+  rewriter.modifyOpInPlace(loop, [&] { misread.set(hidden); });
+  return success();
+}
+
+static void setUpperBounds(scf::ParallelOp loop,
+                           ArrayRef<OpFoldResult> bounds) {
+  loop.getUpperBoundMutable().assign(
+      llvm::map_to_vector(bounds, llvm::CastTo<Value>));
+}
+
+static void setUpperBounds(scf::ForallOp loop, ArrayRef<OpFoldResult> bounds) {
+  auto [constants, values] = decomposeMixedValues(bounds);
+  loop.setStaticUpperBound(constants);
+  loop.getDynamicUpperBoundMutable().assign(values);
+}
+
+template <typename Loop>
+static LogicalResult guardParallel(Loop loop, PatternRewriter &rewriter) {
+  auto lowers = loop.getLoopLowerBounds(), uppers = loop.getLoopUpperBounds();
+  if (!lowers || !uppers)
+    return failure();
+  for (auto [lower, upper] : llvm::zip_equal(*lowers, *uppers)) {
+    if (!spanOverflows(lower, upper))
+      continue;
+    upper =
+        hideConstant(rewriter, loop.getLoc(), upper, rewriter.getIndexType());
+    ArrayRef<OpFoldResult> bounds = *uppers;
+    rewriter.modifyOpInPlace(loop, [&] { setUpperBounds(loop, bounds); });
+    return success();
+  }
+  return failure();
+}
+
+/// Upstream would fold such a bound into the list of static ones, where it says
+/// that the bound is the next operand.
+static LogicalResult guardSentinel(scf::ForallOp loop,
+                                   PatternRewriter &rewriter) {
+  for (OpOperand &operand : loop->getOpOperands()) {
+    if (getConstantIntValue(operand.get()) != ShapedType::kDynamic)
+      continue;
+    Value hidden = hideConstant(rewriter, loop.getLoc(), operand.get(),
+                                rewriter.getIndexType());
+    rewriter.modifyOpInPlace(loop, [&] { operand.set(hidden); });
+    return success();
+  }
+  return failure();
+}
+
+void tpal::populateLoopGuardPatterns(RewritePatternSet &patterns) {
+  PatternBenefit first(1000);
+  patterns.add(guardFor, first);
+  patterns.add(guardParallel<scf::ParallelOp>, first);
+  patterns.add(guardParallel<scf::ForallOp>, first);
+  patterns.add(guardSentinel, first);
+}
+
+namespace {
+struct CanonicalizePass : tpal::impl::CanonicalizePassBase<CanonicalizePass> {
+  LogicalResult initialize(MLIRContext *context) override {
+    RewritePatternSet all(context);
+    tpal::populateLoopGuardPatterns(all);
+    for (Dialect *dialect : context->getLoadedDialects())
+      dialect->getCanonicalizationPatterns(all);
+    for (RegisteredOperationName name : context->getRegisteredOperations())
+      name.getCanonicalizationPatterns(all, context);
+    patterns = std::move(all);
+    return success();
+  }
+
+  void runOnOperation() override {
+    // As upstream, this is best effort: it need not converge.
+    (void)applyPatternsGreedily(
+        getOperation(), patterns,
+        GreedyRewriteConfig()
+            .setUseTopDownTraversal()
+            .setRegionSimplificationLevel(GreedySimplifyRegionLevel::Normal));
+  }
+
+private:
+  FrozenRewritePatternSet patterns;
+};
+} // namespace
