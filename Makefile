@@ -18,7 +18,7 @@ SOAKS = soak-kernels soak-memory soak-valgrind soak-runtime soak-linalg soak-pro
 soak: $(SOAKS)
 
 soak-programs: all
-	@python3 test/fuzz --count 10000
+	@python3 -m test.fuzz --count 10000
 
 soak-kernels: all
 	@SOAK_KERNELS=500 .venv/bin/pytest -q python/tests/test_kernel_random.py

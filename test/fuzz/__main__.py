@@ -9,15 +9,15 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks.toolchain import SetupError, Toolchain, positive_int
-from check import BUILDS, Build, Checker, Report, ToolError, write_module
-from host import SOURCES
+from test.fuzz.check import BUILDS, Build, Checker, Report, ToolError, write_module
+from test.fuzz.host import SOURCES
 
 _BATCH = 20
 """Seeds share a module, and so a build, with those of the same quotient by this."""
 
 
 def _parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="python3 test/fuzz", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python3 -m test.fuzz", description=__doc__)
     parser.add_argument("--seed", type=int, default=0, help="the first (default: 0)")
     parser.add_argument(
         "--count", type=positive_int, default=1, help="how many programs (default: 1)"
@@ -51,7 +51,7 @@ def _check(arguments: argparse.Namespace, seeds: range, directory: Path) -> Repo
         return BUILDS if arguments.all_builds else [BUILDS[batch % len(BUILDS)]]
 
     total, start = Report(), time.monotonic()
-    repeat = "python3 test/fuzz" + " --all-builds" * arguments.all_builds
+    repeat = "python3 -m test.fuzz" + " --all-builds" * arguments.all_builds
     pool = ThreadPoolExecutor(arguments.workers)
     try:
         reports = pool.map(lambda n: checker.check(batches[n], builds(n)), batches)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.toolchain import Toolchain
-from statements import write_program
+from test.fuzz.statements import write_program
 
 _HERE = Path(__file__).parent
 _TIMEOUT_SECONDS = 600

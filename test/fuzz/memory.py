@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scope import OWNED, READ_ONLY, Place, Scope
-from values import get_size
-from writer import Value, Writer, names
+from test.fuzz.scope import OWNED, READ_ONLY, Place, Scope
+from test.fuzz.values import get_size
+from test.fuzz.writer import Value, Writer, names
 
 _FLAT = "memref<?xi64>"
 

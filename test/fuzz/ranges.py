@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from scope import Scope
-from writer import Value, Writer
+from test.fuzz.scope import Scope
+from test.fuzz.writer import Value, Writer
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from scope import Scope
-from values import ALL_TYPES, COMPLEX, FLOATS, INTEGERS, VECTORS, to_bits
-from writer import ZERO, Value, Writer, names, parameters, types
+from test.fuzz.scope import Scope
+from test.fuzz.values import ALL_TYPES, COMPLEX, FLOATS, INTEGERS, VECTORS, to_bits
+from test.fuzz.writer import ZERO, Value, Writer, names, parameters, types
 
 _LOW_HALF = 0xFFFFFFFF
 _INTEGER_OPS = ("addi", "addi", "subi", "muli", "andi", "ori", "xori")

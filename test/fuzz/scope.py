@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
-from values import MULTIPLIER, from_bits, to_bits
-from writer import ZERO, Value, Writer
+from test.fuzz.values import MULTIPLIER, from_bits, to_bits
+from test.fuzz.writer import ZERO, Value, Writer
 
 OWNED, READ_ONLY = "owned", "read-only"
 ATOMICS = ("addi", "ori", "maxs", "minu", "generic")

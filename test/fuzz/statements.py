@@ -6,12 +6,12 @@ Each takes `size`, the number of constructs that it may hold, itself included.
 from collections.abc import Callable
 from dataclasses import replace
 
-from memory import Buffer, add_cell, read_back, use_place
-from ranges import choose_range, choose_trips
-from reductions import choose_reduction, write_reduce
-from scope import OWNED, READ_ONLY, Place, Recursion, Scope
-from values import any_type, get_table
-from writer import ZERO, Value, Writer, names, parameters, signature, types
+from test.fuzz.memory import Buffer, add_cell, read_back, use_place
+from test.fuzz.ranges import choose_range, choose_trips
+from test.fuzz.reductions import choose_reduction, write_reduce
+from test.fuzz.scope import OWNED, READ_ONLY, Place, Recursion, Scope
+from test.fuzz.values import any_type, get_table
+from test.fuzz.writer import ZERO, Value, Writer, names, parameters, signature, types
 
 Construct = Callable[[Scope, int], None]
 

@@ -1,6 +1,6 @@
 """Values of many types, each made from an i64 and folded back into one."""
 
-from writer import Value, Writer
+from test.fuzz.writer import Value, Writer
 
 INTEGERS = ("i1", "i8", "i16", "i32", "i64", "i64", "i128", "index")
 FLOATS = ("f32", "f64")

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TPAL_UNITTESTS_LOOP_H
-#define TPAL_UNITTESTS_LOOP_H
+#ifndef TPAL_TEST_UNIT_LOOP_H
+#define TPAL_TEST_UNIT_LOOP_H
 
 #include "tpal/abi.h"
 
@@ -133,4 +133,4 @@ inline uint64_t meet(uint64_t) {
 
 } // namespace tpal::test
 
-#endif // TPAL_UNITTESTS_LOOP_H
+#endif // TPAL_TEST_UNIT_LOOP_H

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TPAL_UNITTESTS_MODEL_CHECKER_H
-#define TPAL_UNITTESTS_MODEL_CHECKER_H
+#ifndef TPAL_TEST_UNIT_MODEL_CHECKER_H
+#define TPAL_TEST_UNIT_MODEL_CHECKER_H
 
 #include "Primitives.h"
 
@@ -50,4 +50,4 @@ inline void expect(bool holds, const char *what, Site site = {}) {
 
 } // namespace tpal::model
 
-#endif // TPAL_UNITTESTS_MODEL_CHECKER_H
+#endif // TPAL_TEST_UNIT_MODEL_CHECKER_H

@@ -10,8 +10,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TPAL_UNITTESTS_MODEL_PRIMITIVES_H
-#define TPAL_UNITTESTS_MODEL_PRIMITIVES_H
+#ifndef TPAL_TEST_UNIT_MODEL_PRIMITIVES_H
+#define TPAL_TEST_UNIT_MODEL_PRIMITIVES_H
 
 // Not relacy.hpp, whose macros redefine `new` and the names of the orderings.
 #include <relacy/context.hpp>
@@ -173,4 +173,4 @@ inline void yield(model::Site site = {}) { rl::yield(1, site); }
 
 } // namespace tpal
 
-#endif // TPAL_UNITTESTS_MODEL_PRIMITIVES_H
+#endif // TPAL_TEST_UNIT_MODEL_PRIMITIVES_H

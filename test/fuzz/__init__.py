@@ -1,0 +1,1 @@
+"""Random race-free programs, checked against stock MLIR's serial result."""
