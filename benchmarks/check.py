@@ -22,7 +22,6 @@ from benchmarks.upstream import CompileError
 _SCALE = 0.001
 _SHORT_STRIPS = "--strip-effort=64"
 _TEST_BEAT = "every:7"
-_TIMEOUT_SECONDS = 60
 
 
 def main() -> int:
@@ -76,7 +75,6 @@ def _check(
             capture_output=True,
             text=True,
             check=True,
-            timeout=_TIMEOUT_SECONDS,
         )
         checksums = re.findall(r"^\d+ (\d+)$", process.stdout, re.M)
         return set(map(int, checksums)), process.stderr

@@ -26,7 +26,6 @@ from benchmarks.upstream import CompileError
 _OUTCLASSED_RATIO = 5
 # For the same reason its turn is cut off at this many serial turns, plus a grace.
 _CUTOFF_RATIO = 10
-_CUTOFF_GRACE_SECONDS = 1.0
 # Nobody leaves over a single slow turn, which may be the machine's doing.
 _CHANCES = 2
 # A run this long needs no warm-up, and is not slow by chance.
@@ -43,6 +42,8 @@ class Schedule:
     rounds_per_batch: int
     timeout_seconds: float = 60.0
     reuse_tuning: bool = False
+    #: What a rival's turn may take beyond a multiple of the quickest.
+    grace_seconds: float = 1.0
 
 
 def measure(
@@ -113,6 +114,7 @@ class _Contest:
                     self._benchmark,
                     toolchain,
                     self._schedule.timeout_seconds,
+                    grace=self._schedule.grace_seconds,
                     reuse=self._schedule.reuse_tuning,
                 )
                 self._records[name].tuning = self._contenders[name].tuning
@@ -183,8 +185,8 @@ class _Contest:
 
         process = self._processes[name]
         if name == SERIAL:
-            limit = _CUTOFF_GRACE_SECONDS + _CUTOFF_RATIO * process.turn_seconds
-            self._rival_timeout = limit
+            limit = _CUTOFF_RATIO * process.turn_seconds
+            self._rival_timeout = self._schedule.grace_seconds + limit
         record.memory.append(process.memory())
         if may_leave and self._is_outclassed(name):
             record.outclassed = True

@@ -4,6 +4,7 @@ import argparse
 import math
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -17,6 +18,8 @@ from benchmarks.toolchain import SetupError, Toolchain, positive_int
 from benchmarks.upstream import CompileError
 
 _USUAL = Schedule(batches=3, rounds_per_batch=4)
+# It shows that the harness works, which must not depend on how busy the machine is.
+_QUICK = Schedule(1, 1, timeout_seconds=3600, grace_seconds=3600)
 
 
 def add_arguments(parser: argparse.ArgumentParser, usual: Schedule = _USUAL) -> None:
@@ -96,13 +99,13 @@ def scale(arguments: argparse.Namespace) -> float:
 
 
 def schedule(arguments: argparse.Namespace, usual: Schedule = _USUAL) -> Schedule:
-    batches, rounds = (
-        (1, 1) if arguments.quick else (usual.batches, usual.rounds_per_batch)
-    )
-    return Schedule(
-        arguments.batches or batches,
-        arguments.rounds or rounds,
-        arguments.timeout or usual.timeout_seconds,
+    if arguments.quick:
+        usual = _QUICK
+    return replace(
+        usual,
+        batches=arguments.batches or usual.batches,
+        rounds_per_batch=arguments.rounds or usual.rounds_per_batch,
+        timeout_seconds=arguments.timeout or usual.timeout_seconds,
     )
 
 

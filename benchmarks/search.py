@@ -42,7 +42,6 @@ _PAST_THE_BEST = 1.5
 _HOPELESS = 4
 # A run is cut off at this many of the quickest turns, plus a grace.
 _CUTOFF_RATIO = 10
-_CUTOFF_GRACE_SECONDS = 0.5
 _FINALISTS = 4
 _FINAL_ROUNDS = 4
 
@@ -54,6 +53,7 @@ def tuned(
     toolchain: Toolchain,
     timeout: float,
     *,
+    grace: float,
     reuse: bool,
 ) -> Contender:
     """With `reuse`, takes an earlier search's result if any. Raises `RunError`."""
@@ -63,7 +63,7 @@ def tuned(
     kept = cache.path(toolchain, f"{benchmark.name}-{contender.name}", inputs)
     if reuse and kept.exists():
         return replace(contender, tuning=Tuning(*json.loads(kept.read_text())))
-    with closing(_Search(contender, command, benchmark, timeout)) as search:
+    with closing(_Search(contender, command, benchmark, timeout, grace)) as search:
         tuning = search.run(contender.build.library, toolchain.workers)
     kept.write_text(json.dumps(tuning))
     return replace(contender, tuning=tuning)
@@ -71,11 +71,17 @@ def tuned(
 
 class _Search:
     def __init__(
-        self, peer: Contender, command: Command, benchmark: Benchmark, timeout: float
+        self,
+        peer: Contender,
+        command: Command,
+        benchmark: Benchmark,
+        timeout: float,
+        grace: float,
     ) -> None:
         self._start = partial(Process, command, peer.environment, benchmark.sizes)
         self._benchmark = benchmark
         self._set_up_timeout = self._timeout = timeout
+        self._grace = grace
         self._process: Process | None = None
         self._times: dict[Tuning, float] = {}
         self._longest_loops: dict[Tuning, int] = {}
@@ -177,6 +183,6 @@ class _Search:
         if any(self._benchmark.checksum not in (None, run.checksum) for run in turn):
             raise RunError(f"wrong answer with {tuning}")
         self._longest_loops[tuning] = self._process.longest_loop(self._set_up_timeout)
-        limit = _CUTOFF_GRACE_SECONDS + _CUTOFF_RATIO * self._process.turn_seconds
+        limit = self._grace + _CUTOFF_RATIO * self._process.turn_seconds
         self._timeout = min(self._timeout, limit)
         return min(run.seconds for run in turn)

@@ -20,6 +20,9 @@ config.suffixes = [".mlir", ".test"]
 config.excludes = ["Inputs", "fuzz", "unit"]
 if "soak" not in lit_config.params:
     config.excludes.append("Soak")
+# No test has a deadline of its own. This only names one that hangs.
+if "soak" not in lit_config.params and lit_config.maxIndividualTestTimeIsSupported[0]:
+    lit_config.maxIndividualTestTime = 3600
 config.test_source_root = str(source / "test")
 config.test_exec_root = str(build / "test")
 config.environment["PATH"] = os.pathsep.join(
@@ -59,6 +62,14 @@ config.substitutions += [
         SubstituteCaptures(rf"{run_everywhere} {runner_libs} \1 | FileCheck \1"),
     ),
     ("%run_host", run_host),
+    # Lowers standard input with upstream's passes alone, and runs it.
+    (
+        "%run_stock",
+        "mlir-opt --convert-linalg-to-loops --convert-vector-to-scf"
+        " --expand-strided-metadata --lower-affine --convert-scf-to-cf"
+        " --convert-vector-to-llvm --convert-to-llvm --reconcile-unrealized-casts"
+        f" | mlir-runner --entry-point-result=void --shared-libs={runner_libs}",
+    ),
     # Options of %run_host, for a program in %t.mlir that prints.
     (
         "%whole_program",

@@ -24,7 +24,7 @@ case $mlir_dir in
   utils/install.sh cmake ninja-build python3 g++ libgtest-dev libtbb-dev \
     clang-22 lld-22 libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools \
     libomp-22-dev zlib1g-dev python3-dev python3-venv libpapi-dev papi-tools \
-    pkgconf relacy-dev libclang-rt-22-dev || explain
+    pkgconf python3-psutil relacy-dev libclang-rt-22-dev || explain
   mlir_dir=$debian_prefix/lib/cmake/mlir
   # These only count when build/ is new.
   export CC="${CC:-clang-22}" CXX="${CXX:-clang++-22}"

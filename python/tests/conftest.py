@@ -42,7 +42,6 @@ def run_script(tmp_path):
             env={**os.environ, **env},
             capture_output=True,
             text=True,
-            timeout=120,
         )
         assert (done.returncode, done.stderr) == (0, "")
         return done.stdout

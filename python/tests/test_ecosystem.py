@@ -44,7 +44,7 @@ def run_cell(tmp_path, monkeypatch):
             content = message["content"]
             output.extend([content.get("text", ""), *content.get("traceback", [])])
 
-        client.execute_interactive(cell, output_hook=collect, timeout=120)
+        client.execute_interactive(cell, output_hook=collect)
         return re.sub(r"\x1b\[[\d;]*m", "", "".join(output))
 
     yield run

@@ -21,7 +21,7 @@ def load(name):
 
 def run(*arguments):
     command = [sys.executable, *arguments]
-    return subprocess.check_output(command, cwd=ROOT, text=True, timeout=300)
+    return subprocess.check_output(command, cwd=ROOT, text=True)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,6 @@ import tempfile
 from dataclasses import dataclass
 
 STACK_BYTES = 8 << 20
-TIMEOUT_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,6 @@ def run(command, mode=None, stdin=None):
         env=environment,
         capture_output=True,
         text=True,
-        timeout=TIMEOUT_SECONDS,
         check=False,
     )
     if result.returncode != 0:

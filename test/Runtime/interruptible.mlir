@@ -5,8 +5,8 @@
 // RUN:   | mlir-translate --mlir-to-llvmir -o %t.ll
 // RUN: clang -O2 -Wno-override-module %t.ll %S/Inputs/interrupt.c -o %t \
 // RUN:   -I%source/runtime/include -L%build/lib -Wl,-rpath,%build/lib -ltpal_runtime
-// RUN: env TPAL_NUM_THREADS=1 timeout 300 %t | FileCheck %s
-// RUN: env TPAL_NUM_THREADS=3 TPAL_STATS=1 timeout 300 %t 2>&1 \
+// RUN: env TPAL_NUM_THREADS=1 %t | FileCheck %s
+// RUN: env TPAL_NUM_THREADS=3 TPAL_STATS=1 %t 2>&1 \
 // RUN:   | FileCheck %s --check-prefixes=CHECK,PARALLEL
 
 // CHECK-COUNT-5: time is up

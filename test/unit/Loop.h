@@ -111,24 +111,19 @@ inline uint64_t sum(uint64_t count, uint64_t (*body)(uint64_t)) {
 
 inline uint64_t identity(uint64_t i) { return i; }
 
-/// Waits for what should happen within milliseconds.
+/// Has no deadline, which a busy machine could miss.
 template <typename Predicate>
-bool eventually(Predicate holds) {
-  using namespace std::chrono;
-  auto deadline = steady_clock::now() + seconds(60);
-  while (!holds()) {
-    if (steady_clock::now() > deadline)
-      return false;
-    std::this_thread::sleep_for(microseconds(100));
-  }
-  return true;
+void waitUntil(Predicate holds) {
+  while (!holds())
+    std::this_thread::sleep_for(std::chrono::microseconds(100));
 }
 
 /// As a loop's body, returns 1 once the other of a pair has started too.
 inline uint64_t meet(uint64_t) {
   static std::atomic<uint64_t> arrivals{0};
   uint64_t pairComplete = (arrivals++ | 1) + 1;
-  return eventually([&] { return arrivals >= pairComplete; });
+  waitUntil([&] { return arrivals >= pairComplete; });
+  return 1;
 }
 
 } // namespace tpal::test

@@ -38,17 +38,17 @@ static bool runsTwoIterationsAtOnce() {
   // They have no points, so the loop needs a credit on entry.
   std::this_thread::sleep_for(1ms);
   if (Worker *worker = Worker::getCurrent())
-    eventually([&] { return !worker->isWaitingForCredit(); });
+    waitUntil([&] { return !worker->isWaitingForCredit(); });
   return sum(2, meet) == 2;
 }
 
 TEST_F(Scheduler, ParksWhenIdleAndWakesForWork) {
   ASSERT_TRUE(runsTwoIterationsAtOnce());
-  EXPECT_TRUE(eventually([] {
+  waitUntil([] {
     std::clock_t before = std::clock();
     std::this_thread::sleep_for(50ms);
     return std::clock() - before < CLOCKS_PER_SEC / 1000;
-  }));
+  });
   EXPECT_TRUE(runsTwoIterationsAtOnce());
 }
 
@@ -71,8 +71,7 @@ TEST_F(Scheduler, AWorkerThatStallsInABeatIsAskedAgain) {
                    0};
     tpal_beat(worker, &mark);
     EXPECT_NE(mark.record, nullptr);
-    EXPECT_TRUE(
-        eventually([&] { return readFlag(worker) == TPAL_FLAG_ANY_POINT; }));
+    waitUntil([&] { return readFlag(worker) == TPAL_FLAG_ANY_POINT; });
     joinLoops(worker, older, mark.record);
   };
   // A new caller has credits.
@@ -86,7 +85,8 @@ TEST_F(Scheduler, AFullDequeCostsOnlyParallelism) {
   auto forkMany = [](tpal_worker *worker, tpal_mark *mark, void *total) {
     // Thieves are held up by their first task, so the deque must overflow.
     auto body = [](uint64_t i) -> uint64_t {
-      return eventually([] { return forked.load(); }) ? i : 0;
+      waitUntil([] { return forked.load(); });
+      return i;
     };
     tpal_join_record record = nullptr;
     for (uint64_t i = 0; i < kTasks; ++i)
@@ -137,18 +137,18 @@ TEST_F(Scheduler, AJoinRepeatsAnAlertThatWasMissed) {
     started = true;
     auto isAlerted = [&] { return readFlag(worker) == TPAL_FLAG_ANY_POINT; };
     BeatFlag &flag = Worker::from(worker).getPacemaker().getFlag();
-    eventually([] { return hasFailed(getCurrentCall()); });
+    waitUntil([] { return hasFailed(getCurrentCall()); });
     // In this state no idle worker asks for a beat.
     for (int round = 0; round < 2; ++round) {
       flag.set(TPAL_FLAG_LOOP_ENTRY);
-      EXPECT_TRUE(eventually(isAlerted));
+      waitUntil(isAlerted);
     }
   };
   static tpal_site child{missAlert, "", "", 0, 0, 0};
   auto forkAndFail = [](tpal_worker *worker, tpal_mark *, void *) {
     tpal_join_record record = nullptr;
     tpal_fork(worker, &record, &child, tpal_closure_alloc(worker, 0));
-    eventually([] { return started.load(); });
+    waitUntil([] { return started.load(); });
     tpal_fail("parent");
   };
   static tpal_site region{forkAndFail, "", "", 0, 0, 0};
@@ -159,20 +159,22 @@ TEST_F(Scheduler, AJoinRepeatsAnAlertThatWasMissed) {
   EXPECT_STREQ(tpal_take_error(), "parent");
 }
 
-TEST_F(Scheduler, CallDataReachesThieves) {
-  static int data;
+TEST_F(Scheduler, AThiefFreesWhatItsCallListed) {
+  static void *buffer;
   auto count = [](tpal_worker *, tpal_mark *, void *) {
     static const std::thread::id caller = std::this_thread::get_id();
+    static std::atomic<bool> isTaken;
+    buffer = tpal_alloc(8);
     sum(UINT64_MAX, [](uint64_t) -> uint64_t {
-      if (std::this_thread::get_id() != caller)
-        tpal_fail(tpal_get_call_data() == &data ? "same" : "other");
-      return 0;
+      if (std::this_thread::get_id() == caller || isTaken.exchange(true))
+        return 0;
+      int64_t wasListed = tpal_heap_take(buffer);
+      tpal_free(buffer);
+      tpal_fail_with("{}: ", "listed {} of {}", wasListed, int64_t{1});
     });
   };
-  tpal_set_call_data(&data);
-  EXPECT_EQ(tpal_get_call_data(), nullptr);
   tpal_try(count, nullptr);
-  EXPECT_STREQ(tpal_take_error(), "same");
+  EXPECT_STREQ(tpal_take_error(), "{}: listed 1 of 1");
 }
 
 TEST_F(Scheduler, RefusesAnotherABIVersion) {

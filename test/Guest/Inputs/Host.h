@@ -95,9 +95,9 @@ static inline int countThreads(void) {
   return count;
 }
 
-/// A thread that has been joined may linger in /proc for a moment.
+/// A thread that has been joined may linger in /proc, so only too few can fail.
 static inline bool comesToThreads(int count) {
-  for (int tries = 0; tries < 20000 && countThreads() != count; ++tries)
+  while (countThreads() > count)
     usleep(1000);
   return countThreads() == count;
 }

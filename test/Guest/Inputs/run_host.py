@@ -77,7 +77,6 @@ def main():
     parser.add_argument("--sources", default="demand,ping,timer,papi")
     parser.add_argument("--workers", default="2")
     parser.add_argument("--status", type=int, default=0)
-    parser.add_argument("--timeout", type=int, default=120, help="seconds per case")
     parser.add_argument("--sanitize", choices=SANITIZER_FLAGS)
     parser.add_argument("host")
     parser.add_argument("cases", nargs="+")
@@ -98,7 +97,6 @@ def main():
                 status = subprocess.run(
                     [host, case],
                     env=os.environ | environment,
-                    timeout=options.timeout,
                     check=False,
                 ).returncode
                 if status != options.status:

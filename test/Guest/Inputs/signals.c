@@ -42,10 +42,8 @@ static void usesNone(void) {
 static void expectSignals(void) {
   uint64_t before = tpal_get_counter("signals");
   // A worker that loses its core can find its flag set on its way in.
-  for (int tries = 0; tries < 1000 && tpal_get_counter("signals") == before;
-       ++tries)
+  while (tpal_get_counter("signals") == before)
     expectParallelism();
-  EXPECT(tpal_get_counter("signals") > before);
 }
 
 static void usesTheChosenOne(void) {

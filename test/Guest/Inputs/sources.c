@@ -44,13 +44,25 @@ static void survivesATinyPeriod(void) {
   expectParallelism();
 }
 
-static void storm(void) {
+/// Test beats redirect at each point, so their number depends on no clock.
+static void redirectsOften(void) {
   uint64_t expected = computeChecksum(Count);
   while (tpal_get_counter("rollforwards") < 1000000)
     EXPECT(checksum(Count) == expected);
-  EXPECT(tpal_get_counter("signals") >= 1000000 &&
+  EXPECT(tpal_get_counter("promotions") > 0);
+}
+
+/// Signals land anywhere in a loop, but only as fast as the host delivers them.
+static void weatherSignals(uint64_t count) {
+  uint64_t expected = computeChecksum(Count);
+  while (tpal_get_counter("rollforwards") < count)
+    EXPECT(checksum(Count) == expected);
+  EXPECT(tpal_get_counter("signals") >= count &&
          tpal_get_counter("promotions") > 0);
 }
+
+static void storm(void) { weatherSignals(20000); }
+static void longStorm(void) { weatherSignals(1000000); }
 
 static void hasSettings(void) {
   EXPECT(
@@ -84,7 +96,9 @@ int main(int argc, char **argv) {
       {"beats-on-one-worker", beatsOnOneWorker},
       {"keeps-to-the-period", keepsToThePeriod},
       {"survives-a-tiny-period", survivesATinyPeriod},
+      {"redirects-often", redirectsOften},
       {"storm", storm},
+      {"long-storm", longStorm},
       {"has-settings", hasSettings},
       {0}};
   return runCase(argv, cases);

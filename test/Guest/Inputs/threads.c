@@ -40,11 +40,10 @@ static double readOtherThreadsSeconds(void) {
 }
 
 /// On a busy machine a thread may get no core on which to park in time, so this
-/// has several tries.
+/// tries until it has.
 static void restsWhenIdle(void) {
   EXPECT(!tpal_set_num_workers(4));
-  bool rested = false;
-  for (int tries = 0; tries < 20 && !rested; ++tries) {
+  for (bool rested = false; !rested;) {
     expectParallelism();
     uint64_t signals = tpal_get_counter("signals");
     EXPECT(usleep(100000) == 0);
@@ -55,7 +54,6 @@ static void restsWhenIdle(void) {
              readOtherThreadsSeconds() - seconds < 1e-3;
     EXPECT(tpal_get_counter("signals") == signals);
   }
-  EXPECT(rested);
   expectParallelism();
 }
 

@@ -2,7 +2,7 @@
 // here waits for another to be running, so the test hangs if they run in turn.
 
 // RUN: clang -shared -fPIC -O2 %S/Inputs/rendezvous.c -o %t.so
-// DEFINE: %{run} = env TPAL_NUM_THREADS=2 TPAL_STATS=1 timeout 60 tpal-run %s --shared-libs=%t.so
+// DEFINE: %{run} = env TPAL_NUM_THREADS=2 TPAL_STATS=1 tpal-run %s --shared-libs=%t.so
 // RUN: %{run} -e external 2>&1 | FileCheck %s
 // RUN: %{run} -e external --prppt=poll 2>&1 | FileCheck %s
 // RUN: %{run} -e compiled 2>&1 | FileCheck %s

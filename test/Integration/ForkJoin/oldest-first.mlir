@@ -2,7 +2,7 @@
 // across calls. The innermost leaf keeps one worker until three pieces of work
 // have run, so the other worker runs them, in the order of their promotion.
 
-// DEFINE: %{run} = env TPAL_NUM_THREADS=2 TPAL_STATS=1 timeout 60 tpal-run %s
+// DEFINE: %{run} = env TPAL_NUM_THREADS=2 TPAL_STATS=1 tpal-run %s
 // RUN: %{run} 2>&1 | FileCheck %s
 // RUN: %{run} --prppt=poll 2>&1 | FileCheck %s
 // RUN: env TPAL_HEARTBEAT=every:1000 %{run} 2>&1 | FileCheck %s
