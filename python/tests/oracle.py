@@ -2,6 +2,7 @@
 
 import copy
 import warnings
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -67,19 +68,37 @@ def _duplicate(arguments):
     return duplicate(arguments)
 
 
-def compare(kernel, *arguments, exact_types=True):
-    """Checks the result, or the type of the exception, and what was written."""
+class Raises(NamedTuple):
+    """In the place of a call's arguments: a call that must raise `exception`."""
+
+    exception: type[Exception]
+    call: object
+
+
+def compare(kernel, *arguments, raises=None, exact_types=True):
+    """Checks the result and what was written, or else that both raise `raises`."""
     ours, theirs = _duplicate(arguments), _duplicate(arguments)
-    try:
+
+    def run_python():
         with warnings.catch_warnings(action="ignore"):
-            expected = kernel.py_func(*theirs)
-    except Exception as error:
-        with pytest.raises(type(error)) as raised:
-            kernel(*ours)
-        assert not isinstance(raised.value, tpal.errors.KernelError), raised.value
+            return kernel.py_func(*theirs)
+
+    if raises is None:
+        expected = run_python()
+        assert_same(kernel(*ours), expected, exact_types)
+        assert_same(ours, theirs)
         return
-    assert_same(kernel(*ours), expected, exact_types)
-    assert_same(ours, theirs)
+    with pytest.raises(raises):
+        run_python()
+    with pytest.raises(raises) as raised:
+        kernel(*ours)
+    assert not isinstance(raised.value, tpal.errors.KernelError), raised.value
+
+
+def _compare_call(kernel, call, exact_types):
+    raises, call = call if isinstance(call, Raises) else (None, call)
+    arguments = call if type(call) is tuple else (call,)
+    compare(kernel, *arguments, raises=raises, exact_types=exact_types)
 
 
 def agrees(*calls, exact_types=True, **options):
@@ -89,15 +108,14 @@ def agrees(*calls, exact_types=True, **options):
         def test():
             kernel = tpal.jit(function, cache=False, **options)
             for call in calls or [()]:
-                arguments = call if type(call) is tuple else (call,)
-                compare(kernel, *arguments, exact_types=exact_types)
+                _compare_call(kernel, call, exact_types)
 
         return test
 
     return decorate
 
 
-def agrees_in_parallel(*calls, **options):
+def agrees_in_parallel(*calls, exact_types=True, **options):
     """The same, under real beats and then under forced ones, which must promote."""
 
     def decorate(function):
@@ -107,13 +125,8 @@ def agrees_in_parallel(*calls, **options):
                 if is_forced:
                     request.getfixturevalue("beats")
                 for call in calls:
-                    compare(
-                        kernel,
-                        *(call if type(call) is tuple else (call,)),
-                        exact_types=exact_types,
-                    )
+                    _compare_call(kernel, call, exact_types)
 
         return test
 
-    exact_types = options.pop("exact_types", True)
     return decorate

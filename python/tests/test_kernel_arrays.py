@@ -3,7 +3,7 @@
 import itertools
 
 import numpy as np
-from oracle import agrees, sample
+from oracle import Raises, agrees, sample
 
 import tpal
 
@@ -16,9 +16,10 @@ LAYOUTS = A, np.asfortranarray(A), sample("d", (8, 18))[::-2, 1::3]
     *[
         (X, *bounds)
         for bounds in itertools.product(
-            (-20, -3, 0, 5, 20), (-20, -2, 0, 7, 20), (-3, -1, 0, 1, 2)
+            (-20, -3, 0, 5, 20), (-20, -2, 0, 7, 20), (-3, -1, 1, 2)
         )
-    ]
+    ],
+    Raises(ValueError, (X, 0, 7, 0)),
 )
 def test_slices_are_clamped(x, start, stop, step):
     return (
@@ -64,12 +65,12 @@ def test_reshape(a):
     return a.reshape(-1), a.reshape((3, -1, 2))[1], a.flatten(), a[:, 0].reshape(2, 2)
 
 
-@agrees((X, 3), (X, 5), (X, 0), (X, -1))
+@agrees((X, 3), *(Raises(ValueError, (X, n)) for n in (5, 0, -1)))
 def test_reshape_is_checked(x, n):
     return x.reshape(n, -1)
 
 
-@agrees(3, 0, -1)
+@agrees(3, 0, Raises(ValueError, -1))
 def test_new_arrays(n):
     return (
         np.zeros(n),
@@ -96,13 +97,20 @@ def test_assignment_is_safe_from_overlap(x):
     return x
 
 
-@agrees((X[:6], X[3:9]), (X[:6], X[6:]), (X[:6], X[:1]), (X[:6], X[:2]))
+@agrees(
+    (X[:6], X[3:9]), (X[:6], X[6:]), (X[:6], X[:1]), Raises(ValueError, (X[:6], X[:2]))
+)
 def test_arguments_that_overlap_or_broadcast(target, source):
     target[:] = source + 1
     return target * source
 
 
-@agrees((A, A[:, :1].copy()), (A[:1], A), (A, A[:, :2].copy()), (A.T, A.T[0]))
+@agrees(
+    (A, A[:, :1].copy()),
+    (A[:1], A),
+    Raises(ValueError, (A, A[:, :2].copy())),
+    (A.T, A.T[0]),
+)
 def test_broadcasting(a, b):
     return np.sqrt(np.abs(a)) * b - 1, np.where(a > b, a, 0), -a[:, 0, None] / a[0]
 
@@ -125,7 +133,7 @@ def test_reductions(x):
     )
 
 
-@agrees(np.array([1, np.nan, 3, np.nan]), X[:0])
+@agrees(np.array([1, np.nan, 3, np.nan]), Raises(ValueError, X[:0]))
 def test_reductions_of_nan_and_nothing(x):
     return x.sum(), x.max(), x.argmin(), min(x)
 
@@ -141,7 +149,7 @@ def test_reductions_along_an_axis(a):
     )
 
 
-@agrees((A, X[:6]), (A, X[:5]))
+@agrees((A, X[:6]), Raises(ValueError, (A, X[:5])))
 def test_linear_algebra(a, x):
     return (
         a @ x,

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from oracle import agrees, compare, sample
+from oracle import Raises, agrees, compare, sample
 
 import tpal
 
@@ -31,7 +31,10 @@ def test_while_with_break_continue_and_else(n):
     return steps, odd
 
 
-@agrees(*[(a, b, c) for a in (-3, 9) for b in (-7, 9, 20) for c in (-4, -1, 0, 1, 3)])
+@agrees(
+    *[(a, b, c) for a in (-3, 9) for b in (-7, 9, 20) for c in (-4, -1, 1, 3)],
+    Raises(ValueError, (-3, 9, 0)),
+)
 def test_ranges(start, stop, step):
     i, total = 99, 0
     for i in range(start, stop, step):
@@ -67,7 +70,7 @@ def test_returns_from_nested_loops(x, limit):
     return -1, -1
 
 
-@agrees(0, 3)
+@agrees(Raises(UnboundLocalError, 0), 3)
 def test_loop_variable_may_be_unbound(n):
     for i in range(n):
         last = i * 0.5
@@ -145,7 +148,7 @@ def test_tuples(a, b, rest):
     return first, others[-1], total, u + v + w, x.shape + (2,) * 2, (b, c) < (1, 4)
 
 
-@agrees(0, -3, 3, -4)
+@agrees(0, -3, Raises(IndexError, 3), Raises(IndexError, -4))
 def test_tuple_index_is_checked(i):
     return (1.5, 2.5, 3.5)[i]
 
@@ -165,7 +168,7 @@ def test_iteration(x, pairs):
     return total
 
 
-@agrees(X, X[:0])
+@agrees(X, Raises(ValueError, X[:0]))
 def test_generators(x):
     squares = sum(a * a for a in x if a > 0)
     pairs = sum([i * j for i in range(4) for j in range(i)])
@@ -291,10 +294,14 @@ def test_function_that_always_raises():
 
     kernel = tpal.jit(lambda n: refuse(n) if n else 5)
     compare(kernel, 0)
-    compare(kernel, 1)
-    compare(tpal.jit(refuse), 1)
+    compare(kernel, 1, raises=ValueError)
+    compare(tpal.jit(refuse), 1, raises=ValueError)
 
 
-@agrees(*[(X, i) for i in (0, 39, 40, -40, -41)], boundscheck=True)
+@agrees(
+    *[(X, i) for i in (0, 39, -40)],
+    *[Raises(IndexError, (X, i)) for i in (40, -41)],
+    boundscheck=True,
+)
 def test_boundscheck(x, i):
     return x[i], x.reshape(40, 1)[i][0]

@@ -7,7 +7,7 @@ import operator
 
 import numpy as np
 import pytest
-from oracle import DTYPES, agrees, compare
+from oracle import DTYPES, Raises, agrees, compare
 
 import tpal
 
@@ -92,7 +92,11 @@ def with_python_numbers(x, n):
 
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)
 def test_python_numbers_are_weak(dtype):
-    compare_on_pairs(with_python_numbers, extremes(dtype)[1:5], [3, -1, 300])
+    limits = np.iinfo(dtype if dtype.kind in "iu" else int)
+    kernel = tpal.jit(with_python_numbers, cache=False)
+    for a, b in itertools.product(extremes(dtype)[1:5], [3, -1, 300]):
+        fits = limits.min <= b <= limits.max
+        compare(kernel, a, b, raises=None if fits else OverflowError)
 
 
 def test_python_integers():
@@ -102,7 +106,8 @@ def test_python_integers():
         return a // b, a % b, divmod(a, 8), a / b, shifts, a & b, ~a, a.bit_length()
 
     values = [-(2**63) + 1, -(2**31), -7, -1, 0, 1, 3, 2**40]
-    compare_on_pairs(function, values, values)
+    compare_on_pairs(function, values, [each for each in values if each])
+    compare_on_pairs(function, values, [0], raises=ZeroDivisionError)
 
 
 @agrees((True, False), (True, True))
@@ -110,12 +115,16 @@ def test_python_bools_are_integers(a, b):
     return a + b, a & b, a ^ b, -a, a / 2, not a, a << b, abs(b), a is True
 
 
-@agrees((1.0, 0.0), (1, -0.0), (1.5, 0), (-7.5, 2.0), (np.float64(1), 0.0))
+@agrees(
+    *(Raises(ZeroDivisionError, pair) for pair in ((1.0, 0.0), (1, -0.0), (1.5, 0))),
+    (-7.5, 2.0),
+    (np.float64(1), 0.0),
+)
 def test_only_python_floats_raise_on_division_by_zero(a, b):
     return a / b, a // b, a % b
 
 
-@agrees(-1, 2)
+@agrees(Raises(ValueError, -1), 2)
 def test_negative_shift_raises(n):
     return 1 << n
 
@@ -131,7 +140,12 @@ def test_hashes_in_python_integers(seed):
     return digest, state > 2**63, z / 2**64
 
 
-@agrees(*(x for x in REALS if x != 1e30))
+@agrees(
+    *(x for x in REALS if abs(x) < 1e30),
+    Raises(OverflowError, -math.inf),
+    Raises(OverflowError, math.inf),
+    Raises(ValueError, math.nan),
+)
 def test_floats_to_integers(x):
     return int(x), math.floor(x), math.ceil(x), round(x), np.int8(x)
 
@@ -152,7 +166,7 @@ def test_casts(x):
     return out, np.float32(a), np.int16(a), np.bool_(a), complex(a), float(a), a.item()
 
 
-@agrees(255, 256, -1)
+@agrees(255, Raises(OverflowError, 256), Raises(OverflowError, -1))
 def test_python_integer_must_fit(n):
     out = np.empty(1, np.uint8)
     out[0] = n
@@ -192,7 +206,7 @@ def test_math(x, n):
     )
 
 
-@agrees((12, 18), (0, 0), (20, 7), (-4, 6))
+@agrees((12, 18), (0, 0), (20, 7), Raises(ValueError, (-4, 6)))
 def test_number_theory(a, b):
     modular = pow(a, b, 1009), pow(a + 2**40, b, 2**61 - 1)
     return (

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from oracle import DTYPES, agrees_in_parallel, compare, sample
+from oracle import DTYPES, Raises, agrees_in_parallel, compare, sample
 
 import tpal
 from tpal import atomic, prange
@@ -13,7 +13,11 @@ A = sample("d", (20, 30))
 
 
 @agrees_in_parallel(
-    (X, 0, 300, 1), (X, 290, 3, -7), (X, -50, 50, 3), (X, 5, 5, 1), (X, 0, 9, 0)
+    (X, 0, 300, 1),
+    (X, 290, 3, -7),
+    (X, -50, 50, 3),
+    (X, 5, 5, 1),
+    Raises(ValueError, (X, 0, 9, 0)),
 )
 def test_start_and_step(x, start, stop, step):
     for i in prange(start, stop, step):
