@@ -9,9 +9,11 @@
 #include "llvm/Support/ErrorHandling.h"
 #include "gtest/gtest.h"
 
+#include <atomic>
 #include <csignal>
 #include <cstdlib>
 #include <malloc.h>
+#include <unistd.h>
 
 using namespace mlir::tpal;
 
@@ -30,6 +32,34 @@ TEST(Guard, ReturnsTheReason) {
               recurse(depth);
             }),
             strsignal(SIGSEGV));
+}
+
+static std::atomic<int> numHandled;
+
+static void handle(int) { ++numHandled; }
+
+TEST(Guard, PassesOnASignalThatIsSent) {
+  for (int signal : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP}) {
+    std::signal(signal, handle);
+    numHandled = 0;
+    // The only thread takes the signal, and must still be guarded after it.
+    EXPECT_EQ(runGuarded([&] {
+                kill(getpid(), signal);
+                EXPECT_EQ(numHandled, 1);
+                raise(signal);
+              }),
+              strsignal(signal));
+    EXPECT_EQ(std::signal(signal, SIG_IGN), handle);
+    EXPECT_EQ(runGuarded([&] { kill(getpid(), signal); }), std::nullopt);
+    std::signal(signal, SIG_DFL);
+    EXPECT_EXIT(runGuarded([&] { kill(getpid(), signal); }),
+                testing::KilledBySignal(signal), "");
+  }
+}
+
+TEST(Guard, KeepsAHandlerThatIsInstalledMeanwhile) {
+  runCompilation([] { std::signal(SIGBUS, handle); });
+  EXPECT_EQ(std::signal(SIGBUS, SIG_DFL), handle);
 }
 
 TEST(Guard, ExitsIfTheAllocatorStaysLocked) {

@@ -65,11 +65,37 @@ static std::array<struct sigaction, NSIG> hostHandlers;
   siglongjmp(innermost->landing, 1);
 }
 
-static void onSignal(int signal) {
-  if (innermost)
+/// Whether the thread that takes a signal has caused it, by a fault or `abort`.
+static bool isOwnCrash(const siginfo_t &info) {
+  return info.si_code > 0 ||
+         (info.si_code == SI_TKILL && info.si_pid == getpid()) ||
+         (info.si_code == SI_TIMER && info.si_value.sival_ptr == innermost);
+}
+
+static void onSignal(int signal, siginfo_t *info, void *context) {
+  if (innermost && isOwnCrash(*info))
     land(strsignal(signal));
-  // Another thread has crashed, and will do so again for the host's handler.
-  sigaction(signal, &hostHandlers[signal], nullptr);
+  // It was sent, or another thread has crashed. Either is the host's affair.
+  const struct sigaction &host = hostHandlers[signal];
+  if (host.sa_handler == SIG_IGN && info->si_code <= 0)
+    return;
+  if (host.sa_handler == SIG_DFL || host.sa_handler == SIG_IGN ||
+      (host.sa_flags & SA_RESETHAND)) {
+    sigaction(signal, &host, nullptr);
+    // A fault happens again by itself.
+    if (info->si_code <= 0 || signal == SIGTRAP)
+      raise(signal);
+    return;
+  }
+  // The mask is restored when this returns.
+  sigset_t blocked = host.sa_mask;
+  if (!(host.sa_flags & SA_NODEFER))
+    sigaddset(&blocked, signal);
+  pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
+  if (host.sa_flags & SA_SIGINFO)
+    host.sa_sigaction(signal, info, context);
+  else
+    host.sa_handler(signal);
 }
 
 static void onFatalError(void *, const char *reason, bool) {
@@ -89,12 +115,19 @@ Guard::Guard() : outer(innermost) {
   std::lock_guard lock(handlersMutex);
   if (numGuards++ > 0)
     return;
-  struct sigaction action = {};
-  action.sa_handler = onSignal;
-  // With no signal blocked, the jump need not restore the mask.
-  action.sa_flags = SA_ONSTACK | SA_NODEFER;
-  for (int signal : kCrashSignals)
-    sigaction(signal, &action, &hostHandlers[signal]);
+  for (int signal : kCrashSignals) {
+    struct sigaction host;
+    sigaction(signal, nullptr, &host);
+    // The host may have put back what it found while a guard existed.
+    if (host.sa_sigaction != onSignal)
+      hostHandlers[signal] = host;
+    struct sigaction action = {};
+    action.sa_sigaction = onSignal;
+    // With no signal blocked, the jump need not restore the mask.
+    action.sa_flags =
+        SA_SIGINFO | SA_ONSTACK | SA_NODEFER | (host.sa_flags & SA_RESTART);
+    sigaction(signal, &action, nullptr);
+  }
   llvm::install_fatal_error_handler(onFatalError);
 }
 
@@ -105,8 +138,13 @@ Guard::~Guard() {
   std::lock_guard lock(handlersMutex);
   if (--numGuards > 0)
     return;
-  for (int signal : kCrashSignals)
-    sigaction(signal, &hostHandlers[signal], nullptr);
+  for (int signal : kCrashSignals) {
+    // A handler that the host has installed meanwhile stays.
+    struct sigaction current;
+    sigaction(signal, nullptr, &current);
+    if (current.sa_sigaction == onSignal)
+      sigaction(signal, &hostHandlers[signal], nullptr);
+  }
   llvm::remove_fatal_error_handler();
 }
 
@@ -121,6 +159,7 @@ static void checkHeap(Guard &guard) {
   sigevent event = {};
   event.sigev_notify = SIGEV_THREAD_ID;
   event.sigev_signo = SIGABRT;
+  event.sigev_value.sival_ptr = &guard;
   // Older versions of glibc have no public name for this field.
   event._sigev_un._tid = gettid();
   timer_t deadline;

@@ -39,9 +39,22 @@ LogicalResult tpal::verifyGuarded(Operation *root) {
 
 OwningOpRef<ModuleOp> tpal::parseModule(const llvm::SourceMgr &sources,
                                         MLIRContext *context) {
+  ScopedDiagnosticHandler advice(context, [](Diagnostic &diagnostic) {
+    std::string text = diagnostic.str();
+    if (StringRef(text).contains("unregistered dialect") ||
+        StringRef(text).contains("not found for custom op"))
+      diagnostic
+          << "; TPAL has only upstream's dialects, so have the front end "
+             "lower to linalg or TOSA";
+    return failure();
+  });
   OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(
       sources, ParserConfig(context, /*verifyAfterParse=*/false));
   if (!module || failed(verifyGuarded(*module)))
     return nullptr;
+  // A module that the parser has added is at 0:0, which no editor can show.
+  if (auto place = dyn_cast<FileLineColLoc>(module->getLoc());
+      place && place.getLine() == 0)
+    (*module)->setLoc(FileLineColLoc::get(place.getFilename(), 1, 1));
   return module;
 }

@@ -141,7 +141,6 @@ tpal::vetSource(std::unique_ptr<llvm::MemoryBuffer> &source,
   auto replace = [&](StringRef text) {
     source = llvm::MemoryBuffer::getMemBufferCopy(
         text, source->getBufferIdentifier());
-    return checkText(source->getBuffer());
   };
   StringRef bytes = source->getBuffer();
   if (bytes.size() > kMaxSourceBytes)
@@ -151,8 +150,10 @@ tpal::vetSource(std::unique_ptr<llvm::MemoryBuffer> &source,
   if (isBytecode(*source)) {
     llvm::SmallString<0> text;
     std::optional<Refusal> refusal = disassemble(*source, context, text);
-    if (!refusal)
-      refusal = replace(text);
+    if (!refusal) {
+      replace(text);
+      refusal = checkText(source->getBuffer());
+    }
     // The user has never seen those lines.
     return refusal ? std::optional(Refusal{refusal->message}) : std::nullopt;
   }
@@ -161,8 +162,9 @@ tpal::vetSource(std::unique_ptr<llvm::MemoryBuffer> &source,
     std::string text;
     if (units.size() % 2 != 0 || !llvm::convertUTF16ToUTF8String(units, text))
       return Refusal{"the input starts as UTF-16 text does, but is not that"};
-    return replace(text);
+    replace(text);
   }
-  return bytes.consume_front("\xEF\xBB\xBF") ? replace(bytes)
-                                             : checkText(bytes);
+  if (std::optional<std::string> plain = replaceOddBlanks(source->getBuffer()))
+    replace(*plain);
+  return checkText(source->getBuffer());
 }

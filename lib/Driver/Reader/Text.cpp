@@ -15,6 +15,9 @@
 #include "TPAL/Transforms/Validation/Limits.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
+#include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Unicode.h"
 
 using namespace mlir;
 using namespace mlir::tpal;
@@ -44,8 +47,66 @@ static StringRef peekToken(StringRef text) {
     skipWhile([](char c) { return isInWord(c) || c == '-'; });
   } else if (isInWord(text.front())) {
     skipWhile(isInWord);
+  } else if (!llvm::isASCII(text.front())) {
+    skipWhile([](char c) { return (c & 0xC0) == 0x80; });
   }
   return text.take_front(end);
+}
+
+/// Returns the character that `token` is. A byte that is not UTF-8 is Latin-1.
+static llvm::UTF32 decode(StringRef token) {
+  const llvm::UTF8 *next = token.bytes_begin();
+  llvm::UTF32 character = 0;
+  return llvm::convertUTF8Sequence(&next, token.bytes_end(), &character,
+                                   llvm::strictConversion) == llvm::conversionOK
+             ? character
+             : *token.bytes_begin();
+}
+
+/// Whether no token of MLIR starts with `c`.
+static bool isForeign(char c) {
+  return !llvm::isPrint(c) && c != '\t' && !isLineBreak(c);
+}
+
+static bool isBlank(llvm::UTF32 c) {
+  return llvm::is_contained(
+             {0x0BU, 0x0CU, 0xA0U, 0x1680U, 0x202FU, 0x205FU, 0x3000U}, c) ||
+         (c >= 0x2000 && c <= 0x200A);
+}
+
+static bool hasNoWidth(llvm::UTF32 c) {
+  return c == 0xFEFF || c == 0x2060 || (c >= 0x200B && c <= 0x200F);
+}
+
+std::optional<std::string> tpal::replaceOddBlanks(StringRef text) {
+  if (llvm::none_of(text, isForeign))
+    return std::nullopt;
+  std::string plain;
+  while (!text.empty()) {
+    StringRef token = peekToken(text);
+    text = text.drop_front(token.size());
+    llvm::UTF32 c = isForeign(token.front()) ? decode(token) : 0;
+    // It could then be meant to part two words, or be a slip within one.
+    bool isInsideWord = !plain.empty() && isInWord(plain.back()) &&
+                        !text.empty() && isInWord(text.front());
+    if (isBlank(c))
+      plain += ' ';
+    else if (!hasNoWidth(c) || isInsideWord)
+      plain += token;
+  }
+  return plain;
+}
+
+static std::string describeForeign(StringRef token) {
+  if (!llvm::isLegalUTF8Sequence(token.bytes_begin(), token.bytes_end()))
+    return llvm::formatv(
+        "this is neither UTF-8 text nor MLIR bytecode: it has the byte {0:X2}",
+        *token.bytes_begin());
+  llvm::UTF32 c = decode(token);
+  bool shows = llvm::sys::unicode::columnWidthUTF8(token) > 0 && !hasNoWidth(c);
+  return llvm::formatv(
+      "the {0} (U+{1:X-4}) can stand only in a string or a comment",
+      shows ? ("character '" + token + "'").str() : "invisible character", c);
 }
 
 namespace {
@@ -112,6 +173,10 @@ bool Scanner::takeName(StringRef name, StringRef rest) {
 
 bool Scanner::take(StringRef token, StringRef rest) {
   char first = token.front();
+  if (isForeign(first)) {
+    fault = describeForeign(token);
+    return false;
+  }
   if (isLineBreak(first) && open.empty() && hasValue)
     defining = nullptr;
   if (llvm::isSpace(first) || first == '/')

@@ -39,6 +39,11 @@ std::optional<Refusal> checkText(StringRef text);
 std::optional<Refusal> vetSource(std::unique_ptr<llvm::MemoryBuffer> &source,
                                  MLIRContext &context);
 
+/// Returns `text` without byte-order marks, and with plain spaces for such
+/// blanks as a web page has, outside strings and comments. Returns nothing for
+/// ASCII.
+std::optional<std::string> replaceOddBlanks(StringRef text);
+
 } // namespace mlir::tpal
 
 #endif // TPAL_DRIVER_READER_SOURCE_H
