@@ -40,7 +40,6 @@ add_tpal_python_module(_runtime
   lib/call/Code.cpp
   lib/call/Dispatcher.cpp
   lib/call/Entry.cpp
-  lib/call/Heap.cpp
   lib/call/Interrupt.cpp
   lib/call/Slot.cpp
   lib/call/Stack.cpp

@@ -9,10 +9,13 @@ add_library(TPALRuntimeObjects OBJECT
   beats/Rollforward.cpp
   beats/Signal.cpp
   beats/TimerTicker.cpp
+  host/Allocation.cpp
   host/EntryPoints.cpp
   host/Failure.cpp
+  host/Heap.cpp
   host/HostSettings.cpp
   host/Lifetime.cpp
+  host/Overlap.cpp
   host/Settings.cpp
   platform/linux/Machine.cpp
   recording/EventLog.cpp

@@ -1,4 +1,5 @@
 add_tpal_library(TPALAnalysis
+  BufferFlow.cpp
   DistinctBuffers.cpp
   Effects.cpp
   LoopPlan.cpp

@@ -97,6 +97,10 @@ bool DistinctBuffers::areDistinct(Value lhs, Value rhs, unsigned depth) {
   return existsOnEntry(lhs) && isFresh(rhs, depth);
 }
 
+bool DistinctBuffers::areDistinct(Value lhs, Value rhs) {
+  return areDistinct(lhs, rhs, kMaxCallDepth);
+}
+
 SmallVector<Value> DistinctBuffers::findDistinctCaptures(Region &region) {
   SetVector<Value> captures;
   getUsedValuesDefinedAbove(region, captures);
@@ -110,7 +114,7 @@ SmallVector<Value> DistinctBuffers::findDistinctCaptures(Region &region) {
           (fresh ? isFresh(getBase(candidate), kMaxCallDepth)
                  : existsOnEntry(getBase(candidate))) &&
           llvm::all_of(distinct, [&](Value other) {
-            return areDistinct(candidate, other, kMaxCallDepth);
+            return areDistinct(candidate, other);
           }))
         distinct.push_back(candidate);
   return distinct;

@@ -16,6 +16,8 @@ using namespace mlir;
 using namespace mlir::tpal;
 
 bool tpal::mayChangeTensors(Operation &op) {
+  if (isa<cf::AssertOp, CheckOp>(op))
+    return false;
   auto structured = dyn_cast<linalg::LinalgOp>(op);
   return structured ? !structured.hasPureTensorSemantics()
                     : !isMemoryEffectFree(&op);
@@ -73,7 +75,8 @@ bool EffectFinder::isOrdered(CallOpInterface call) {
 bool EffectFinder::isOrdered(Operation *op, Region &scope) {
   if (auto call = dyn_cast<CallOpInterface>(op))
     return isOrdered(call);
-  if (isa<cf::AssertOp, PrpptOp>(op))
+  if (isa<cf::AssertOp, CheckOp, PoolAddOp, PoolMarkOp, PoolReleaseOp,
+          PoolTakeOp, PrpptOp>(op))
     return false;
   auto interface = dyn_cast<MemoryEffectOpInterface>(op);
   if (!interface)

@@ -9,6 +9,7 @@ add_tpal_library(TPALPipelines
   TPALGraph
   TPALLegalization
   TPALLinalgToSCF
+  TPALSafety
   TPALSparse
   TPALTiling
   TPALToLLVM

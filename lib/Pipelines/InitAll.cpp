@@ -13,6 +13,7 @@
 #include "TPAL/Transforms/Bufferization/Passes.h"
 #include "TPAL/Transforms/Graph/Passes.h"
 #include "TPAL/Transforms/Legalization/Passes.h"
+#include "TPAL/Transforms/Safety/Passes.h"
 #include "TPAL/Transforms/Sparse/Passes.h"
 #include "TPAL/Transforms/Tiling/Passes.h"
 #include "TPAL/Transforms/Validation/Passes.h"
@@ -35,6 +36,7 @@ void tpal::registerTPALPasses() {
   registerTPALGraphPasses();
   registerTPALLegalizationPasses();
   registerTPALLinalgToSCFPasses();
+  registerTPALSafetyPasses();
   registerTPALSparsePasses();
   registerTPALTilingPasses();
   registerTPALToLLVMPasses();
@@ -46,7 +48,7 @@ void tpal::registerTPALPasses() {
   PassPipelineRegistration<>(
       "tpal-input-pipeline",
       "Bring linalg, tensors and other parallel loops to scf.parallel",
-      buildInputPipeline);
+      [](OpPassManager &pm) { buildInputPipeline(pm, PipelineOptions()); });
 }
 
 void tpal::registerAllDialects(DialectRegistry &registry) {

@@ -10,6 +10,7 @@
 #include "TPAL/Transforms/Bufferization/Passes.h"
 #include "TPAL/Transforms/Graph/Passes.h"
 #include "TPAL/Transforms/Legalization/Passes.h"
+#include "TPAL/Transforms/Safety/Passes.h"
 #include "TPAL/Transforms/Sparse/Passes.h"
 #include "TPAL/Transforms/Tiling/Passes.h"
 #include "TPAL/Transforms/Validation/Passes.h"
@@ -23,15 +24,27 @@
 
 using namespace mlir;
 
-void tpal::buildInputPipeline(OpPassManager &pm) {
+void tpal::buildInputPipeline(OpPassManager &pm,
+                              const PipelineOptions &options) {
   pm.addPass(createDropTransformScriptsPass());
   pm.addPass(createCheckInputPass());
+  if (!options.isVetted) {
+    pm.addPass(createInlineResourcesPass());
+    pm.addPass(createImportDialectsPass());
+    pm.addPass(createLowerGlobalsPass());
+    // These come while the ops are still those that the user wrote.
+    pm.addPass(createCheckShapesPass());
+    pm.addPass(createGuardOverlapPass({options.wholeProgram}));
+  }
   // Bufferization knows scf.parallel to be parallel, but not affine.parallel.
   pm.addPass(createLowerAffinePass());
   pm.addPass(createDecomposeOpsPass());
+  if (!options.wholeProgram)
+    pm.addPass(createProtectArgumentsPass());
   pm.addPass(createFuseElementwisePass());
   pm.addPass(createFuseRowsPass());
   pm.addPass(createStructureControlFlowPass());
+  pm.addPass(createCheckBufferizablePass());
 
   // Nothing between these may merge or move tensors, or the copies would no
   // longer be the right ones.
@@ -47,6 +60,9 @@ void tpal::buildInputPipeline(OpPassManager &pm) {
   // A tile that was updated in place is now copied onto itself; that folds.
   pm.addPass(createCSEPass());
   pm.addPass(createCanonicalizePass());
+  // A check would hinder fusion, and the divisions of tiles need none.
+  if (!options.isVetted)
+    pm.addPass(createCheckDivisionsPass());
   pm.addPass(createTileContractionsPass());
   pm.addPass(createVectorizeTilesPass());
   pm.addPass(createLinalgToParallelPass());
@@ -59,6 +75,7 @@ void tpal::buildInputPipeline(OpPassManager &pm) {
   pm.addPass(memref::createExpandStridedMetadataPass());
   pm.addPass(createLowerAffinePass());
   pm.addPass(createCanonicalizePass());
+  pm.addPass(createEmulateNarrowFloatsPass());
   pm.addPass(createCSEPass());
   pm.addPass(createLoopInvariantCodeMotionPass());
   pm.addPass(createCheckLoweredPass());

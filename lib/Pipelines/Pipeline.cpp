@@ -7,9 +7,9 @@
 #include "TPAL/Pipelines/Pipeline.h"
 
 #include "TPAL/Conversion/TPALToLLVM/Passes.h"
-#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
+#include "TPAL/Transforms/Safety/Passes.h"
+#include "TPAL/Transforms/Workarounds/Passes.h"
 #include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"
-#include "mlir/Conversion/ConvertToLLVM/ToLLVMPass.h"
 #include "mlir/Conversion/MathToFuncs/MathToFuncs.h"
 #include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
 #include "mlir/Conversion/MathToLibm/MathToLibm.h"
@@ -27,27 +27,31 @@ using namespace mlir::tpal;
 /// Lowers what is left with upstream's conversions.
 static void addUpstreamLowering(OpPassManager &pm) {
   pm.addPass(memref::createExpandOpsPass());
+  pm.addPass(createExchangeFloatBitsPass());
+  pm.addPass(createWidenAccessesPass());
   pm.addPass(createConvertComplexToStandardPass());
   pm.addPass(math::createMathExpandOpsPass({{"clampf"}}));
+  pm.addPass(createWidenExponentsPass());
+  pm.addPass(createConvertMathToFuncs({/*minWidthOfFPowIExponent=*/33}));
   // An LLVM intrinsic where there is one, since those vectorise; else libm.
   pm.addPass(createConvertMathToLLVMPass());
-  pm.addPass(createConvertMathToFuncs());
   pm.addPass(createConvertMathToLibmPass());
   pm.addPass(createConvertVectorToLLVMPass());
   pm.addPass(createSCFToControlFlowPass());
-  pm.addPass(createConvertToLLVMPass());
-  // Some folds create constants without telling that conversion.
-  pm.addPass(createArithToLLVMConversionPass());
+  addConversionToLLVM(pm);
   pm.addPass(createReconcileUnrealizedCastsPass());
+  pm.addPass(createExpandBitcastsPass());
+  pm.addPass(createAllowNegativeStridesPass());
 }
 
 void tpal::buildPipeline(OpPassManager &pm, const PipelineOptions &options) {
-  buildInputPipeline(pm);
+  buildInputPipeline(pm, options);
   buildLoweringPipeline(pm, options);
 }
 
 void tpal::buildLoweringPipeline(OpPassManager &pm,
                                  const PipelineOptions &options) {
+  pm.addPass(createTrackAllocationsPass({options.isVetted}));
   pm.addPass(createInlineHelpersPass());
   // The elision is annotated too, so that its reductions vectorise alike.
   pm.addPass(createAnnotatePass({options.interruptible}));
@@ -62,10 +66,17 @@ void tpal::buildLoweringPipeline(OpPassManager &pm,
   }
   pm.addPass(createDeclareIndependentPass());
   pm.addPass(createScopeAllocasPass());
-  pm.addPass(createLowerAssertsPass({options.interruptible}));
+  if (!options.isVetted) {
+    pm.addPass(createCheckAllocationsPass());
+    pm.addPass(createLowerOverlapsPass());
+  }
+  pm.addPass(createLowerAssertsPass());
   pm.addPass(createConvertTPALToLLVMPass({options.interruptible}));
+  pm.addPass(createLowerAllocationsPass());
   pm.addPass(createSymbolDCEPass());
   addUpstreamLowering(pm);
+  if (!options.hostCatchesFailures)
+    pm.addPass(createCatchFailuresPass({options.interruptible}));
   pm.addPass(createGroupAccessesPass());
   pm.addPass(createFinalizeLLVMPass());
 }

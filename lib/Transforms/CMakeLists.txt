@@ -8,6 +8,7 @@ add_tpal_library(TPALTransformUtils
 add_subdirectory(Bufferization)
 add_subdirectory(Graph)
 add_subdirectory(Legalization)
+add_subdirectory(Safety)
 add_subdirectory(Sparse)
 add_subdirectory(Tiling)
 add_subdirectory(Validation)

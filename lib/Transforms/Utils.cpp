@@ -28,26 +28,70 @@ static bool usesType(Operation *root, function_ref<bool(Type)> matches) {
   return root->walk(visit).wasInterrupted();
 }
 
+bool tpal::usesDialects(Operation *root, ArrayRef<StringRef> names) {
+  auto visit = [&](Operation *op) {
+    return llvm::is_contained(names, op->getName().getDialectNamespace())
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  };
+  return root->walk(visit).wasInterrupted();
+}
+
 bool tpal::usesTensors(Operation *root) {
   return usesType(root, llvm::IsaPred<TensorType>);
 }
 
 bool tpal::usesSparseTensors(Operation *root) {
-  return usesType(root, [](Type type) {
-    return sparse_tensor::getSparseTensorEncoding(type) != nullptr;
-  });
+  return usesDialects(root, {"sparse_tensor"}) || usesType(root, [](Type type) {
+           return sparse_tensor::getSparseTensorEncoding(type) != nullptr;
+         });
+}
+
+Type tpal::withElement(Type type, Type element) {
+  auto shaped = dyn_cast<ShapedType>(type);
+  return shaped ? shaped.clone(element) : element;
+}
+
+// The name travels in the location, which every rewrite passes on.
+constexpr StringLiteral kWrittenNameKey = "tpal.written_as";
+
+StringRef tpal::getWrittenName(Operation *op) {
+  auto loc = op->getLoc()->findInstanceOf<FusedLocWith<DictionaryAttr>>();
+  auto name =
+      loc ? loc.getMetadata().getAs<StringAttr>(kWrittenNameKey) : nullptr;
+  return name ? name.getValue() : op->getName().getStringRef();
+}
+
+void tpal::rememberWrittenName(Operation *op) {
+  Builder builder(op);
+  op->setLoc(builder.getFusedLoc(
+      op->getLoc(), builder.getDictionaryAttr(builder.getNamedAttr(
+                        kWrittenNameKey, op->getName().getIdentifier()))));
+}
+
+InFlightDiagnostic tpal::refuse(Operation *op) {
+  return emitError(op->getLoc())
+         << "'" << getWrittenName(op) << "' op cannot be lowered ";
 }
 
 InFlightDiagnostic tpal::remarkSerial(Location loc) {
   return emitRemark(loc, "loop stays serial: ");
 }
 
-InFlightDiagnostic tpal::remarkSerial(Location loc, ArrayRef<unsigned> dims) {
-  InFlightDiagnostic remark = remarkSerial(loc);
+static InFlightDiagnostic nameDimensions(InFlightDiagnostic remark,
+                                         ArrayRef<unsigned> dims) {
   remark << (dims.size() == 1 ? "dimension d" : "dimensions d");
   llvm::interleave(dims, remark, ", d");
   remark << ": ";
   return remark;
+}
+
+InFlightDiagnostic tpal::remarkSerial(Location loc, ArrayRef<unsigned> dims) {
+  return nameDimensions(remarkSerial(loc), dims);
+}
+
+InFlightDiagnostic tpal::remarkInOrder(Location loc, ArrayRef<unsigned> dims) {
+  return nameDimensions(emitRemark(loc, "loop is faster in order: "), dims);
 }
 
 SmallVector<Value> tpal::createIndices(ImplicitLocOpBuilder &builder,

@@ -132,7 +132,7 @@ def test_byte_order_marks_and_crlf(encoding):
         (SMALL.encode() + bytes(8), r":5:2: error: .* null byte"),
         (SMALL.encode("utf-16-le"), "neither UTF-8 text nor MLIR bytecode"),
         (codecs.BOM_UTF16_LE + b"odd", "starts as UTF-16"),
-        (b"\xff\xd8\xff\xe0", "unexpected character"),
+        (b"\xff\xd8\xff\xe0", "neither UTF-8 text nor MLIR bytecode: .* byte 0xFF"),
     ],
 )
 def test_binary_files(source, refusal):
@@ -248,3 +248,32 @@ def test_limits_of_kernels(tmp_path, write, largest, too_large):
     assert call(largest) == largest
     with pytest.raises(UnsupportedError, match=r"nested too deeply.*\n.*kernel é"):
         call(too_large)
+
+
+@pytest.mark.parametrize(
+    ("blank", "encoding"),
+    [
+        ("\xa0", "utf-8"),
+        ("\xa0", "latin-1"),
+        ("\u3000\u200b", "utf-16"),
+        (" \ufeff", "utf-8"),
+    ],
+)
+def test_blanks_as_they_are_pasted(blank, encoding):
+    text = 'func.func @f(%ok: i1) { cf.assert %ok, "a\xa0b" return }'
+    f = tpal.compile(text.replace(" ", blank).encode(encoding)).f
+    # A string keeps its own.
+    with pytest.raises(AssertionError, match="a[^ ]b"):
+        f(False)
+
+
+@pytest.mark.parametrize(
+    ("text", "refusal"),
+    [
+        ("func.\u200bfunc @f() { return }", r"1:6: .* invisible character \(U\+200B\)"),
+        ("func.func @\u201cf\u201d() { return }", r"character '\u201c' \(U\+201C\)"),
+    ],
+)
+def test_other_characters_are_named(text, refusal):
+    with pytest.raises(CompileError, match=refusal):
+        tpal.compile(text)

@@ -3,6 +3,7 @@
 import ctypes.util
 import io
 import pickle
+import subprocess
 import traceback
 
 import numpy as np
@@ -107,7 +108,7 @@ def test_wrong_count_of_arguments():
     [
         ("vector<4xf32>", "no such type"),
         ("i128", "no such type"),
-        ("memref<2xbf16>", "no such type"),
+        ("memref<2xi4>", "no such type"),
         ("memref<2xf32, 1>", "host's memory"),
     ],
 )
@@ -178,6 +179,15 @@ def test_shared_libraries():
     missing = source + "func.func @f() { call @nowhere() : () -> ()\n return }"
     with pytest.raises(CompileError, match=r":3:5: error: undefined symbol 'nowhere'"):
         tpal.compile(missing, shared_libs=[zlib])
+
+
+def test_a_library_in_the_current_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "nine.c").write_text("long nine(void) { return 9; }")
+    subprocess.run(["cc", "-shared", "nine.c", "-o", "libnine.so"], check=True)
+    source = """func.func private @nine() -> i64
+    func.func @f() -> i64 { %x = call @nine() : () -> i64 return %x : i64 }"""
+    assert tpal.compile(source, shared_libs=["libnine.so"]).f() == 9
 
 
 def test_runner_utilities_resolve(capfd):

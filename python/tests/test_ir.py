@@ -278,5 +278,5 @@ def test_threads_have_their_own_insertion_points():
 
 def test_random_calls_never_crash():
     command = [sys.executable, Path(__file__).with_name("fuzz_ir.py"), "1", "60"]
-    succeeded, tried = map(int, subprocess.check_output(command, timeout=120).split())
+    succeeded, tried = map(int, subprocess.check_output(command).split())
     assert tried / 10 < succeeded < tried

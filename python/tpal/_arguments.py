@@ -65,10 +65,11 @@ def _check_scalar(slot: Slot, value: Any) -> np.generic:
     if isinstance(value, np.generic):
         if _accepts(slot, value.dtype):
             return value
-        if value.dtype.kind in "biufc":
+        if value.dtype.kind in "biufc" or "float" in value.dtype.name:
             value = value.item()
     dtype = np.dtype(slot.dtype)
-    family = {"f": numbers.Real, "c": numbers.Complex}.get(dtype.kind, numbers.Integral)
+    families = dict.fromkeys("biu", numbers.Integral) | {"c": numbers.Complex}
+    family = families.get(dtype.kind, numbers.Real)
     if not issubclass(type(value), family):
         raise TypeError(f"expected {slot.type}, not {type(value).__name__}")
     if dtype.kind in "biu":
@@ -109,7 +110,7 @@ def _check_array(slot: Slot, value: Any) -> Array:
 
 
 def _has_layout(slot: Slot, view: Array) -> bool:
-    if slot.is_tensor or (slot.shape is not None and slot.strides is None):
+    if slot.is_tensor or slot.strides is None:
         return view.flags.c_contiguous
     wanted = slot.strides or [None] * view.ndim
     return view.size == 0 or all(
@@ -125,7 +126,7 @@ def _has_layout(slot: Slot, view: Array) -> bool:
 
 def _copy(slot: Slot, view: Array) -> Array:
     """Returns a copy of `view` that has the layout of `slot`."""
-    if slot.strides is None or view.size == 0:
+    if not slot.strides or view.size == 0:
         return np.array(view, order="C")
     wanted = slot.strides
     # Each axis must step over all those before it. Dynamic ones go last.

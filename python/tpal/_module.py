@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import functools
+import importlib
 import os
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from tpal import _arguments, _cache, _program, _runtime
 from tpal._program import Layout, Options, PointForm, Signature
+
+_ML_DTYPES = ("bfloat16", "float8_", "float6_", "float4_")
 
 
 class _Recipe(NamedTuple):
@@ -51,13 +54,30 @@ def _layout(signature: Signature) -> Layout:
     return (tuple, [None] * count) if count else (None,)
 
 
+def _import_dtypes(signature: Signature) -> Signature:
+    """Has NumPy learn the floats of `signature`, or else makes that its obstacle."""
+    for slot in *signature.parameters, *signature.results:
+        if signature.obstacle or not slot.dtype.startswith(_ML_DTYPES):
+            continue
+        try:
+            known = hasattr(importlib.import_module("ml_dtypes"), slot.dtype)
+        except ImportError:
+            known = False
+        if not known:
+            return signature._replace(
+                obstacle=f"{slot.type} needs the dtype {slot.dtype}; "
+                "pip install --upgrade ml_dtypes"
+            )
+    return signature
+
+
 class Function(_runtime.Callable):
     """A public function of a compiled module. Its arguments are positional."""
 
     def __init__(self, instance: _Instance, name: str) -> None:
         self.__name__ = self.__qualname__ = name
         self._instance = instance
-        self._signature = signature = instance.signatures[name]
+        self._signature = signature = _import_dtypes(instance.signatures[name])
         self._entry = None
         if not signature.obstacle:
             explain = functools.partial(_program.explain, name)
@@ -203,6 +223,10 @@ def compile(
     """
     if isinstance(shared_libs, str | os.PathLike):
         shared_libs = [shared_libs]
-    libraries = tuple(map(os.fsdecode, shared_libs))
+    # A name without a slash would be looked for only in the system's folders.
+    libraries = tuple(
+        os.path.abspath(name) if os.path.isfile(name) else name
+        for name in map(os.fsdecode, shared_libs)
+    )
     options = Options(serial, prppt, max_strip).checked()
     return Module(_Instance(_Recipe(*_read(source), options, libraries, cache)))

@@ -61,7 +61,8 @@ class Slot(NamedTuple):
     is_tensor: bool
     #: None if the rank is unknown.
     shape: list[int | None] | None
-    #: In elements. None for the identity layout.
+    #: In elements. None for the identity layout. Empty if the rank is unknown, and
+    #: any strides will do.
     strides: list[int | None] | None
     offset: int
     is_written: bool
@@ -131,9 +132,8 @@ class Program(NamedTuple):
 
 
 def _warn(diagnostic: Diagnostic) -> None:
-    # A linalg op that only has its loops in a better order has lost nothing.
     message = diagnostic.message
-    is_serial = "stays serial" in message and "goes innermost" not in message
+    is_serial = "stays serial" in message
     if is_serial or diagnostic.severity == "warning":
         warnings.warn_explicit(
             message,
@@ -179,17 +179,25 @@ def build(
     return Program(diagnostics, signatures, *rest)
 
 
+#: The exception for each kind of failure that a message may start with.
+_FAILURES: dict[str, type[Exception]] = {
+    "assertion failed": AssertionError,
+    "division by zero": ZeroDivisionError,
+    "out of memory": MemoryError,
+    "overflow": OverflowError,
+    "overlap": ValueError,
+    "recursion": RecursionError,
+    "wrong shape": ValueError,
+}
+
+
 def explain(function: str, message: bytes) -> Explanation:
     """Takes apart the message with which a call of `function` failed."""
     text = message.decode(errors="replace")
-    assertion = re.fullmatch(
-        r"(?:(.*?):(\d+):\d+: )?error: assertion failed: (.*)", text, re.DOTALL
+    failure = re.fullmatch(
+        rf"(?:(.*?):(\d+):\d+: )?error: ({'|'.join(_FAILURES)}): (.*)", text, re.DOTALL
     )
-    if not assertion:
-        # python/lib/call fails a call with these, when it runs out of room.
-        for cls in MemoryError, RecursionError:
-            if text.startswith(prefix := f"{cls.__name__}: "):
-                return Explanation(cls(text.removeprefix(prefix)), "", 0, function)
+    if not failure:
         return Explanation(RuntimeError(text), "", 0, function)
-    filename, line, claim = assertion.groups("")
-    return Explanation(AssertionError(claim), filename, int(line or 0), function)
+    filename, line, kind, detail = failure.groups("")
+    return Explanation(_FAILURES[kind](detail), filename, int(line or 0), function)

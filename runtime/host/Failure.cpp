@@ -12,6 +12,7 @@
 #include "tpal/tpal.h"
 
 #include <csetjmp>
+#include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 #include <list>
@@ -22,6 +23,7 @@ namespace {
 struct Landing {
   Call *call;
   Landing *outer;
+  Heap::Shard *shard = nullptr;
   Worker::Checkpoint checkpoint;
   std::jmp_buf target;
 };
@@ -36,12 +38,26 @@ static std::list<std::string> &getUntakenErrors() {
 
 static thread_local Landing *landing = nullptr;
 static thread_local std::optional<std::list<std::string>::iterator> ownError;
-static thread_local void *nextCallData = nullptr;
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 uint32_t tpal_failing_calls = 0;
 
 Call *tpal::getCurrentCall() { return landing ? landing->call : nullptr; }
+
+Heap &tpal::getCurrentHeap() {
+  if (landing)
+    return *landing->call->heap;
+  static auto *outsideCalls = new Heap;
+  return *outsideCalls;
+}
+
+Heap::Shard &tpal::getCurrentShard() {
+  if (!landing)
+    return getCurrentHeap().getShard();
+  if (!landing->shard)
+    landing->shard = &landing->call->heap->getShard();
+  return *landing->shard;
+}
 
 void tpal::runUnlessFailed(Call *call, tpal_task_fn body, tpal_worker *worker,
                            tpal_mark *newest, void *closure) {
@@ -103,32 +119,55 @@ bool tpal::isCalledBack() {
           landing->checkpoint.place != here.place);
 }
 
+/// Returns whether this is the first failure of `call`.
+static bool setError(Call &call, const char *message) {
+  const char *none = nullptr;
+  if (!call.error.compare_exchange_strong(none, message))
+    return false;
+  __atomic_fetch_add(&tpal_failing_calls, 1, __ATOMIC_RELAXED);
+  Worker::alertAll();
+  return true;
+}
+
+/// Must be followed by `unwind`, once `message` is out of scope.
+static void failCurrentCall(std::string message) {
+  Call *call = getCurrentCall();
+  if (!call)
+    tpal_fail(message.c_str());
+  // Nobody reads the message until this task has ended.
+  if (setError(*call, "")) {
+    call->text = std::move(message);
+    call->error.store(call->text.c_str(), std::memory_order_relaxed);
+  }
+}
+
 void tpal::runShielded(tpal_task_fn body, void *closure) {
-  Call shield;
-  shield.data = landing->call->data;
-  shield.isShield = true;
-  if (const char *message = runCall(shield, body, closure))
-    tpal_fail(message);
+  {
+    Call shield;
+    shield.heap = landing->call->heap;
+    shield.isShield = true;
+    const char *message = runCall(shield, body, closure);
+    if (!message)
+      return;
+    failCurrentCall(message);
+  }
+  unwind();
 }
 
 void tpal_try(tpal_task_fn body, void *closure) {
+  Heap heap;
   Call call;
-  call.data = nextCallData;
+  call.heap = &heap;
   const char *message = runCall(call, body, closure);
   if (!message)
     return;
+  // The message may be in one of the buffers.
+  std::string text = message;
+  heap.freeAll();
   ProcessLock lock;
   if (!ownError)
     ownError = getUntakenErrors().emplace(getUntakenErrors().end());
-  **ownError = message;
-}
-
-static void setError(Call &call, const char *message) {
-  const char *none = nullptr;
-  if (!call.error.compare_exchange_strong(none, message))
-    return;
-  __atomic_fetch_add(&tpal_failing_calls, 1, __ATOMIC_RELAXED);
-  Worker::alertAll();
+  **ownError = std::move(text);
 }
 
 void tpal_fail(const char *message) {
@@ -140,6 +179,22 @@ void tpal_fail(const char *message) {
     std::_Exit(1);
   }
   setError(*call, message);
+  unwind();
+}
+
+static std::string fillIn(std::string_view format, std::va_list values) {
+  std::string text;
+  for (size_t hole; (hole = format.find("{}")) != std::string_view::npos;
+       format.remove_prefix(hole + 2))
+    text.append(format, 0, hole) += std::to_string(va_arg(values, int64_t));
+  return text.append(format);
+}
+
+void tpal_fail_with(const char *place, const char *format, ...) {
+  std::va_list values;
+  va_start(values, format);
+  failCurrentCall(place + fillIn(format, values));
+  va_end(values);
   unwind();
 }
 
@@ -166,7 +221,3 @@ const char *tpal_take_error() {
   ownError.reset();
   return message;
 }
-
-void tpal_set_call_data(void *data) { nextCallData = data; }
-
-void *tpal_get_call_data() { return landing ? landing->call->data : nullptr; }

@@ -14,6 +14,7 @@
 #ifndef TPAL_RUNTIME_HOST_FAILURE_H
 #define TPAL_RUNTIME_HOST_FAILURE_H
 
+#include "host/Heap.h"
 #include "tpal/abi.h"
 
 #include <atomic>
@@ -26,8 +27,9 @@ namespace tpal {
 struct Call {
   /// The message of the first failure.
   std::atomic<const char *> error{nullptr};
-  /// What the host gave to `tpal_set_call_data`.
-  void *data = nullptr;
+  /// Holds that message, if it was put together at run time.
+  std::string text;
+  Heap *heap = nullptr;
   /// Whether it is no call of the host's, but was made by `runShielded`.
   bool isShield = false;
 };
@@ -40,6 +42,12 @@ inline bool hasFailed(const Call *call) {
 
 /// The call that this thread is working for; null if it cannot fail.
 Call *getCurrentCall();
+
+/// That call's heap, and this thread's part of it. Code that foreign threads
+/// reach through a pointer has no call, and shares a heap that is never
+/// emptied.
+Heap &getCurrentHeap();
+Heap::Shard &getCurrentShard();
 
 /// Runs `body` for `call`, which may be null, and returns early if that fails.
 void runUnlessFailed(Call *call, tpal_task_fn body, tpal_worker *worker,

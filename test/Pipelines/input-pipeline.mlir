@@ -7,7 +7,7 @@
 // CHECK-COUNT-2: scf.parallel
 // CHECK-NOT:     scf.parallel
 // CHECK:         return %[[ARGUMENT]]
-func.func @tiled(%x: tensor<64xf32>) -> tensor<64xf32> {
+func.func @tiled(%x: tensor<64xf32> {bufferization.writable = true}) -> tensor<64xf32> {
   %result = scf.forall (%i) = (0) to (64) step (8) shared_outs(%out = %x) -> tensor<64xf32> {
     %tile = tensor.extract_slice %out[%i] [8] [1] : tensor<64xf32> to tensor<8xf32>
     %exp = linalg.exp ins(%tile : tensor<8xf32>) outs(%tile : tensor<8xf32>) -> tensor<8xf32>

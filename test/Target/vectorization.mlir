@@ -1,7 +1,7 @@
 // Strips vectorise, and so does the copy that short loops take.
 
 // RUN: tpal-run %s --dump-llvm=%t.ll
-// RUN: llvm-extract -S --rfunc='^dot$' %t.ll | FileCheck %s --check-prefix=DOT
+// RUN: llvm-extract -S --rfunc='^dot.(thunk|body)' %t.ll | FileCheck %s --check-prefix=DOT
 // RUN: llvm-extract -S --rfunc='^dot.loop0.parallel' %t.ll | FileCheck %s --check-prefix=DOT
 // RUN: llvm-extract -S --rfunc='^scale$' %t.ll | FileCheck %s --check-prefix=SCALE
 // RUN: llvm-extract -S --rfunc='^scale.loop0.parallel' %t.ll | FileCheck %s --check-prefix=SCALE

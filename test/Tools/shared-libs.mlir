@@ -1,6 +1,10 @@
 // RUN: clang -shared -fPIC %S/Inputs/twice.c -o %t.so
 // RUN: env TPAL_NUM_THREADS=3 TPAL_HEARTBEAT=every:2 TPAL_STATS=1 \
 // RUN:   tpal-run %s --shared-libs=%t.so 2>&1 | FileCheck %s
+// A name without a slash may be in the current folder.
+// RUN: rm -rf %t && mkdir %t && cp %t.so %t/twice.so && cd %t
+// RUN: env TPAL_NUM_THREADS=3 TPAL_HEARTBEAT=every:2 TPAL_STATS=1 \
+// RUN:   tpal-run %s --shared-libs=twice.so 2>&1 | FileCheck %s
 
 // A parallel loop calls C, which calls back into another parallel loop.
 

@@ -22,6 +22,8 @@ public:
   DistinctBuffers(ModuleOp module, bool isWholeProgram)
       : users(symbols, module), isWholeProgram(isWholeProgram) {}
 
+  bool areDistinct(Value lhs, Value rhs);
+
   /// Returns some of the memrefs that `region` uses from above, no two of which
   /// share an allocation.
   SmallVector<Value> findDistinctCaptures(Region &region);

@@ -37,6 +37,12 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       *this, "max-strip",
       llvm::cl::desc("The most iterations in a strip; 0 for no limit"),
       llvm::cl::init(0)};
+
+  /// Whether the host runs each call under a `tpal_try` of its own.
+  bool hostCatchesFailures = false;
+  /// Whether a front end has checked the module's shapes, sizes and divisions,
+  /// and keeps no buffer beyond a call.
+  bool isVetted = false;
 };
 
 /// Adds the passes that lower a module to the LLVM dialect.
@@ -44,7 +50,7 @@ void buildPipeline(OpPassManager &pm, const PipelineOptions &options);
 
 /// The two halves of that, for a host that looks at the module in between, when
 /// it has `scf.parallel` loops on memrefs.
-void buildInputPipeline(OpPassManager &pm);
+void buildInputPipeline(OpPassManager &pm, const PipelineOptions &options);
 void buildLoweringPipeline(OpPassManager &pm, const PipelineOptions &options);
 
 } // namespace mlir::tpal

@@ -118,7 +118,6 @@ private:
   void buildTiled(unsigned dim, Value numResults);
   void buildReduction();
   void buildCombiners(scf::ReduceOp reduce, const Reductions &reductions);
-  void remarkOrdered(const Twine &reason);
 
   Value constant(int64_t value) {
     return arith::ConstantIndexOp::create(builder, value);
@@ -214,11 +213,6 @@ void NestBuilder::buildIteration() {
   IRMapping mapping = cloneBody(op);
   for (OpOperand &yielded : op.getBlock()->getTerminator()->getOpOperands())
     store(mapping.lookupOrDefault(yielded.get()), yielded.getOperandNumber());
-}
-
-void NestBuilder::remarkOrdered(const Twine &reason) {
-  if (!plan.ordered.empty())
-    remarkSerial(op.getLoc(), plan.ordered) << reason;
 }
 
 void NestBuilder::buildTiled(unsigned dim, Value numResults) {
@@ -326,8 +320,8 @@ void NestBuilder::buildReduction() {
           any);
     contributions.push_back(any);
     sawNaN = loop.getResults().back();
-    remarkSerial(op.getLoc()) << "only on data that holds a NaN, where the "
-                                 "result depends on the order";
+    emitRemark(op.getLoc(), "loop runs again in order on data that holds a "
+                            "NaN, where the result depends on the order");
   }
   if (!inits.empty())
     buildCombiners(scf::ReduceOp::create(builder, contributions), reductions);
@@ -357,8 +351,8 @@ void NestBuilder::build() {
         buildReduction();
     });
   };
-  if (!plan.obstacle.empty())
-    remarkOrdered(plan.obstacle);
+  if (!plan.obstacle.empty() && !plan.ordered.empty())
+    remarkSerial(op.getLoc(), plan.ordered) << plan.obstacle;
   if (!plan.innermost)
     return buildUntiled();
 
@@ -374,8 +368,9 @@ void NestBuilder::build() {
   Value isWide = builder.createOrFold<arith::CmpIOp>(
       arith::CmpIPredicate::ugt, numResults, constant(kMinTileWidth));
   auto buildWide = [&] {
-    remarkOrdered("the parallel dimension d" + Twine(innermost) +
-                  " goes innermost, to keep memory order");
+    remarkInOrder(op.getLoc(), plan.ordered)
+        << "the parallel dimension d" << innermost
+        << " goes innermost, to keep memory order";
     buildTiled(innermost, numResults);
   };
   buildIf(builder, isWide, buildWide, buildUntiled);

@@ -1,18 +1,23 @@
 add_tpal_library(TPALToLLVM
+  CatchFailures.cpp
+  CheckAllocations.cpp
   Descriptor.cpp
   FinalizeLLVM.cpp
   Frame.cpp
   FunctionLowering.cpp
   GroupAccesses.cpp
+  LowerAllocations.cpp
   LowerAsserts.cpp
+  LowerOverlaps.cpp
   MemRefUses.cpp
   RuntimeABI.cpp
   ScopeAllocas.cpp
   Sites.cpp
-  TaskContext.cpp
   TPALToLLVM.cpp
+  TaskContext.cpp
 
   LINK_LIBS
   TPALRuntimeHeaders
+  TPALSafety
   TPALDialectTransforms
   )

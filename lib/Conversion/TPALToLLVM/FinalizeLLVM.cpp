@@ -27,9 +27,11 @@ static LogicalResult checkLowered(ModuleOp module) {
     if (isa<UnrealizedConversionCastOp>(op)) {
       cast = cast ? cast : op;
     } else {
-      emitError(op->getLoc())
-          << "cannot lower '" << op->getName() << "' to the LLVM dialect";
+      emitError(op->getLoc()) << "cannot lower '" << op->getName()
+                              << "' to the LLVM dialect; lower it first, with "
+                                 "tpal-opt, or write it with other ops";
       found = true;
+      return WalkResult::interrupt();
     }
     return WalkResult::skip();
   });

@@ -57,8 +57,9 @@ Frame::Frame(const LLVMTypeConverter &converter, ArrayRef<Field> fields) {
 }
 
 Value Frame::createAlloca(OpBuilder &builder, Location loc) const {
-  auto function =
-      builder.getInsertionBlock()->getParent()->getParentOfType<func::FuncOp>();
+  auto function = builder.getInsertionBlock()
+                      ->getParent()
+                      ->getParentOfType<FunctionOpInterface>();
   auto entry = OpBuilder::atBlockBegin(&function.front());
   Value one = LLVM::ConstantOp::create(entry, loc, entry.getI64Type(), 1);
   return LLVM::AllocaOp::create(entry, loc,

@@ -9,6 +9,7 @@
 #include "TPAL/Dialect/IR/TPALOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tpal/abi.h"
+#include "llvm/IR/Attributes.h"
 
 using namespace mlir;
 using namespace mlir::tpal;
@@ -58,6 +59,15 @@ LogicalResult RuntimeABI::checkStorable(Operation *user,
   return success();
 }
 
+uint64_t RuntimeABI::getStride(Type type) const {
+  // What has no LLVM form is refused later.
+  Type lowered = converter.convertType(type);
+  if (!lowered)
+    return 1;
+  uint64_t bytes = DataLayout(module).getTypeSize(lowered).getKnownMinValue();
+  return lowered.isIntOrFloat() ? llvm::PowerOf2Ceil(bytes) : bytes;
+}
+
 Type RuntimeABI::lowerRecord(Type type) const {
   return isa<JoinRecordType>(type) ? pointerType : type;
 }
@@ -85,12 +95,39 @@ void RuntimeABI::reportClash(Operation *existing, StringRef name) {
   clashed = true;
 }
 
+bool tpal::raisesFailures(StringRef name) {
+  return name.starts_with("tpal_fail") || name.starts_with("tpal_alloc");
+}
+
+static void setEffects(LLVM::LLVMFuncOp function, LLVM::ModRefInfo arguments,
+                       LLVM::ModRefInfo inaccessible,
+                       LLVM::ModRefInfo other = LLVM::ModRefInfo::NoModRef) {
+  function.setMemoryEffectsAttr(LLVM::MemoryEffectsAttr::get(
+      function.getContext(), other, arguments, inaccessible,
+      /*errnoMem=*/other, /*targetMem0=*/other, /*targetMem1=*/other));
+}
+
+/// Lets LLVM treat `function` as it does malloc or free, and so keep a small
+/// buffer in registers.
+static void setAllocatorKind(LLVM::LLVMFuncOp function,
+                             llvm::AllocFnKind kind) {
+  Builder builder(function);
+  function.setPassthroughAttr(builder.getArrayAttr(
+      {builder.getStrArrayAttr({"alloc-family", "tpal"}),
+       builder.getStrArrayAttr(
+           {"allockind", std::to_string(llvm::to_underlying(kind))})}));
+}
+
 LLVM::LLVMFuncOp RuntimeABI::declare(RuntimeFunction function) {
+  using LLVM::ModRefInfo;
+  using Names = LLVM::LLVMDialect;
   OpBuilder builder(module.getContext());
   Type ptr = pointerType, none = builder.getType<LLVM::LLVMVoidType>();
+  Type i1 = builder.getI1Type(), i32 = builder.getI32Type(),
+       i64 = builder.getI64Type();
   auto create = [&](StringRef name, Type result, ArrayRef<Type> inputs,
-                    ArrayRef<StringRef> hints = {}) {
-    auto type = LLVM::LLVMFunctionType::get(result, inputs);
+                    ArrayRef<StringRef> hints = {}, bool isVariadic = false) {
+    auto type = LLVM::LLVMFunctionType::get(result, inputs, isVariadic);
     Operation *existing = symbols.lookup(name);
     auto declaration = dyn_cast_if_present<LLVM::LLVMFuncOp>(existing);
     if (declaration && declaration.getFunctionType() == type)
@@ -113,7 +150,7 @@ LLVM::LLVMFuncOp RuntimeABI::declare(RuntimeFunction function) {
   case RuntimeFunction::SyncSignals:
     return create("tpal_sync_signals", none, {ptr}, {"cold"});
   case RuntimeFunction::ClosureAlloc:
-    return create("tpal_closure_alloc", ptr, {ptr, builder.getI64Type()});
+    return create("tpal_closure_alloc", ptr, {ptr, i64});
   case RuntimeFunction::Fork:
     return create("tpal_fork", none, {ptr, ptr, ptr, ptr});
   case RuntimeFunction::Join:
@@ -122,29 +159,72 @@ LLVM::LLVMFuncOp RuntimeABI::declare(RuntimeFunction function) {
     return create("tpal_try", none, {ptr, ptr});
   case RuntimeFunction::Fail:
     return create("tpal_fail", none, {ptr}, {"cold", "noreturn"});
+  case RuntimeFunction::FailWith:
+    return create("tpal_fail_with", none, {ptr, ptr}, {"cold", "noreturn"},
+                  /*isVariadic=*/true);
   case RuntimeFunction::CheckFailure: {
     // What an interrupted call has stored is unspecified, so any access may
     // move past this.
-    using LLVM::ModRefInfo;
-    constexpr ModRefInfo kNone = ModRefInfo::NoModRef;
     LLVM::LLVMFuncOp check = create("tpal_check_failure", none, {}, {"cold"});
-    check.setMemoryEffectsAttr(builder.getAttr<LLVM::MemoryEffectsAttr>(
-        /*other=*/kNone, /*argMem=*/kNone,
-        /*inaccessibleMem=*/ModRefInfo::ModRef,
-        /*errnoMem=*/kNone, /*targetMem0=*/kNone, /*targetMem1=*/kNone));
+    setEffects(check, ModRefInfo::NoModRef, ModRefInfo::ModRef);
     return check;
   }
   case RuntimeFunction::Beat: {
     // Loads may be hoisted past a beat, but stores not sunk: a task that it
     // forks may read them. What it writes is only accessed as volatile.
-    using LLVM::ModRefInfo;
     LLVM::LLVMFuncOp beat = create("tpal_beat", none, {ptr, ptr}, {"cold"});
-    beat.setMemoryEffectsAttr(builder.getAttr<LLVM::MemoryEffectsAttr>(
-        /*other=*/ModRefInfo::Ref, /*argMem=*/ModRefInfo::Ref,
-        /*inaccessibleMem=*/ModRefInfo::ModRef, /*errnoMem=*/ModRefInfo::Ref,
-        /*targetMem0=*/ModRefInfo::Ref, /*targetMem1=*/ModRefInfo::Ref));
+    setEffects(beat, ModRefInfo::Ref, ModRefInfo::ModRef, ModRefInfo::Ref);
     return beat;
   }
+  case RuntimeFunction::StackRoom: {
+    LLVM::LLVMFuncOp room = create("tpal_stack_room", i64, {});
+    setEffects(room, ModRefInfo::NoModRef, ModRefInfo::ModRef);
+    return room;
+  }
+  case RuntimeFunction::ViewsOverlap:
+  case RuntimeFunction::ViewOverlapsItself: {
+    LLVM::LLVMFuncOp test =
+        function == RuntimeFunction::ViewsOverlap
+            ? create("tpal_views_overlap", i1, {i64, i32, i32}, {},
+                     /*isVariadic=*/true)
+            : create("tpal_view_overlaps_itself", i1, {i32}, {},
+                     /*isVariadic=*/true);
+    setEffects(test, ModRefInfo::NoModRef, ModRefInfo::NoModRef);
+    test.setWillReturn(true);
+    return test;
+  }
+  case RuntimeFunction::Alloc:
+  case RuntimeFunction::AllocUntracked: {
+    LLVM::LLVMFuncOp alloc =
+        create(function == RuntimeFunction::Alloc ? "tpal_alloc"
+                                                  : "tpal_alloc_untracked",
+               ptr, {i64});
+    setEffects(alloc, ModRefInfo::NoModRef, ModRefInfo::ModRef);
+    setAllocatorKind(alloc, llvm::AllocFnKind::Alloc |
+                                llvm::AllocFnKind::Uninitialized);
+    alloc.setResultAttr(0, Names::getNoAliasAttrName(), builder.getUnitAttr());
+    return alloc;
+  }
+  case RuntimeFunction::Free: {
+    LLVM::LLVMFuncOp release = create("tpal_free", none, {ptr});
+    setEffects(release, ModRefInfo::ModRef, ModRefInfo::ModRef);
+    setAllocatorKind(release, llvm::AllocFnKind::Free);
+    release.setWillReturn(true);
+    for (StringRef name :
+         {Names::getAllocatedPointerAttrName(), Names::getNoCaptureAttrName()})
+      release.setArgAttr(0, name, builder.getUnitAttr());
+    return release;
+  }
+  case RuntimeFunction::PoolMark:
+    return create("tpal_pool_mark", i64, {});
+  case RuntimeFunction::PoolAdd:
+    return create("tpal_pool_add", none, {ptr});
+  case RuntimeFunction::PoolTake:
+    return create("tpal_pool_take", i1, {i64, ptr});
+  case RuntimeFunction::PoolKeep:
+    return create("tpal_pool_keep", i64, {i64, ptr});
+  case RuntimeFunction::PoolRelease:
+    return create("tpal_pool_release", none, {i64});
   }
   llvm_unreachable("unknown runtime function");
 }
@@ -208,9 +288,8 @@ func::FuncOp RuntimeABI::createTaskThunk(func::FuncOp callee,
   return thunk;
 }
 
-void RuntimeABI::replaceBodyWithEntry(func::FuncOp function,
-                                      RuntimeFunction entry,
-                                      func::FuncOp thunk) {
+void RuntimeABI::replaceBodyWithRegion(func::FuncOp function,
+                                       func::FuncOp thunk) {
   OwningOpRef<func::FuncOp> original = function.cloneWithoutRegions();
   original->getBody().takeBody(function.getBody());
   auto builder = OpBuilder::atBlockEnd(function.addEntryBlock());
@@ -218,17 +297,11 @@ void RuntimeABI::replaceBodyWithEntry(func::FuncOp function,
   Frame frame = getClosureFrame(function);
   Value closure = frame.createAlloca(builder, loc);
 
-  SmallVector<Value> operands;
-  if (entry == RuntimeFunction::Try) {
-    frame.createClear(builder, loc, closure);
-    operands = {createAddressOf(builder, loc, thunk), closure};
-  } else {
-    operands = {descriptor.createAddress(builder, loc, symbols),
-                createSite(builder, loc, thunk, *original), closure};
-  }
+  Value operands[] = {descriptor.createAddress(builder, loc, symbols),
+                      createSite(builder, loc, thunk, *original), closure};
   frame.createStore(builder, loc, closure, function.getNumResults(),
                     function.getArguments());
-  createCall(builder, loc, entry, operands);
+  createCall(builder, loc, RuntimeFunction::Run, operands);
   func::ReturnOp::create(
       builder, loc,
       frame.createLoad(builder, loc, closure, 0, function.getNumResults()));

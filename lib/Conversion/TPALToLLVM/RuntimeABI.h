@@ -26,7 +26,19 @@ enum class RuntimeFunction {
   Join,
   Try,
   Fail,
-  CheckFailure
+  FailWith,
+  CheckFailure,
+  StackRoom,
+  ViewsOverlap,
+  ViewOverlapsItself,
+  Alloc,
+  AllocUntracked,
+  Free,
+  PoolMark,
+  PoolAdd,
+  PoolTake,
+  PoolKeep,
+  PoolRelease
 };
 
 /// The fields of `tpal_mark`, and the two that follow it in a loop's mark.
@@ -66,6 +78,7 @@ public:
 
   SymbolTable &getSymbols() { return symbols; }
   Type getPointerType() const { return pointerType; }
+  Type convertType(Type type) const { return converter.convertType(type); }
 
   /// Fails, with an error at `user`, if some type has no LLVM form.
   LogicalResult checkStorable(Operation *user, TypeRange types) const;
@@ -86,6 +99,9 @@ public:
                  SmallVector<Frame::Field>(types.begin(), types.end()));
   }
 
+  /// Returns the bytes from one element of `type` to the next.
+  uint64_t getStride(Type type) const;
+
   /// A join record is passed as the address of its slot.
   Type lowerRecord(Type type) const;
 
@@ -101,9 +117,8 @@ public:
   func::FuncOp createTaskThunk(func::FuncOp callee, CallBuilder createCall);
 
   /// Replaces the body of `function` with one that packs its arguments into a
-  /// closure, and has `entry` (`Run` or `Try`) call `thunk` on that.
-  void replaceBodyWithEntry(func::FuncOp function, RuntimeFunction entry,
-                            func::FuncOp thunk);
+  /// closure, and has `tpal_run` call `thunk` on that.
+  void replaceBodyWithRegion(func::FuncOp function, func::FuncOp thunk);
 
   Value createAddressOf(OpBuilder &builder, Location loc,
                         func::FuncOp function);
@@ -133,6 +148,9 @@ private:
   LLVM::GlobalOp failingCalls;
   DenseMap<RuntimeFunction, LLVM::LLVMFuncOp> declarations;
 };
+
+/// Whether a call of the runtime's function `name` may be the first to fail.
+bool raisesFailures(StringRef name);
 
 Value createIsNonZero(OpBuilder &builder, Location loc, Value value);
 

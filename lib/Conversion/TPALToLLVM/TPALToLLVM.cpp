@@ -99,7 +99,7 @@ struct ConvertTPALToLLVMPass
       lowerTaskFunction(copy, functions, runtime);
 
     for (auto [function, thunk] : llvm::zip_equal(regions, thunks))
-      runtime.replaceBodyWithEntry(function, RuntimeFunction::Run, thunk);
+      runtime.replaceBodyWithRegion(function, thunk);
     for (func::FuncOp function : originals)
       if (takesJoinRecord(function))
         function.erase();

@@ -31,7 +31,8 @@ static bool hasOwnAttributes(func::FuncOp function) {
 /// Whether `op` has no estimate of effort, wherever it stands.
 static bool isUnbounded(Operation *op) {
   return op->getNumSuccessors() != 0 ||
-         isa_and_present<TPALDialect>(op->getDialect()) ||
+         (isa_and_present<TPALDialect>(op->getDialect()) &&
+          !isa<CheckOp, OverlapOp>(op)) ||
          (isa<LoopLikeOpInterface>(op) && getLoopRanges(op).empty());
 }
 

@@ -65,7 +65,7 @@ bool tpal::hasIndependentAccesses(scf::ParallelOp loop) {
       stores |= isa<memref::StoreOp>(op);
       return WalkResult::advance();
     }
-    bool isHarmless = isa<PrpptOp, scf::IfOp>(op) ||
+    bool isHarmless = isa<CheckOp, PrpptOp, scf::IfOp>(op) ||
                       (isMemoryEffectFree(op) && !allocatesOnStack(op) &&
                        !isa<LoopLikeOpInterface>(op));
     return isHarmless ? WalkResult::advance() : WalkResult::interrupt();

@@ -22,6 +22,7 @@
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Scalar/LowerMatrixIntrinsics.h"
 
 using namespace mlir;
 using namespace mlir::tpal;
@@ -88,6 +89,11 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine,
   builder.registerCGSCCAnalyses(components);
   builder.registerModuleAnalyses(modules);
   builder.crossRegisterProxies(loops, functions, components, modules);
+  // No back end takes the matrix intrinsics.
+  builder.registerVectorizerStartEPCallback(
+      [](llvm::FunctionPassManager &passes, llvm::OptimizationLevel) {
+        passes.addPass(llvm::LowerMatrixIntrinsicsPass());
+      });
 
   llvm::ModulePassManager passes =
       builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O3);
@@ -107,9 +113,27 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine,
   }
 }
 
+/// The back end would give up on them, and not say where.
+static LogicalResult refuseScalableVectors(ModuleOp module) {
+  auto isScalable = [](Type type) {
+    return isa<VectorType>(type) && cast<VectorType>(type).isScalable();
+  };
+  auto visit = [&](Operation *op) -> WalkResult {
+    if (!isa<LLVM::vscale>(op) &&
+        llvm::none_of(op->getResultTypes(), isScalable))
+      return WalkResult::advance();
+    return emitError(op->getLoc(), "this CPU has no scalable vectors; use "
+                                   "vectors of a fixed length");
+  };
+  return failure(module.walk(visit).wasInterrupted());
+}
+
 std::unique_ptr<llvm::Module>
 tpal::buildLLVMModule(ModuleOp module, llvm::LLVMContext &context,
                       llvm::TargetMachine &machine, PointForm form) {
+  if (machine.getTargetTriple().isX86() &&
+      failed(refuseScalableVectors(module)))
+    return nullptr;
   // Translation picks alignments and folds sizes, so it must know the target.
   MLIRContext *mlirContext = module.getContext();
   module->setAttr(

@@ -12,6 +12,7 @@
 #include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/Support/FileSystem.h"
 
 #include <map>
 
@@ -99,7 +100,10 @@ static std::unique_ptr<llvm::MemoryBuffer> compile(ModuleOp module,
 static llvm::Error linkAndInitialize(orc::LLJIT &jit,
                                      std::unique_ptr<llvm::MemoryBuffer> object,
                                      ArrayRef<std::string> libraries) {
-  for (const std::string &path : libraries) {
+  for (std::string path : libraries) {
+    // A name without a slash would be looked for only in the system's folders.
+    if (!StringRef(path).contains('/') && llvm::sys::fs::is_regular_file(path))
+      path.insert(0, "./");
     auto library = orc::DynamicLibrarySearchGenerator::Load(
         path.c_str(), jit.getDataLayout().getGlobalPrefix());
     if (!library)

@@ -21,8 +21,11 @@
 #include "TPAL/Transforms/Bufferization/Passes.h"
 
 #include "BufferUses.h"
-#include "SharedWrites.h"
+#include "TPAL/Dialect/IR/TPALOps.h"
+#include "TPAL/Transforms/Bufferization/ExternalResults.h"
 #include "TPAL/Transforms/Utils.h"
+#include "TPAL/Transforms/Workarounds/ConversionShield.h"
+#include "TPAL/Transforms/Workarounds/SharedWrites.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
@@ -85,15 +88,25 @@ static void dropDenseDeallocation(DeallocTensorOp dealloc) {
 }
 
 /// An external function is assumed to write its arguments, but an unranked one
-/// cannot be copied for it. Such are the arguments of `printMemrefF32`.
-static void assumeUnrankedArgumentsAreRead(func::FuncOp function) {
+/// cannot be copied for it. Such are the arguments of `printMemrefF32`. Either
+/// attribute also tells later passes that the function only borrows the buffer.
+static void declareAccesses(func::FuncOp function) {
   StringRef access = BufferizationDialect::kBufferAccessAttrName;
   if (!function.isExternal())
     return;
   for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
-    if (isa<UnrankedTensorType>(type) && !function.getArgAttr(index, access))
-      function.setArgAttr(index, access,
-                          StringAttr::get(function.getContext(), "read"));
+    if (isa<TensorType>(type) && !function.getArgAttr(index, access))
+      function.setArgAttr(
+          index, access,
+          StringAttr::get(function.getContext(), isa<UnrankedTensorType>(type)
+                                                     ? "read"
+                                                     : "read-write"));
+}
+
+/// A sparse argument will become several, which would shift the attributes.
+static void forgetWritability(func::FuncOp function) {
+  for (unsigned index : llvm::seq(function.getNumArguments()))
+    function.removeArgAttr(index, BufferizationDialect::kWritableAttrName);
 }
 
 static LogicalResult insertCopies(ModuleOp module) {
@@ -133,16 +146,21 @@ struct InsertTensorCopiesPass
     getPreparation(/*isSparse=*/true).getDependentDialects(registry);
   }
 
+  LogicalResult prepare(ModuleOp module) {
+    ConversionShield shield(module);
+    OpPassManager preparation = getPreparation(usesSparseTensors(module));
+    return runPipeline(preparation, module);
+  }
+
   void runOnOperation() override {
     ModuleOp module = getOperation();
     if (!usesTensors(module))
       return;
     module.walk(dropDenseDeallocation);
-    module.walk(assumeUnrankedArgumentsAreRead);
-    OpPassManager preparation = getPreparation(usesSparseTensors(module));
-    if (failed(runPipeline(preparation, module)) ||
-        failed(insertCopies(module)))
-      signalPassFailure();
+    module.walk(declareAccesses);
+    if (failed(prepare(module)) || failed(insertCopies(module)))
+      return signalPassFailure();
+    module.walk(forgetWritability);
   }
 };
 
@@ -151,7 +169,7 @@ struct BufferizePass : tpal::impl::BufferizePassBase<BufferizePass> {
     ModuleOp module = getOperation();
     if (!usesTensors(module))
       return;
-    // Who owns the result of an external function is not known.
+    ExternalResults externals(module);
     for (auto function : module.getOps<func::FuncOp>())
       for (auto [index, type] : llvm::enumerate(function.getResultTypes()))
         if (isa<TensorType>(type) && !function.isExternal())
@@ -160,7 +178,8 @@ struct BufferizePass : tpal::impl::BufferizePassBase<BufferizePass> {
 
     BufferizationState state;
     if (failed(bufferizeModuleOp(module, getOptions(), state)))
-      signalPassFailure();
+      return signalPassFailure();
+    externals.addToPool();
   }
 };
 } // namespace

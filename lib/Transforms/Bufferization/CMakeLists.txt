@@ -1,10 +1,11 @@
 add_tpal_library(TPALBufferization
   BufferUses.cpp
   Bufferize.cpp
+  ExternalResults.cpp
+  ForwardArguments.cpp
   FreeBuffers.cpp
-  ParBranches.cpp
   ParallelModels.cpp
-  SharedWrites.cpp
+  PoolScopes.cpp
   StructureControlFlow.cpp
 
   LINK_LIBS

@@ -10,7 +10,8 @@
 
 #include "TPAL/Transforms/Bufferization/Passes.h"
 
-#include "ParBranches.h"
+#include "TPAL/Analysis/BufferFlow.h"
+#include "TPAL/Dialect/IR/TPALOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 

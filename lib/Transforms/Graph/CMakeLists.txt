@@ -1,7 +1,9 @@
 add_tpal_library(TPALGraph
   DecomposeOps.cpp
   FuseElementwise.cpp
+  ImportDialects.cpp
+  IndexedSlices.cpp
 
   LINK_LIBS
-  TPALTransformUtils
+  TPALWorkarounds
   )

@@ -51,11 +51,108 @@ static linalg::SoftmaxOp moveToTensors(RewriterBase &rewriter,
   return onTensors;
 }
 
+/// Returns a generic op that computes each element of a tensor like `output`.
+static Value createGeneric(
+    ImplicitLocOpBuilder &builder, ValueRange inputs, Value output,
+    function_ref<Value(ImplicitLocOpBuilder &, ValueRange)> createElement) {
+  int64_t rank = cast<ShapedType>(output.getType()).getRank();
+  auto buildBody = [&](OpBuilder &nested, Location loc, ValueRange elements) {
+    ImplicitLocOpBuilder body(loc, nested);
+    linalg::YieldOp::create(body, createElement(body, elements));
+  };
+  return linalg::GenericOp::create(
+             builder, output.getType(), inputs, output,
+             SmallVector<AffineMap>(inputs.size() + 1,
+                                    builder.getMultiDimIdentityMap(rank)),
+             SmallVector<utils::IteratorType>(rank,
+                                              utils::IteratorType::parallel),
+             buildBody)
+      .getResult(0);
+}
+
+/// Upstream's lowering needs constant tiles. This looks each element up.
+static Value createDynamicPack(linalg::PackOp pack) {
+  ImplicitLocOpBuilder builder(pack.getLoc(), pack);
+  int64_t rank = pack.getSourceRank();
+  auto createElement = [&](ImplicitLocOpBuilder &body, ValueRange) -> Value {
+    SmallVector<Value> indices(rank);
+    ArrayRef<int64_t> order = pack.getOuterDimsPerm();
+    for (int64_t outer : llvm::seq(rank))
+      indices[order.empty() ? outer : order[outer]] =
+          linalg::IndexOp::create(body, outer);
+    Value isInside = arith::ConstantOp::create(body, body.getBoolAttr(true));
+    for (auto [inner, dim, tile] :
+         llvm::enumerate(pack.getInnerDimsPos(), pack.getMixedTiles())) {
+      Value start = arith::MulIOp::create(
+          body, indices[dim],
+          getValueOrCreateConstantIndexOp(body, body.getLoc(), tile));
+      indices[dim] = arith::AddIOp::create(
+          body, start, linalg::IndexOp::create(body, rank + inner));
+      Value size = tensor::DimOp::create(body, pack.getSource(), dim);
+      isInside = arith::AndIOp::create(
+          body, isInside,
+          arith::CmpIOp::create(body, arith::CmpIPredicate::ult, indices[dim],
+                                size));
+    }
+    auto read = [&](OpBuilder &nested, Location loc) {
+      Value element =
+          tensor::ExtractOp::create(nested, loc, pack.getSource(), indices);
+      scf::YieldOp::create(nested, loc, element);
+    };
+    auto pad = [&](OpBuilder &nested, Location loc) {
+      scf::YieldOp::create(nested, loc, pack.getPaddingValue());
+    };
+    if (!pack.getPaddingValue())
+      return tensor::ExtractOp::create(body, pack.getSource(), indices);
+    return scf::IfOp::create(body, isInside, read, pad).getResult(0);
+  };
+  return createGeneric(builder, {}, pack.getDest(), createElement);
+}
+
+/// Whether `op` gives the bits of a tensor another type, as TOSA's lowering
+/// does to drop a sign.
+static bool reinterpretsElements(Operation *op) {
+  if (!isa<tensor::BitcastOp, UnrealizedConversionCastOp>(op) ||
+      op->getNumOperands() != 1 || op->getNumResults() != 1)
+    return false;
+  auto from = dyn_cast<RankedTensorType>(op->getOperand(0).getType());
+  auto to = dyn_cast<RankedTensorType>(op->getResult(0).getType());
+  return from && to && from.getShape() == to.getShape() &&
+         from.getElementType().isIntOrFloat() &&
+         to.getElementType().isIntOrFloat() &&
+         from.getElementTypeBitWidth() == to.getElementTypeBitWidth();
+}
+
+static Value createReinterpretation(Operation *op) {
+  ImplicitLocOpBuilder builder(op->getLoc(), op);
+  Value input = op->getOperand(0);
+  Type element = getElementTypeOrSelf(op->getResult(0));
+  auto createElement = [&](ImplicitLocOpBuilder &body, ValueRange elements) {
+    // Only integers have signs, which only these casts can add or drop.
+    auto convert = [&](Value value, Type type) -> Value {
+      if (value.getType() == type)
+        return value;
+      if (isa<FloatType>(value.getType()) || isa<FloatType>(type))
+        return arith::BitcastOp::create(body, type, value);
+      return UnrealizedConversionCastOp::create(body, type, value).getResult(0);
+    };
+    Type bits = body.getIntegerType(element.getIntOrFloatBitWidth());
+    return convert(convert(elements.front(), bits), element);
+  };
+  Value empty = tensor::EmptyOp::create(
+      builder, tensor::getMixedSizes(builder, op->getLoc(), input), element);
+  return createGeneric(builder, input, empty, createElement);
+}
+
 static LogicalResult decompose(RewriterBase &rewriter, Operation *op) {
   rewriter.setInsertionPoint(op);
-  if (auto pack = dyn_cast<linalg::PackOp>(op))
-    return linalg::lowerPack(rewriter, pack,
-                             /*lowerPadLikeWithInsertSlice=*/false);
+  if (auto pack = dyn_cast<linalg::PackOp>(op)) {
+    if (pack.getInnerTiles().empty())
+      return linalg::lowerPack(rewriter, pack,
+                               /*lowerPadLikeWithInsertSlice=*/false);
+    rewriter.replaceOp(pack, createDynamicPack(pack));
+    return success();
+  }
   if (auto unpack = dyn_cast<linalg::UnPackOp>(op))
     return linalg::lowerUnPack(rewriter, unpack,
                                /*lowerUnpadLikeWithExtractSlice=*/false);
@@ -113,13 +210,17 @@ struct DecomposeOpsPass : tpal::impl::DecomposeOpsPassBase<DecomposeOpsPass> {
   void runOnOperation() override {
     IRRewriter rewriter(&getContext());
     getOperation().walk([&](Operation *op) {
+      if (reinterpretsElements(op))
+        return rewriter.replaceOp(op, createReinterpretation(op));
       if (!isa<linalg::SoftmaxOp, linalg::PackOp, linalg::UnPackOp>(op))
         return;
       Location loc = op->getLoc();
       OperationName name = op->getName();
       if (succeeded(decompose(rewriter, op)))
         return;
-      emitError(loc) << "cannot lower this form of '" << name << "'";
+      emitError(loc) << "'" << name
+                     << "' op cannot be lowered in this form; write it with "
+                        "'linalg.generic'";
       signalPassFailure();
     });
     if (usesTensors(getOperation()))

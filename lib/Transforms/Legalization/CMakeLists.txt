@@ -1,4 +1,6 @@
 add_tpal_library(TPALLegalization
+  EmulateNarrowFloats.cpp
+  FloatCodec.cpp
   LowerVectors.cpp
 
   LINK_LIBS

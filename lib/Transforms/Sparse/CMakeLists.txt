@@ -3,6 +3,5 @@ add_tpal_library(TPALSparse
   Sparsify.cpp
 
   LINK_LIBS
-  TPALTransformUtils
-  TPALWorkarounds
+  TPALBufferization
   )

@@ -15,9 +15,13 @@
 
 #include "TPAL/Transforms/Sparse/Passes.h"
 
+#include "TPAL/Dialect/IR/TPALOps.h"
+#include "TPAL/Transforms/Bufferization/ExternalResults.h"
 #include "TPAL/Transforms/Utils.h"
 #include "TPAL/Transforms/Workarounds/Canonicalize.h"
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Dialect/SparseTensor/IR/SparseTensor.h"
 #include "mlir/Dialect/SparseTensor/Transforms/Passes.h"
 #include "mlir/Pass/PassManager.h"
@@ -66,7 +70,9 @@ struct SparsifyPass : tpal::impl::SparsifyPassBase<SparsifyPass> {
     getOperation().walk([&](linalg::LinalgOp op) {
       if (!sparse_tensor::hasAnySparseOperand(op))
         return;
-      emitError(op.getLoc(), "the sparsifier cannot lower this kernel");
+      emitError(op.getLoc(),
+                "the sparsifier cannot lower this kernel; convert its operands "
+                "to one order of dimensions, or to dense tensors");
       signalPassFailure();
     });
   }
@@ -74,7 +80,7 @@ struct SparsifyPass : tpal::impl::SparsifyPassBase<SparsifyPass> {
 
 struct LowerSparseStoragePass
     : tpal::impl::LowerSparseStoragePassBase<LowerSparseStoragePass> {
-  static OpPassManager getPipeline() {
+  static OpPassManager getCodegen() {
     OpPassManager pm(ModuleOp::getOperationName());
     pm.addPass(createSparseTensorCodegenPass(
         /*createSparseDeallocs=*/true, /*enableBufferInitialization=*/false));
@@ -84,16 +90,47 @@ struct LowerSparseStoragePass
     return pm;
   }
 
+  static OpPassManager getReallocExpansion() {
+    OpPassManager pm(ModuleOp::getOperationName());
+    pm.addPass(memref::createExpandReallocPass());
+    return pm;
+  }
+
   void getDependentDialects(DialectRegistry &registry) const override {
-    getPipeline().getDependentDialects(registry);
+    registry.insert<TPALDialect>();
+    getCodegen().getDependentDialects(registry);
+    getReallocExpansion().getDependentDialects(registry);
+  }
+
+  /// Runs `pipeline`, and pools the buffers that it allocates.
+  LogicalResult runAndPool(OpPassManager pipeline, bool areGrown) {
+    constexpr StringLiteral kOld = "tpal.old";
+    ModuleOp module = getOperation();
+    OpBuilder builder(module);
+    module.walk(
+        [&](memref::AllocOp op) { op->setAttr(kOld, builder.getUnitAttr()); });
+    if (failed(runPipeline(pipeline, module)))
+      return failure();
+    module.walk([&](memref::AllocOp op) {
+      builder.setInsertionPointAfter(op);
+      if (!op->removeAttr(kOld))
+        PoolAddOp::create(builder, op.getLoc(), op, areGrown);
+    });
+    return success();
   }
 
   void runOnOperation() override {
-    if (!usesSparseTensors(getOperation()))
+    ModuleOp module = getOperation();
+    if (!usesSparseTensors(module))
       return;
-    OpPassManager pipeline = getPipeline();
-    if (failed(runPipeline(pipeline, getOperation())))
-      signalPassFailure();
+    // The program's own reallocations go first, so that they are not pooled.
+    OpPassManager own = getReallocExpansion();
+    ExternalResults externals(module);
+    if (failed(runPipeline(own, module)) ||
+        failed(runAndPool(getCodegen(), /*areGrown=*/false)) ||
+        failed(runAndPool(getReallocExpansion(), /*areGrown=*/true)))
+      return signalPassFailure();
+    externals.addToPool();
   }
 };
 } // namespace

@@ -440,7 +440,7 @@ bool TileBuilder::build() {
   if (isZeroInteger(pays))
     return false;
 
-  remarkSerial(op.getLoc(), roles.reductions)
+  remarkInOrder(op.getLoc(), roles.reductions)
       << "a tile of " << kTileRows << "x" << width
       << " results accumulates in registers"
       << (getConstantIntValue(pays) ? "" : ", unless the shape is too small");

@@ -1,4 +1,5 @@
 add_tpal_library(TPALValidation
+  CheckBufferizable.cpp
   CheckLimits.cpp
   CheckSteps.cpp
   Checks.cpp

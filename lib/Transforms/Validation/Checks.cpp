@@ -18,6 +18,7 @@
 #include "TPAL/Transforms/Utils.h"
 #include "TPAL/Transforms/Validation/Limits.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -73,33 +74,55 @@ static StringRef findUnsupported(Operation *op) {
   if (isa_and_present<ModuleOp>(op->getParentOp()) &&
       isa<CallOpInterface, LoopLikeOpInterface, RegionBranchOpInterface,
           linalg::LinalgOp, tpal::ParOp, tpal::PrpptOp>(op))
-    return "no function around it";
+    return "no function around it; put it in a 'func.func'";
   if (auto symbol = dyn_cast<SymbolOpInterface>(op);
       symbol && !isa<ModuleOp>(op)) {
     if (symbol.getName().contains('\0'))
-      return "a null byte in its name";
+      return "a null byte in its name; rename it";
     if (symbol.getName().starts_with("llvm.") && !symbol.isDeclaration() &&
         isa<FunctionOpInterface>(op))
-      return "a name that starts with 'llvm.', as only intrinsics may";
+      return "a name that starts with 'llvm.', as only intrinsics may; rename "
+             "it";
   }
   if (losesJoinRecord(op))
     return "a join record, which only forks, handlers and direct calls take";
   return llvm::TypeSwitch<Operation *, StringRef>(op)
       .Case([](affine::AffineParallelOp loop) {
         if (llvm::any_of(loop.getReductions(), isAssignment))
-          return "an 'assign' reduction";
-        return loop.getNumDims() == 0 ? "no dimensions" : "";
+          return "an 'assign' reduction; store the value instead";
+        return loop.getNumDims() == 0 ? "no dimensions; write its body alone"
+                                      : "";
       })
       .Case([](scf::ForallOp loop) {
-        return loop.getRank() == 0 ? "no dimensions" : "";
+        return loop.getRank() == 0 ? "no dimensions; write its body alone" : "";
       })
       .Case([](linalg::SoftmaxOp softmax) {
-        return tpal::usesSparseTensors(softmax) ? "a sparse operand" : "";
+        return tpal::usesSparseTensors(softmax)
+                   ? "a sparse operand; convert that to a dense tensor"
+                   : "";
       })
+      .Case([](sparse_tensor::NewOp read) {
+        return read.getType().getRank() < 2
+                   ? "one dimension; read a matrix of one row, and reshape that"
+                   : "";
+      })
+      .Case([](sparse_tensor::ExtractIterSpaceOp) {
+        return "an iteration space; loop with 'sparse_tensor.foreach'";
+      })
+      .Case<sparse_tensor::BinaryOp, sparse_tensor::ReduceOp,
+            sparse_tensor::SelectOp, sparse_tensor::UnaryOp>(
+          [](Operation *scalar) {
+            return scalar->getParentOfType<linalg::GenericOp>()
+                       ? ""
+                       : "no 'linalg.generic' around it; write its body alone";
+          })
       .Case([](tpal::ParOp par) {
         if (llvm::any_of(par.getBranches(), yieldsAlloca))
-          return "a result that is an alloca, which ends with its branch";
-        return sparse_tensor::hasAnySparseResult(par) ? "a sparse result" : "";
+          return "a result that is an alloca, which ends with its branch; use "
+                 "'memref.alloc'";
+        return sparse_tensor::hasAnySparseResult(par)
+                   ? "a sparse result; yield a dense tensor, and convert that"
+                   : "";
       })
       .Case<tpal::ForkOp, tpal::JoinOp, tpal::JrallocOp, tpal::LoopOp,
             tpal::MarkOp>([](Operation *task) {
@@ -126,31 +149,19 @@ static FloatType getFloatType(Type type) {
   return dyn_cast<FloatType>(type);
 }
 
-static bool isArithmetic(Operation *op) {
-  static constexpr StringRef moves[] = {
-      "arith.bitcast",  "arith.constant",   "arith.select", "complex.bitcast",
-      "complex.create", "complex.constant", "complex.im",   "complex.re"};
-  static constexpr StringRef others[] = {"memref.atomic_rmw", "vector.fma",
-                                         "vector.outerproduct", "vector.print",
-                                         "vector.reduction"};
-  StringRef name = op->getName().getStringRef();
-  if (llvm::is_contained({"arith", "complex", "math"}, name.split('.').first))
-    return !llvm::is_contained(moves, name);
-  return llvm::is_contained(others, name);
-}
-
-/// LLVM holds a narrow float as an integer, and has no type for `tf32`.
+/// LLVM has no type for `tf32`, and holds a narrow float as an integer.
 static LogicalResult checkFloats(Operation *op) {
   SmallVector<Type> types(op->getOperandTypes());
   llvm::append_range(types, op->getResultTypes());
+  bool computes = isa<memref::AtomicRMWOp>(op) ||
+                  (isa_and_present<complex::ComplexDialect>(op->getDialect()) &&
+                   !isa<complex::BitcastOp, complex::ConstantOp,
+                        complex::CreateOp, complex::ImOp, complex::ReOp>(op));
   for (FloatType type : llvm::map_range(types, getFloatType)) {
     if (type && type.isTF32())
-      return op->emitOpError("cannot be lowered: no CPU has 'tf32'; use 'f32'");
-    if (type && type.getWidth() < 16 && isArithmetic(op))
-      return op->emitOpError("cannot be lowered: it computes with ")
-             << type
-             << ", but floats narrower than 16 bits can only be loaded, "
-             << "stored and bitcast";
+      return tpal::refuse(op) << "with 'tf32', which no CPU has; use 'f32'";
+    if (type && type.getWidth() < 16 && computes)
+      return tpal::refuse(op) << "with " << type << "; extend it to 'f32'";
   }
   return success();
 }
@@ -174,7 +185,8 @@ static LogicalResult checkGlobalSize(memref::GlobalOp global) {
 
 static LogicalResult checkLowered(Operation *op) {
   if (!isLowered(op))
-    return op->emitOpError("cannot be lowered to loops on memrefs");
+    return tpal::refuse(op) << "to loops on memrefs; write it with "
+                               "'linalg.generic' or 'scf.parallel'";
   if (usesType(op, [](Type type) {
         return isa<MemRefType>(type) && !cast<MemRefType>(type).isStrided();
       }))

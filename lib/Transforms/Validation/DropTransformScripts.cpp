@@ -28,6 +28,8 @@ static void dropScripts(ModuleOp module) {
     auto nested = dyn_cast<ModuleOp>(op);
     if (nested)
       dropScripts(nested);
+    else if (op.getName().getDialectNamespace() == "transform")
+      emitRemark(op.getLoc(), "this script is dropped, not applied");
     if (nested ? nested.getBody()->empty()
                : op.getName().getDialectNamespace() == "transform") {
       op.dropAllUses();

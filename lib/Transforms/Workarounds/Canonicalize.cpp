@@ -15,6 +15,9 @@
 // Any rewrite may turn a bound into a constant, so this is done by patterns
 // that run together with upstream's, and take precedence.
 //
+// The pattern that moves an scf.if into the body of an scf.while is left out.
+// If the condition passes a result twice, it gives the second the wrong value.
+//
 //===----------------------------------------------------------------------===//
 
 #include "TPAL/Transforms/Workarounds/Canonicalize.h"
@@ -117,16 +120,24 @@ void tpal::populateLoopGuardPatterns(RewritePatternSet &patterns) {
   patterns.add(guardSentinel, first);
 }
 
+FrozenRewritePatternSet
+tpal::avoidFaultyPatterns(RewritePatternSet canonicalizations) {
+  llvm::erase_if(canonicalizations.getNativePatterns(), [](auto &pattern) {
+    return pattern->getDebugName().ends_with("::WhileMoveIfDown");
+  });
+  populateLoopGuardPatterns(canonicalizations);
+  return canonicalizations;
+}
+
 namespace {
 struct CanonicalizePass : tpal::impl::CanonicalizePassBase<CanonicalizePass> {
   LogicalResult initialize(MLIRContext *context) override {
     RewritePatternSet all(context);
-    tpal::populateLoopGuardPatterns(all);
     for (Dialect *dialect : context->getLoadedDialects())
       dialect->getCanonicalizationPatterns(all);
     for (RegisteredOperationName name : context->getRegisteredOperations())
       name.getCanonicalizationPatterns(all, context);
-    patterns = std::move(all);
+    patterns = tpal::avoidFaultyPatterns(std::move(all));
     return success();
   }
 

@@ -6,7 +6,6 @@
 
 #include "Code.h"
 
-#include "Heap.h"
 #include "NumPy.h"
 #include "Stack.h"
 #include "tpal/tpal.h"
@@ -64,8 +63,6 @@ static void *findInRunnerUtilities(const char *symbol) {
 void *Code::resolve(const std::string &symbol) {
   prints |= symbol.find("print") != std::string::npos || symbol == "puts" ||
             symbol == "putchar";
-  if (void *address = Heap::lookup(symbol, tracked))
-    return address;
   if (void *address = lookupStackCheck(symbol))
     return address;
   for (const auto &handle : handles)

@@ -28,7 +28,8 @@ public:
 
   /// Symbols are looked for in `libraries`, then in the process, and then in
   /// MLIR's runner utilities. Raises KeyError for one that is nowhere, and
-  /// OSError for a library that does not load. See Heap.h for `isTracked`.
+  /// OSError for a library that does not load. If `isTracked`, the runtime
+  /// knows every buffer that the code allocates.
   Code(const Image &image, const std::vector<std::string> &libraries,
        bool isTracked);
   ~Code();

@@ -8,7 +8,6 @@
 
 #include "../GIL.h"
 #include "Code.h"
-#include "Heap.h"
 #include "Interrupt.h"
 #include "tpal/abi.h"
 #include "tpal/tpal.h"
@@ -18,6 +17,9 @@
 #include <frameobject.h>
 
 using namespace mlir::tpal::python;
+
+/// From this size on NumPy asks for huge pages.
+static constexpr size_t kHugeBytes = size_t{4} << 20;
 
 Entry::Layout::Layout(py::handle description) {
   if (description.is_none())
@@ -83,9 +85,11 @@ bool Entry::hasHarmfulOverlap(PyObject *const *arguments) const {
 /// Turns the results in a frame into Python objects, in order.
 class Entry::Results {
 public:
-  Results(const Entry &entry, PyObject *const *arguments, Heap &heap,
-          int64_t *words)
-      : entry(entry), arguments(arguments), heap(heap), words(words) {}
+  Results(const Entry &entry, PyObject *const *arguments, int64_t *words)
+      : entry(entry), arguments(arguments), words(words) {}
+
+  /// Within the call, takes their buffers from its heap.
+  void keepBuffers();
 
   py::object take(const Layout &layout);
 
@@ -95,12 +99,22 @@ private:
 
   const Entry &entry;
   PyObject *const *arguments;
-  Heap &heap;
   int64_t *words;
   size_t numTaken = 0;
+  std::vector<std::unique_ptr<void, decltype(&std::free)>> kept;
   /// The arrays so far, with their buffers.
   std::vector<std::pair<void *, py::object>> created;
 };
+
+void Entry::Results::keepBuffers() {
+  int64_t *next = words;
+  for (const Slot &slot : entry.results) {
+    auto *memref = reinterpret_cast<MemRef *>(next);
+    if (slot.isArray && tpal_heap_take(memref->allocated))
+      kept.emplace_back(memref->allocated, std::free);
+    next += slot.getNumWords();
+  }
+}
 
 py::object Entry::Results::take(const Layout &layout) {
   if (layout.constant)
@@ -133,12 +147,16 @@ static bool isSameView(PyArrayObject *lhs, PyArrayObject *rhs) {
 
 /// Returns what keeps `buffer` alive, and frees it if that falls to us.
 py::object Entry::Results::adopt(void *buffer) {
-  if (!buffer || reinterpret_cast<uintptr_t>(buffer) == kGlobalBuffer)
+  if (!buffer || reinterpret_cast<uintptr_t>(buffer) == TPAL_GLOBAL_BUFFER)
     return entry.codeOwner;
+  auto wrap = [](void *pointer) {
+    return py::capsule(pointer, +[](void *each) { std::free(each); });
+  };
+  for (auto &each : kept)
+    if (each.get() == buffer)
+      return wrap(each.release());
   if (!entry.code.isTracked())
-    return py::capsule(buffer, +[](void *pointer) { std::free(pointer); });
-  if (heap.release(buffer))
-    return py::capsule(buffer, Heap::freeReleased);
+    return wrap(buffer);
   PyErr_SetString(PyExc_RuntimeError, "the function returned a buffer that it "
                                       "had freed, or that was on its stack");
   throw py::error_already_set();
@@ -233,7 +251,8 @@ py::object Entry::call(PyObject *const *arguments, size_t count) {
   auto *frame = static_cast<int64_t *>(
       alloca((numWords + numScratchWords) * sizeof(int64_t)));
   int64_t *words = frame, *scratch = frame + numWords;
-  auto heap = Heap::acquire();
+  auto **lent = static_cast<void **>(alloca(count * sizeof(void *)));
+  size_t numLent = 0;
   for (size_t index = 0; index < parameters.size(); ++index) {
     const Slot &slot = parameters[index];
     // A narrow scalar leaves a part of its word, which is hashed.
@@ -241,27 +260,31 @@ py::object Entry::call(PyObject *const *arguments, size_t count) {
     if (!slot.store(arguments[index], words, scratch))
       return {};
     if (slot.isArray)
-      heap->borrow(PyArray_DATA(asArray(arguments[index])));
+      lent[numLent++] = PyArray_DATA(asArray(arguments[index]));
     words += slot.getNumWords();
     scratch += slot.isUnranked() ? Slot::kScratchWords : 0;
   }
   if (hasHarmfulOverlap(arguments))
     return {};
 
-  auto run = [&] { trampoline(frame); };
+  Results returned(*this, arguments, words);
+  auto run = [&] {
+    tpal_heap_configure(lent, numLent, kHugeBytes);
+    trampoline(frame);
+    returned.keepBuffers();
+    tpal_heap_free_all();
+  };
   {
     InterruptScope scope(hashCall(trampoline, frame, numParameterWords));
     withoutGIL([&] {
-      tpal_set_call_data(heap.get());
       tpal_try([](tpal_worker *, tpal_mark *,
                   void *work) { (*static_cast<decltype(run) *>(work))(); },
                &run);
-      tpal_set_call_data(nullptr);
       if (code.mayPrint())
         std::fflush(stdout);
     });
   }
   if (const char *message = tpal_take_error())
     raise(message);
-  return Results(*this, arguments, *heap, words).take(layout);
+  return returned.take(layout);
 }

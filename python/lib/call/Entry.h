@@ -13,7 +13,6 @@
 namespace mlir::tpal::python {
 
 class Code;
-class Heap;
 
 /// The way into a compiled function, through its trampoline.
 class Entry final : public Target {

@@ -24,9 +24,10 @@ Slot::Slot(py::handle description)
   PyArray_Descr *descr = nullptr;
   PyArray_DescrConverter(description.attr("dtype").ptr(), &descr);
   dtype = own(reinterpret_cast<PyObject *>(descr));
-  kind = descr->kind;
+  // The floats of ml_dtypes say that they are plain bytes.
+  kind = PyTypeNum_ISUSERDEF(descr->type_num) ? 'f' : descr->kind;
   itemSize = PyDataType_ELSIZE(descr);
-  needsCOrder = isTensor || (shape && !strides);
+  needsCOrder = isTensor || !strides;
 }
 
 size_t Slot::getNumWords() const {
@@ -36,6 +37,9 @@ size_t Slot::getNumWords() const {
 }
 
 bool Slot::accepts(PyArray_Descr *other) const {
+  if (PyTypeNum_ISUSERDEF(getDescr()->type_num))
+    return other->type_num == getDescr()->type_num &&
+           PyArray_ISNBO(other->byteorder);
   return other == getDescr() ||
          ((other->kind == kind || (isSignless && other->kind == 'u')) &&
           PyDataType_ELSIZE(other) == itemSize &&
@@ -83,6 +87,9 @@ bool Slot::storeScalar(PyObject *value, int64_t *words) const {
   py::object owner = own(reinterpret_cast<PyObject *>(descr));
   if (!accepts(descr))
     return false;
+  // For such a type the quicker function would give an address.
+  if (PyTypeNum_ISUSERDEF(descr->type_num))
+    return PyArray_Pack(descr, words, value) == 0;
   PyArray_ScalarAsCtype(value, words);
   return true;
 }
@@ -104,7 +111,8 @@ bool Slot::storeArray(PyArrayObject *array, MemRef &memref) const {
     int64_t size = sizes[axis] = PyArray_DIM(array, axis);
     if (shape && (*shape)[axis].value_or(size) != size)
       return false;
-    std::optional<int64_t> required = strides ? (*strides)[axis] : std::nullopt;
+    std::optional<int64_t> required =
+        shape && strides ? (*strides)[axis] : std::nullopt;
     int64_t &stride = sizes[rank + axis] = required.value_or(denseStride);
     denseStride *= size;
     // NumPy leaves a stride that is never used at any value.

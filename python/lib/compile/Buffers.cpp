@@ -6,8 +6,6 @@
 
 #include "Buffers.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -15,23 +13,6 @@ using namespace mlir::tpal::python;
 
 static bool isBuffer(Value value) {
   return isa<BaseMemRefType>(value.getType());
-}
-
-/// Whether an external function says that it only reads an argument. So do
-/// those of MLIR's runner utilities that print.
-static bool onlyReads(func::FuncOp callee, unsigned index) {
-  auto access =
-      callee.getArgAttrOfType<StringAttr>(index, "bufferization.access");
-  return (access && access == "read") ||
-         callee.getArgAttr(index, "llvm.readonly") ||
-         callee.getName().starts_with("printMemref");
-}
-
-/// Whether `op` takes the address of a buffer, other than to compare it as
-/// deallocation does. Where an address goes cannot be followed.
-static bool leaksAddress(Operation *op) {
-  return isa<memref::ExtractAlignedPointerAsIndexOp>(op) &&
-         !llvm::all_of(op->getUsers(), llvm::IsaPred<arith::CmpIOp>);
 }
 
 static bool mayWrite(OpOperand &use) {
@@ -49,35 +30,25 @@ void ParameterWrites::visit(OpOperand &use, Summary &summary,
                             SetVector<Value> &aliases) const {
   Operation *user = use.getOwner();
   unsigned index = use.getOperandNumber();
-  auto addResults = [&](Operation *op) {
-    aliases.insert_range(llvm::make_filter_range(op->getResults(), isBuffer));
-  };
-  if (auto flow = regionFlow.find(&use); flow != regionFlow.end()) {
-    aliases.insert_range(flow->second);
-  } else if (auto branch = dyn_cast<BranchOpInterface>(user)) {
-    if (auto argument = branch.getSuccessorBlockArgument(index))
-      aliases.insert(*argument);
-  } else if (isa<func::ReturnOp>(user)) {
+  func::FuncOp callee = flow.getCallee(user);
+  aliases.insert_range(flow.getAliases(use));
+  if (isa<func::ReturnOp>(user)) {
     summary.results.insert(index);
   } else if (user->hasTrait<OpTrait::IsTerminator>()) {
-    addResults(user->getParentOp());
-  } else if (auto call = dyn_cast<func::CallOp>(user)) {
-    auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
-    if (callee.isExternal()) {
-      summary.isWritten |= !onlyReads(callee, index);
-      return addResults(call);
-    }
+    if (flow.losesTrack(use))
+      aliases.insert_range(
+          llvm::make_filter_range(user->getParentOp()->getResults(), isBuffer));
+  } else if (callee && callee.isExternal()) {
+    summary.isWritten |= !onlyReads(callee, index);
+  } else if (callee) {
     Summary inner = summaries.lookup(callee.getArgument(index));
     summary.isWritten |= inner.isWritten;
     for (unsigned result : inner.results)
-      aliases.insert(call.getResult(result));
-  } else if (isa<memref::DistinctObjectsOp>(user)) {
-    aliases.insert(user->getResult(index));
+      aliases.insert(user->getResult(result));
   } else if (leaksAddress(user)) {
     summary.isWritten |= usesAddresses;
   } else {
     summary.isWritten |= !isa<RegionBranchOpInterface>(user) && mayWrite(use);
-    addResults(user);
   }
 }
 
@@ -94,10 +65,7 @@ bool ParameterWrites::update(Value parameter) {
 }
 
 ParameterWrites::ParameterWrites(ModuleOp module, bool usesAddresses)
-    : usesAddresses(usesAddresses), symbols(module) {
-  module.walk([&](RegionBranchOpInterface branch) {
-    branch.getSuccessorOperandInputMapping(regionFlow);
-  });
+    : usesAddresses(usesAddresses), flow(module) {
   for (bool changed = true; changed;) {
     changed = false;
     for (auto function : module.getOps<func::FuncOp>())
@@ -105,31 +73,6 @@ ParameterWrites::ParameterWrites(ModuleOp module, bool usesAddresses)
         for (Value parameter : function.getArguments())
           changed |= isBuffer(parameter) && update(parameter);
   }
-}
-
-static bool mayRetainBuffer(Operation *op) {
-  auto isNumber = [](Type type) {
-    return type.isIntOrIndexOrFloat() || isa<ComplexType, VectorType>(type);
-  };
-  if (auto function = dyn_cast<FunctionOpInterface>(op))
-    return function.isExternal() &&
-           !(llvm::all_of(function.getArgumentTypes(), isNumber) &&
-             llvm::all_of(function.getResultTypes(), isNumber));
-  if (auto global = dyn_cast<memref::GlobalOp>(op))
-    return !isNumber(global.getType().getElementType());
-  return leaksAddress(op) || llvm::any_of(op->getResultTypes(), [&](Type type) {
-           return type.getDialect().getNamespace() == "llvm" ||
-                  type.getDialect().getNamespace() == "ptr";
-         });
-}
-
-bool tpal::python::mayRetainBuffers(ModuleOp module) {
-  return module
-      .walk([](Operation *op) {
-        return mayRetainBuffer(op) ? WalkResult::interrupt()
-                                   : WalkResult::advance();
-      })
-      .wasInterrupted();
 }
 
 void tpal::python::assumeDisjointArguments(FunctionOpInterface function) {

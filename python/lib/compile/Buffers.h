@@ -7,15 +7,11 @@
 #ifndef TPAL_PYTHON_COMPILE_BUFFERS_H
 #define TPAL_PYTHON_COMPILE_BUFFERS_H
 
-#include "mlir/IR/BuiltinOps.h"
-#include "mlir/Interfaces/ControlFlowInterfaces.h"
-#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "TPAL/Analysis/BufferFlow.h"
 
 namespace mlir::tpal::python {
 
-/// Finds the memref parameters that a bufferized module may write. Upstream's
-/// view flow analysis lets every operand of a call reach every result, so it
-/// would have us refuse read-only arrays that are only read.
+/// Finds the memref parameters that a bufferized module may write.
 class ParameterWrites {
 public:
   /// Unless `usesAddresses`, the module promises only to compare addresses.
@@ -37,14 +33,9 @@ private:
   void visit(OpOperand &use, Summary &summary, SetVector<Value> &aliases) const;
 
   bool usesAddresses;
-  SymbolTable symbols;
-  RegionBranchSuccessorMapping regionFlow;
+  BufferFlow flow;
   DenseMap<Value, Summary> summaries;
 };
-
-/// Whether a buffer can outlive a call other than as its result: in a global,
-/// as an address, or in the hands of external code.
-bool mayRetainBuffers(ModuleOp module);
 
 /// Tells the optimiser that the memref arguments of `function` do not overlap.
 void assumeDisjointArguments(FunctionOpInterface function);

@@ -14,7 +14,6 @@
 #include "TPAL/InitAll.h"
 #include "TPAL/Pipelines/Pipeline.h"
 #include "TPAL/Target/CodeGen/CodeGen.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassManager.h"
@@ -46,29 +45,6 @@ static const DialectRegistry &getRegistry() {
     return all;
   }();
   return *registry;
-}
-
-static bool mayStrideBackwards(const Signature &signature) {
-  return llvm::any_of(signature.parameters, [](const Slot &slot) {
-    if (!slot.strides)
-      return slot.isArray && !slot.isTensor && !slot.shape;
-    return llvm::any_of(*slot.strides, [](std::optional<int64_t> stride) {
-      return stride.value_or(-1) < 0;
-    });
-  });
-}
-
-/// Upstream computes the address of an element without unsigned wrap, which is
-/// poison in a reversed view.
-static void allowNegativeStrides(ModuleOp module) {
-  module.walk([](Operation *op) {
-    if (auto address = dyn_cast<LLVM::GEPOp>(op))
-      address.setNoWrapFlags(
-          bitEnumClear(address.getNoWrapFlags(), LLVM::GEPNoWrapFlags::nuw));
-    else if (auto sum = dyn_cast<LLVM::IntegerOverflowFlagsInterface>(op))
-      sum.setOverflowFlags(bitEnumClear(sum.getOverflowFlags(),
-                                        LLVM::IntegerOverflowFlags::nuw));
-  });
 }
 
 namespace {
@@ -147,20 +123,22 @@ LogicalResult Compiler::lower() {
   result.functions = describePublicFunctions(*module);
   for (auto symbol : module->getOps<SymbolOpInterface>())
     result.declarations[symbol.getName().str()] = getPlace(symbol.getLoc());
-  if (failed(runPasses(buildInputPipeline)))
-    return failure();
-  inspectBuffers();
 
   PipelineOptions pipeline;
   pipeline.serial = options.serial;
   pipeline.interruptible = true;
   pipeline.maxStrip = options.maxStrip;
+  pipeline.hostCatchesFailures = true;
+  pipeline.isVetted = options.isKernel;
+  if (failed(runPasses([&](OpPassManager &passes) {
+        buildInputPipeline(passes, pipeline);
+      })))
+    return failure();
+  inspectBuffers();
   if (failed(runPasses([&](OpPassManager &passes) {
         buildLoweringPipeline(passes, pipeline);
       })))
     return failure();
-  if (!options.isKernel && llvm::any_of(result.functions, mayStrideBackwards))
-    allowNegativeStrides(*module);
   for (Signature &signature : result.functions)
     if (signature.obstacle.empty())
       addTrampoline(*module, signature);

@@ -7,6 +7,8 @@
 #include "Signature.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/Interfaces/DataLayoutInterfaces.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Support/DebugStringHelper.h"
@@ -17,8 +19,19 @@ using namespace mlir::tpal::python;
 /// NumPy's limit.
 static constexpr int64_t kMaxRank = 64;
 
-/// Returns NumPy's name for a scalar type; an empty one if it has none.
+/// Returns the name that NumPy or ml_dtypes has for a scalar type; an empty one
+/// if neither has one.
 static std::string getDType(Type type) {
+  if (auto quantized = dyn_cast<quant::QuantizedType>(type))
+    return getDType(IntegerType::get(
+        type.getContext(), quantized.getStorageTypeIntegralWidth(),
+        quantized.isSigned() ? IntegerType::Signed : IntegerType::Unsigned));
+  if (type.isBF16())
+    return "bfloat16";
+  // As f8E4M3FN is float8_e4m3fn.
+  if (type.isFloat() && type.getIntOrFloatBitWidth() < 16)
+    return "float" + std::to_string(type.getIntOrFloatBitWidth()) + "_" +
+           StringRef(debugString(type)).drop_front(2).lower();
   if (type.isIndex())
     return "int64";
   if (type.isInteger(1))
@@ -105,11 +118,35 @@ static Signature describe(FunctionOpInterface function) {
   return signature;
 }
 
+/// Whether `op` may take it for granted that an unranked memref is dense.
+static bool assumesDense(Operation *op) {
+  if (llvm::none_of(op->getOperandTypes(), llvm::IsaPred<UnrankedMemRefType>))
+    return false;
+  if (auto cast = dyn_cast<memref::CastOp>(op)) {
+    auto type = dyn_cast<MemRefType>(cast.getType());
+    return type && type.getRank() > 0 && type.isStrided() &&
+           type.isLastDimUnitStride();
+  }
+  if (auto call = dyn_cast<CallOpInterface>(op)) {
+    auto callee =
+        dyn_cast_if_present<FunctionOpInterface>(call.resolveCallable());
+    return !callee || callee.isExternal();
+  }
+  return isa<memref::ReinterpretCastOp, memref::ReshapeOp>(op);
+}
+
 std::vector<Signature> tpal::python::describePublicFunctions(ModuleOp module) {
+  bool needsDense = false;
+  module.walk(
+      [&](Operation *op) { needsDense = needsDense || assumesDense(op); });
   std::vector<Signature> signatures;
-  for (auto function : module.getOps<FunctionOpInterface>())
-    if (function.isPublic() && !function.isExternal())
-      signatures.push_back(describe(function));
+  for (auto function : module.getOps<FunctionOpInterface>()) {
+    if (!function.isPublic() || function.isExternal())
+      continue;
+    for (Slot &slot : signatures.emplace_back(describe(function)).parameters)
+      if (slot.isArray && !slot.isTensor && !slot.shape && !needsDense)
+        slot.strides.emplace();
+  }
   return signatures;
 }
 
@@ -146,7 +183,8 @@ void tpal::python::addTrampoline(ModuleOp module, Signature &signature) {
     Value result = call.getResult();
     if (signature.results.size() > 1)
       result = LLVM::ExtractValueOp::create(builder, result, index);
-    if (result.getType().isInteger(1))
+    if (result.getType().isInteger() &&
+        result.getType().getIntOrFloatBitWidth() < 8)
       result = LLVM::ZExtOp::create(builder, builder.getI8Type(), result);
     LLVM::StoreOp::create(builder, result, takeWordsFor(result.getType()));
   }

@@ -12,6 +12,7 @@
 #ifndef TPAL_ABI_H
 #define TPAL_ABI_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -141,17 +142,53 @@ void tpal_try(tpal_task_fn body, void *closure);
 /// Fails the innermost `tpal_try` that this task belongs to.
 __attribute__((noreturn)) void tpal_fail(const char *message);
 
+/// The same, with the message `place` and then `format`, in which each "{}"
+/// stands for the next argument, an `int64_t`.
+__attribute__((noreturn)) void tpal_fail_with(const char *place,
+                                              const char *format, ...);
+
 /// Code outside any region has no worker, and so no flag. To be interruptible
 /// it polls this count of the calls that have failed but not yet returned, and
 /// unless that is zero calls the function, which returns if its own has not.
 extern uint32_t tpal_failing_calls;
 void tpal_check_failure(void);
 
-/// Sets a word that each later `tpal_try` on this thread carries to all of its
-/// tasks, and returns that of the call which this thread is working for. With
-/// it, a host's allocator can free what a failed call leaves behind.
-void tpal_set_call_data(void *data);
-void *tpal_get_call_data(void);
+/// Returns how many more bytes this thread's frames may take.
+uint64_t tpal_stack_room(void);
+
+#define TPAL_MAX_RANK 64U
+
+/// Whether two views may share a byte, if the second starts `distance` bytes
+/// after the first. The size and the stride in bytes of each dimension follow,
+/// as `int64_t`s. The bytes of an element count as a dimension.
+bool tpal_views_overlap(int64_t distance, uint32_t first_rank,
+                        uint32_t second_rank, ...);
+bool tpal_view_overlaps_itself(uint32_t rank, ...);
+
+/// The allocated pointer that MLIR gives to a memref.global.
+#define TPAL_GLOBAL_BUFFER 0xdeadbeef
+
+/// Call malloc, and fail the call if that fails. A buffer of the first is freed
+/// if the call fails before it has reached `tpal_free`.
+void *tpal_alloc(uint64_t size);
+void *tpal_alloc_untracked(uint64_t size);
+void tpal_free(void *buffer);
+
+/// The `tpal.pool_*` ops. `tpal_pool_keep` returns the mark to release to.
+uint64_t tpal_pool_mark(void);
+void tpal_pool_add(void *buffer);
+bool tpal_pool_take(uint64_t mark, void *buffer);
+uint64_t tpal_pool_keep(uint64_t mark, void *buffer);
+void tpal_pool_release(uint64_t mark);
+
+/// For the body of a host's own `tpal_try`. Before the kernel, this names the
+/// buffers that `tpal_free` must leave alone, and the size from which a buffer
+/// gets huge pages.
+void tpal_heap_configure(void *const *lent, size_t num_lent, size_t huge_bytes);
+/// After it, these make a buffer of `tpal_alloc` the host's, if it is one, and
+/// free those that are left.
+bool tpal_heap_take(void *buffer);
+void tpal_heap_free_all(void);
 
 /// Machine code whose twin starts `twin_offset` bytes after it.
 typedef struct tpal_code {

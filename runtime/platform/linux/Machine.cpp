@@ -13,6 +13,7 @@
 #include <link.h>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <thread>
 #include <unistd.h>
@@ -78,6 +79,25 @@ unsigned tpal::countUsableCpus(const std::string &root) {
   return std::max(1U, std::min(cpus, readCpuQuota(root).value_or(cpus)));
 }
 
+namespace {
+struct Stack {
+  uintptr_t bottom = 0;
+  size_t size = 0;
+};
+} // namespace
+
+/// Returns the calling thread's; an empty one if that is not known.
+static Stack findStack() {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+    return {};
+  void *bottom = nullptr;
+  size_t size = 0;
+  pthread_attr_getstack(&attributes, &bottom, &size);
+  pthread_attr_destroy(&attributes);
+  return {reinterpret_cast<uintptr_t>(bottom), size};
+}
+
 size_t tpal::chooseWorkerStackSize() {
   // Only touched pages cost memory, but "unlimited" must become some number.
   constexpr size_t kUnlimited = size_t{1} << 30;
@@ -87,14 +107,23 @@ size_t tpal::chooseWorkerStackSize() {
   if (limit.rlim_cur == RLIM_INFINITY)
     return kUnlimited;
 
-  size_t own = 0;
-  pthread_attr_t attributes;
-  if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
-    pthread_attr_getstacksize(&attributes, &own);
-    pthread_attr_destroy(&attributes);
-  }
-  return std::max(
-      {kSmallestFullStack, own, static_cast<size_t>(limit.rlim_cur)});
+  return std::max({kSmallestFullStack, findStack().size,
+                   static_cast<size_t>(limit.rlim_cur)});
+}
+
+size_t tpal::measureStackRoom() {
+  constexpr size_t kReserve = size_t{256} << 10;
+  static thread_local Stack stack = findStack();
+  size_t room =
+      reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - stack.bottom;
+  if (room > stack.size)
+    return SIZE_MAX;
+  return room - std::min({room, kReserve, stack.size / 4});
+}
+
+void tpal::askForHugePages(void *start, size_t size) {
+  size_t skipped = -reinterpret_cast<uintptr_t>(start) % getpagesize();
+  madvise(static_cast<char *>(start) + skipped, size - skipped, MADV_HUGEPAGE);
 }
 
 /// glibc takes the loaded objects' thread-local storage out of a thread's

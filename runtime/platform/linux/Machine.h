@@ -29,6 +29,14 @@ constexpr size_t kSmallestFullStack = size_t{8} << 20;
 /// Returns a stack size that is no smaller than the calling thread's.
 size_t chooseWorkerStackSize();
 
+/// Returns the bytes below the calling frame, less a reserve for the runtime,
+/// libraries and signal handlers. On a stack that is not the thread's own, such
+/// as a coroutine's, nothing is known and the room is endless.
+size_t measureStackRoom();
+
+/// They fault far less often. Only a hint.
+void askForHugePages(void *start, size_t size);
+
 /// Starts a thread that has `stackSize` bytes for its frames. Returns an errno
 /// value.
 int startThread(pthread_t &thread, const char *name, size_t stackSize,

@@ -43,7 +43,7 @@ func.func @row_sums(%in: memref<?x?xi32>, %out: memref<?xi32>) {
 // CHECK-NEXT:        scf.parallel (%[[J:.*]]) = (%[[TILE]])
 // CHECK-NEXT:          memref.load %{{.*}}[%[[I]], %[[J]]]
 func.func @column_sums(%in: memref<?x9000xf32>, %out: memref<9000xf32>) {
-  // expected-remark @below {{loop stays serial: dimension d0: the parallel dimension d1 goes innermost, to keep memory order}}
+  // expected-remark @below {{loop is faster in order: dimension d0: the parallel dimension d1 goes innermost, to keep memory order}}
   linalg.reduce { arith.addf } ins(%in : memref<?x9000xf32>) outs(%out : memref<9000xf32>) dimensions = [0]
   return
 }

@@ -30,7 +30,7 @@ func.func @argmin(%in: memref<?xi32>, %min: memref<i32>, %at: memref<index>) {
 // CHECK:         else
 // CHECK-NEXT:      memref.store %[[RESULTS]]#0
 func.func @float_max(%in: memref<?xf32>, %max: memref<f32>) {
-  // expected-remark @below {{loop stays serial: only on data that holds a NaN}}
+  // expected-remark @below {{loop runs again in order on data that holds a NaN}}
   linalg.generic #one ins(%in : memref<?xf32>) outs(%max : memref<f32>) {
   ^bb0(%x: f32, %best: f32):
     %more = arith.cmpf ogt, %x, %best : f32

@@ -21,12 +21,11 @@ llvm.func @wrapped() attributes {llvm.emit_c_interface, sym_visibility = "privat
 
 // -----
 
-// Every op is named, but not the cast that follows from them.
+// The first op is named, and not the cast that follows from it.
 llvm.func @left_over(%x: i64) {
   %i = builtin.unrealized_conversion_cast %x : i64 to index
   // expected-error @below {{cannot lower 'arith.addi' to the LLVM dialect}}
   %j = arith.addi %i, %i : index
-  // expected-error @below {{cannot lower 'tpal.prppt' to the LLVM dialect}}
   tpal.prppt
   llvm.return
 }

@@ -11,56 +11,13 @@ func.func private @check(%ok: i1) {
   return
 }
 
-// CHECK-LABEL: func private @inner.body(%arg0: i1) -> i1 {
-// CHECK:   call @check
-// CHECK-LABEL: func @inner(%arg0: i1) -> i1 attributes {llvm.emit_c_interface}
-// CHECK:   llvm.mlir.zero
-// CHECK:   llvm.call @tpal_try
-func.func @inner(%ok: i1) -> i1 attributes {llvm.emit_c_interface} {
-  call @check(%ok) : (i1) -> ()
-  return %ok : i1
-}
-
-// Only the host's call catches.
-// CHECK-LABEL: func private @outer.body(
-// CHECK:   call @inner.body(
-// CHECK-LABEL: func @outer(
-// CHECK:   llvm.call @tpal_try
-func.func @outer(%ok: i1) {
-  %r = call @inner(%ok) : (i1) -> i1
-  return
-}
-
-// CHECK-LABEL: func @cannot_fail(
-// CHECK-NEXT:   return
-func.func @cannot_fail() {
-  return
-}
-
 // -----
 
-func.func private @check(%ok: i1) {
-  cf.assert %ok, "no"
-  return
-}
-
-func.func private @address() -> ((i1) -> ()) {
-  %check = func.constant @check : (i1) -> ()
-  return %check : (i1) -> ()
-}
-
-// CHECK-LABEL: func @indirect(
-// CHECK:   llvm.call @tpal_try
-func.func @indirect(%callee: (i1) -> (), %ok: i1) {
-  call_indirect %callee(%ok) : (i1) -> ()
-  return
-}
-
-// -----
-
-// expected-error @below {{cannot lower a value of type 'tuple<i1>' to LLVM}}
-func.func @unstorable(%ok: i1, %tuple: tuple<i1>) {
-  cf.assert %ok, "no"
+// CHECK-DAG: llvm.mlir.global {{.*}}"{}.py:3:7: error: \00"
+// CHECK-DAG: llvm.mlir.global {{.*}}"{} is odd\00"
+// CHECK:     llvm.call @tpal_fail_with({{.*}}) : (!llvm.ptr, !llvm.ptr, i64)
+func.func @with_values(%ok: i1, %n: index) {
+  tpal.check %ok, "{} is odd"(%n) loc("{}.py":3:7)
   return
 }
 

@@ -319,3 +319,19 @@ func.func @branch_types(%a: i64, %b: f32) {
   }
   return
 }
+
+// -----
+
+func.func @values(%ok: i1, %n: index) {
+  // expected-error @below {{has 1 values, but 2 places for them in its message}}
+  tpal.check %ok, "{} is not {}"(%n)
+  return
+}
+
+// -----
+
+func.func @ranks(%a: memref<4xf32>, %b: memref<2x2xf32>) {
+  // expected-error @below {{needs two memrefs of one rank for 'unless_same'}}
+  %shared = tpal.overlap %a, %b unless_same : memref<4xf32>, memref<2x2xf32>
+  return
+}

@@ -36,7 +36,7 @@ func.func @shared_empty(%n: index, %i: index, %x: f32) -> (tensor<?xf32>, f32) {
 // CHECK-NEXT:      %[[COPY:.*]] = memref.alloc
 // CHECK:           memref.store %{{.*}}, %[[COPY]][%arg1]
 // CHECK-NEXT:      tpal.yield %[[COPY]]
-func.func @read_beside_write(%t: tensor<8xf32>, %i: index, %x: f32) -> (f32, tensor<8xf32>) {
+func.func private @read_beside_write(%t: tensor<8xf32>, %i: index, %x: f32) -> (f32, tensor<8xf32>) {
   %old, %new = tpal.par -> (f32, tensor<8xf32>) {
     %element = tensor.extract %t[%i] : tensor<8xf32>
     tpal.yield %element : f32
@@ -56,7 +56,7 @@ func.func @read_beside_write(%t: tensor<8xf32>, %i: index, %x: f32) -> (f32, ten
 // CHECK-NEXT:      memref.store %{{.*}}, %[[A]]
 // CHECK:           memref.store %{{.*}}, %[[B]]
 // CHECK:         return %[[A]], %[[B]]
-func.func @one_each(%a: tensor<8xf32>, %b: tensor<8xf32>, %i: index, %x: f32) -> (tensor<8xf32>, tensor<8xf32>) {
+func.func private @one_each(%a: tensor<8xf32>, %b: tensor<8xf32>, %i: index, %x: f32) -> (tensor<8xf32>, tensor<8xf32>) {
   %result:2 = tpal.par -> (tensor<8xf32>, tensor<8xf32>) {
     %t = tensor.insert %x into %a[%i] : tensor<8xf32>
     tpal.yield %t : tensor<8xf32>

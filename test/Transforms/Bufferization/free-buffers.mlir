@@ -79,18 +79,18 @@ func.func @caller(%own: !buffer) {
 func.func private @step(!buffer, !buffer)
 func.func private @get() -> !buffer
 
-// A temporary that a loop carries gets a flag; the other buffers are untouched.
+// A temporary that a loop carries is pooled; the other buffers are untouched.
 // CHECK-LABEL: @carried
-// CHECK-SAME:    -> memref<8xf32> {
-// CHECK-DAG:     %[[OWN:.*]] = memref.alloc
-// CHECK-DAG:     %[[FOREIGN:.*]] = call @get
-// CHECK:         scf.for {{.*}} -> (memref<8xf32>, i1)
-// CHECK:           scf.if
-// CHECK-NEXT:        memref.dealloc
+// CHECK:         %[[ENTRY:.*]] = tpal.pool_mark
+// CHECK:         %[[OWN:.*]] = memref.alloc
+// CHECK-NEXT:    %[[FOREIGN:.*]] = call @get
+// CHECK-NEXT:    %[[LOOP:.*]] = tpal.pool_mark
+// CHECK-NEXT:    scf.for
+// CHECK-NEXT:      %[[NEW:.*]] = memref.alloc
+// CHECK-NEXT:      tpal.pool_add %[[NEW]]
+// CHECK:           tpal.pool_release %[[LOOP]] keep(%[[NEW]] :
 // CHECK:         memref.dealloc %[[OWN]]
-// CHECK:         scf.if
-// CHECK-NEXT:      memref.dealloc
-// CHECK:         return %[[FOREIGN]]
+// CHECK-NEXT:    tpal.pool_release %[[ENTRY]] keep(%[[FOREIGN]] :
 func.func @carried(%first: index, %n: index) -> !buffer {
   %own = memref.alloc() : !buffer
   %foreign = call @get() : () -> !buffer

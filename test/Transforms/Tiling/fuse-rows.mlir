@@ -19,7 +19,7 @@
 // BUFFERS-LABEL: @softmax
 // BUFFERS-NOT:     memref.alloc{{.*}}500
 // BUFFERS:         return
-func.func @softmax(%x: !matrix, %out: !matrix) -> !matrix {
+func.func private @softmax(%x: !matrix, %out: !matrix) -> !matrix {
   %y = linalg.softmax dimension(1) ins(%x : !matrix) outs(%out : !matrix) -> !matrix
   return %y : !matrix
 }
@@ -29,7 +29,7 @@ func.func @softmax(%x: !matrix, %out: !matrix) -> !matrix {
 // BUFFERS-LABEL: @every_row_dimension
 // BUFFERS-NOT:     memref.alloc{{.*}}128
 // BUFFERS:         return
-func.func @every_row_dimension(%x: tensor<2x300x128xf32>) -> tensor<2x300x128xf32> {
+func.func private @every_row_dimension(%x: tensor<2x300x128xf32>) -> tensor<2x300x128xf32> {
   %y = linalg.softmax dimension(2) ins(%x : tensor<2x300x128xf32>) outs(%x : tensor<2x300x128xf32>) -> tensor<2x300x128xf32>
   return %y : tensor<2x300x128xf32>
 }

@@ -17,7 +17,7 @@
 // CHECK:             } {tpal.register_tiles}
 // CHECK-NOT:     linalg.matmul
 func.func @whole_tiles(%a: memref<512x600xf32>, %b: memref<600x128xf32>, %c: memref<512x128xf32>) {
-  // expected-remark @below {{loop stays serial: dimension d2: a tile of 4x16 results accumulates in registers}}
+  // expected-remark @below {{loop is faster in order: dimension d2: a tile of 4x16 results accumulates in registers}}
   linalg.matmul ins(%a, %b : memref<512x600xf32>, memref<600x128xf32>) outs(%c : memref<512x128xf32>)
   return
 }

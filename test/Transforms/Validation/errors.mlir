@@ -30,18 +30,44 @@ func.func @sparse_softmax(%x: !sparse, %y: tensor<8xf32>) -> tensor<8xf32> {
 // -----
 
 func.func @integer_softmax(%x: memref<8xi32>) {
-  // expected-error @below {{cannot lower this form of 'linalg.softmax'}}
+  // expected-error @below {{'linalg.softmax' op cannot be lowered in this form; write it with 'linalg.generic'}}
   linalg.softmax dimension(0) ins(%x : memref<8xi32>) outs(%x : memref<8xi32>)
   return
 }
 
 // -----
 
-func.func @dynamic_tiles(%x: tensor<?xf32>, %size: index, %tiles: tensor<?x?xf32>) -> tensor<?x?xf32> {
-  // expected-error @below {{cannot lower this form of 'linalg.pack'}}
-  %packed = linalg.pack %x inner_dims_pos = [0] inner_tiles = [%size] into %tiles : tensor<?xf32> -> tensor<?x?xf32>
-  return %packed : tensor<?x?xf32>
+func.func @indirect(%f: (tensor<4xf32>) -> (), %x: tensor<4xf32>) {
+  // expected-error @below {{'func.call_indirect' op cannot be lowered on tensors; pass memrefs, or call the function by name}}
+  func.call_indirect %f(%x) : (tensor<4xf32>) -> ()
+  return
 }
+
+// -----
+
+func.func @unranked(%x: tensor<*xf32>) -> tensor<*xf32> {
+  // expected-error @below {{'math.exp' op cannot be lowered on a tensor of unknown rank; 'tensor.cast' it to a ranked one}}
+  %y = math.exp %x : tensor<*xf32>
+  return %y : tensor<*xf32>
+}
+
+// -----
+
+func.func @custom(%x: tensor<4xf32>) -> tensor<4xf32> {
+  // expected-error @below {{'tosa.custom'; upstream's lowering of 'tosa' does not take this form, so write it with linalg}}
+  %y = tosa.custom %x {domain_name = "a", implementation_attrs = "", operator_name = "b"} : (tensor<4xf32>) -> tensor<4xf32>
+  return %y : tensor<4xf32>
+}
+
+// -----
+
+// expected-error @below {{it has the type 'tensor<?xf32>'; give it a static shape}}
+ml_program.global private mutable @cache : tensor<?xf32>
+
+// -----
+
+// expected-error @below {{its resource '__elided__' has no data; export the module with its resources}}
+memref.global @weights : memref<4xf32> = dense_resource<__elided__>
 
 // -----
 
@@ -54,33 +80,36 @@ func.func @fills_in_zeros(%x: !sparse, %y: tensor<8xf32>) -> tensor<8xf32> {
 
 // -----
 
-func.func @no_bufferization(%x: tensor<8xf32>, %at: tensor<2x1xindex>) -> tensor<2xf32> {
-  // expected-error @below {{op was not bufferized}}
-  %result = tensor.gather %x[%at] gather_dims([0]) : (tensor<8xf32>, tensor<2x1xindex>) -> tensor<2xf32>
-  return %result : tensor<2xf32>
+func.func @no_bufferization(%x: tensor<2x3x3x5xf32>, %y: tensor<6x6x5x2xf32>) -> tensor<6x6x5x2xf32> {
+  // expected-error @below {{'linalg.winograd_filter_transform' op cannot be lowered on tensors; write it with 'linalg.generic'}}
+  %result = linalg.winograd_filter_transform fmr(F_4_3) ins(%x : tensor<2x3x3x5xf32>) outs(%y : tensor<6x6x5x2xf32>) -> tensor<6x6x5x2xf32>
+  return %result : tensor<6x6x5x2xf32>
 }
 
 // -----
 
-func.func @left_over() -> i1 {
-  // expected-error @below {{'sparse_tensor.has_runtime_library' op cannot be lowered to loops on memrefs}}
-  %has = sparse_tensor.has_runtime_library
-  return %has : i1
+func.func @unsigned(%x: tensor<4xui8>) -> tensor<4xui8> {
+  // expected-error @below {{'tosa.abs' op cannot be lowered on unsigned integers; use signed ones}}
+  %y = tosa.abs %x : (tensor<4xui8>) -> tensor<4xui8>
+  return %y : tensor<4xui8>
 }
 
 // -----
 
-// expected-warning @below {{tensors that loops or branches yield are not freed in this function}}
-func.func @opaque(%x: tensor<8xf32>, %negate: i1, %counter: !llvm.ptr, %one: i32) -> tensor<8xf32> {
-  // expected-note @below {{deallocation does not understand 'llvm.atomicrmw'}}
-  %old = llvm.atomicrmw add %counter, %one monotonic : !llvm.ptr, i32
-  %result = scf.if %negate -> tensor<8xf32> {
-    %negated = arith.negf %x : tensor<8xf32>
-    scf.yield %negated : tensor<8xf32>
-  } else {
-    scf.yield %x : tensor<8xf32>
-  }
-  return %result : tensor<8xf32>
+#sparse = #sparse_tensor.encoding<{map = (i) -> (i : compressed)}>
+func.func @iterate(%x: tensor<8xf32, #sparse>) {
+  // expected-error @below {{it has an iteration space; loop with 'sparse_tensor.foreach'}}
+  %space = sparse_tensor.extract_iteration_space %x lvls = 0
+      : tensor<8xf32, #sparse> -> !sparse_tensor.iter_space<#sparse, lvls = 0>
+  return
+}
+
+// -----
+
+func.func @stray(%x: f32) -> f32 {
+  // expected-error @below {{'sparse_tensor.unary' op cannot be lowered: it has no 'linalg.generic' around it; write its body alone}}
+  %result = sparse_tensor.unary %x : f32 to f32 present = {} absent = {}
+  return %result : f32
 }
 
 // -----
@@ -95,4 +124,23 @@ func.func @sparse_branch(%x: tensor<8xf32>) -> !sparse {
     tpal.yield
   }
   return %result : !sparse
+}
+
+// -----
+
+func.func @unranked_tosa(%x: tensor<*xf32>) -> tensor<*xf32> {
+  // expected-error @below {{'tosa.abs' op cannot be lowered on a tensor of unknown rank; give the function's arguments their ranks}}
+  %y = tosa.abs %x : (tensor<*xf32>) -> tensor<*xf32>
+  return %y : tensor<*xf32>
+}
+
+// -----
+
+!sparse = tensor<8xf32, #sparse_tensor.encoding<{map = (i) -> (i : compressed)}>>
+
+// Upstream would rewrite this for ever.
+func.func @read_vector(%file: !llvm.ptr) -> !sparse {
+  // expected-error @below {{it has one dimension; read a matrix of one row, and reshape that}}
+  %x = sparse_tensor.new %file : !llvm.ptr to !sparse
+  return %x : !sparse
 }

@@ -66,10 +66,10 @@ scf.forall (%i) in (8) {}
 
 // -----
 
-func.func @narrow_float(%x: vector<4xf8E5M2>) -> vector<4xf8E5M2> {
-  // expected-error @below {{it computes with 'f8E5M2', but floats narrower than 16 bits can only be loaded, stored and bitcast}}
-  %sum = arith.addf %x, %x : vector<4xf8E5M2>
-  return %sum : vector<4xf8E5M2>
+func.func @narrow_atomic(%x: f8E5M2, %sum: memref<f8E5M2>) {
+  // expected-error @below {{cannot be lowered with 'f8E5M2'; extend it to 'f32'}}
+  %old = memref.atomic_rmw addf %x, %sum[] : (f8E5M2, memref<f8E5M2>) -> f8E5M2
+  return
 }
 
 // -----
@@ -84,7 +84,7 @@ func.func @narrow_float_moves(%from: memref<f8E5M2>, %to: memref<f8E5M2>) -> i8 
 // -----
 
 func.func @tensor_float(%from: memref<tf32>) -> tf32 {
-  // expected-error @below {{no CPU has 'tf32'; use 'f32'}}
+  // expected-error @below {{with 'tf32', which no CPU has; use 'f32'}}
   %x = memref.load %from[] : memref<tf32>
   return %x : tf32
 }

@@ -1,5 +1,9 @@
 // RUN: tpal-opt %s --tpal-canonicalize | FileCheck %s
 // RUN: tpal-opt %s --tpal-input-pipeline | FileCheck %s
+// RUN: mlir-opt %s --canonicalize | FileCheck %s --check-prefix=FAULT
+
+// FAULT-LABEL: @large_step
+// FAULT-NEXT:    return
 
 // CHECK-LABEL: @large_step
 // CHECK:         %[[STEP:.*]] = llvm.freeze %c-126_i8

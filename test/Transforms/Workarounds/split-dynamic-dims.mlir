@@ -1,5 +1,9 @@
 // RUN: tpal-opt %s --tpal-split-dynamic-dims --cse | FileCheck %s
 // RUN: tpal-run %s | FileCheck %s --check-prefix=RESULT
+// RUN: not --crash mlir-opt %s --expand-strided-metadata 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=FAULT
+
+// FAULT: Stack dump
 
 !cube = memref<?x2x?xindex, strided<[?, ?, 3], offset: 1>>
 

@@ -23,20 +23,39 @@ def ScopeAllocasPass : Pass<"tpal-scope-allocas", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }
 
+def CheckAllocationsPass : Pass<"tpal-check-allocations", "::mlir::ModuleOp"> {
+  let summary = "Fail a call that allocates more than there is room for";
+  let description = [{
+    Puts a `tpal.check` before each allocation whose size could be negative or
+    overflow. An alloca of more than 16 KiB, or one that a loop does not release,
+    is also checked against the room on its thread's stack.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::scf::SCFDialect", "::mlir::tpal::TPALDialect"
+  ];
+}
+
+def LowerOverlapsPass : Pass<"tpal-lower-overlaps", "::mlir::ModuleOp"> {
+  let summary = "Lower tpal.overlap";
+  let description = [{
+    Compares the two ranges of addresses. Only if they meet does it ask the
+    runtime whether any elements do.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"
+  ];
+}
+
 def LowerAssertsPass : Pass<"tpal-lower-asserts", "::mlir::ModuleOp"> {
   let summary = "Make a failed cf.assert fail its call, not the process";
   let description = [{
-    A failed assertion calls `tpal_fail` with its location and message. Each
-    public function that can reach one keeps its signature, and runs its body
-    under `tpal_try`; after a failure it returns zeros.
+    A `cf.assert` or a `tpal.check` that fails calls `tpal_fail` with its
+    location and message. `tpal-catch-failures` says where that returns to.
   }];
-  let options = [
-    Option<"interruptible", "interruptible", "bool", /*default=*/"false",
-           "Run every public function under `tpal_try`">
-  ];
   let dependentDialects = [
-    "::mlir::func::FuncDialect", "::mlir::LLVM::LLVMDialect",
-    "::mlir::scf::SCFDialect"
+    "::mlir::LLVM::LLVMDialect", "::mlir::scf::SCFDialect"
   ];
 }
 
@@ -60,6 +79,29 @@ def ConvertTPALToLLVMPass : Pass<"convert-tpal-to-llvm", "::mlir::ModuleOp"> {
     "::mlir::LLVM::LLVMDialect", "::mlir::scf::SCFDialect",
     "::mlir::ub::UBDialect"
   ];
+}
+
+def LowerAllocationsPass : Pass<"tpal-lower-allocations", "::mlir::ModuleOp"> {
+  let summary = "Allocate buffers through the runtime";
+  let description = [{
+    Lowers `memref.alloc`, `memref.dealloc` and the pool's ops to calls of the
+    runtime, which uses `malloc` and `free`. It fails the call if there is no
+    memory, and frees the buffers marked `tpal.tracked` if the call fails.
+  }];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+}
+
+def CatchFailuresPass : Pass<"tpal-catch-failures", "::mlir::ModuleOp"> {
+  let summary = "Return from a public function when its call fails";
+  let description = [{
+    Each public `llvm.func` that can reach a failure keeps its signature, and
+    runs its body under `tpal_try`. After a failure it returns zeros.
+  }];
+  let options = [
+    Option<"interruptible", "interruptible", "bool", /*default=*/"false",
+           "Run every public function under `tpal_try`">
+  ];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }
 
 def GroupAccessesPass : Pass<"tpal-group-accesses"> {

@@ -19,13 +19,16 @@ def TPAL_Dialect : Dialect {
     Parallelism in this dialect is *latent*: code runs serially until a
     heartbeat arrives, and then the oldest piece of work that has not started
     is *promoted* to a task. A program computes what its *serial elision*
-    computes, which is the program without its `tpal` ops.
+    computes, which is the program without its scheduling ops.
 
-    The ops come at two levels. `tpal.par` is fork-join, and `tpal.prppt` and
+    Those come at two levels. `tpal.par` is fork-join, and `tpal.prppt` and
     `tpal.jtppt` annotate the regions of an `scf.parallel`. `tpal.loop`,
     `tpal.mark`, `tpal.jralloc`, `tpal.fork` and `tpal.join` mirror the runtime;
     the pipeline produces them from the others. Both levels may be written by
     hand.
+
+    `tpal.check`, `tpal.overlap` and the `tpal.pool_*` ops do not schedule. The
+    pipeline adds them so that a call neither crashes nor leaks.
   }];
   let hasOperationAttrVerify = 1;
   let useDefaultAttributePrinterParser = 1;

@@ -24,6 +24,11 @@ struct SchedulerResource : SideEffects::Resource::Base<SchedulerResource> {
   StringRef getName() final { return "TPALScheduler"; }
 };
 
+/// The same for the state of the host's call: its error, and its buffers.
+struct CallResource : SideEffects::Resource::Base<CallResource> {
+  StringRef getName() final { return "TPALCall"; }
+};
+
 } // namespace mlir::tpal
 
 #include "TPAL/Dialect/IR/TPALDialect.h.inc"

@@ -8,6 +8,7 @@
 #define TPAL_DIALECT_IR_TPALOPS_TD
 
 include "TPAL/Dialect/IR/TPALBase.td"
+include "TPAL/Dialect/IR/TPALSafetyOps.td"
 include "mlir/IR/OpAsmInterface.td"
 include "mlir/IR/SymbolInterfaces.td"
 include "mlir/Interfaces/ControlFlowInterfaces.td"

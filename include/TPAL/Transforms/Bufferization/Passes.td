@@ -45,25 +45,33 @@ def BufferizePass : Pass<"tpal-bufferize", "::mlir::ModuleOp"> {
     `linalg.copy`, so that they become parallel loops.
 
     The attribute `tpal.temporary` marks the allocations that the pass makes and
-    the function results that were tensors, for `tpal-free-buffers`.
+    the function results that were tensors, for `tpal-free-buffers`. What an
+    external function returns for a tensor is pooled, unless it is an argument.
   }];
   let dependentDialects = [
     "::mlir::bufferization::BufferizationDialect",
-    "::mlir::linalg::LinalgDialect", "::mlir::scf::SCFDialect"
+    "::mlir::linalg::LinalgDialect", "::mlir::scf::SCFDialect",
+    "::mlir::tpal::TPALDialect"
   ];
 }
 
 def FreeBuffersPass : Pass<"tpal-free-buffers", "::mlir::ModuleOp"> {
   let summary = "Free the buffers that bufferization made";
   let description = [{
-    Frees the buffers marked `tpal.temporary`, and removes the marks. The
-    program's own memrefs, and the storage of sparse tensors, are neither freed
-    nor copied. A temporary becomes the program's own if the program frees it,
-    stores it, takes its address or returns it as a memref.
+    Frees the buffers marked `tpal.temporary`, and removes the marks. One whose
+    last use is known only at run time goes to [the pool](dialect.md#tpalpool_mark-tpalpoolmarkop),
+    which each function, iteration and branch releases at its end. The program's
+    own memrefs are neither freed nor copied. A temporary becomes the program's
+    own if the program stores it or takes its address.
 
     A function result that was a tensor is either always one of the function's
     arguments, or always a new buffer that the caller must free.
   }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::bufferization::BufferizationDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::scf::SCFDialect", "::mlir::tpal::TPALDialect"
+  ];
 }
 
 #endif // TPAL_TRANSFORMS_BUFFERIZATION_PASSES_TD

@@ -9,16 +9,35 @@
 
 include "mlir/Pass/PassBase.td"
 
+def ImportDialectsPass : Pass<"tpal-import-dialects", "::mlir::ModuleOp"> {
+  let summary = "Lower what front ends emit to linalg on tensors";
+  let description = [{
+    Runs upstream's lowerings of the `tosa`, `quant` and `shape` dialects, if the
+    module has their ops. A quantised type becomes its storage type, and an
+    `ml_program.func` a `func.func`. `tensor.gather` and `tensor.scatter` become
+    parallel loops over slices.
+  }];
+  // Not TOSA, which is large, and is loaded already if it is needed.
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
+    "::mlir::func::FuncDialect", "::mlir::index::IndexDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::math::MathDialect", "::mlir::ml_program::MLProgramDialect",
+    "::mlir::scf::SCFDialect", "::mlir::shape::ShapeDialect",
+    "::mlir::tensor::TensorDialect"
+  ];
+}
+
 def DecomposeOpsPass : Pass<"tpal-decompose-ops", "::mlir::ModuleOp"> {
   let summary = "Rewrite composite ops as structured linalg ops";
   let description = [{
     Rewrites `linalg.softmax` (on tensors or memrefs), `linalg.pack`,
-    `linalg.unpack` and elementwise ops on tensors as ops that have iterator
-    types and indexing maps, from which loops can be made.
+    `linalg.unpack`, and elementwise ops and bit casts on tensors as ops that have
+    iterator types and indexing maps, from which loops can be made.
   }];
   let dependentDialects = [
     "::mlir::bufferization::BufferizationDialect",
-    "::mlir::linalg::LinalgDialect"
+    "::mlir::linalg::LinalgDialect", "::mlir::scf::SCFDialect"
   ];
 }
 

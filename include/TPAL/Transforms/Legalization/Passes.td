@@ -22,4 +22,17 @@ def LowerVectorsPass : Pass<"tpal-lower-vectors", "::mlir::ModuleOp"> {
   ];
 }
 
+def EmulateNarrowFloatsPass : Pass<"tpal-emulate-narrow-floats"> {
+  let summary = "Compute with floats of fewer than 16 bits";
+  let description = [{
+    Does each op on such floats in `f32`, and rounds its result to the nearest,
+    with ties to even. A result that is too large becomes an infinity, or a NaN
+    in a format without those, or else the largest number. Conversions become
+    integer arithmetic.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::math::MathDialect"
+  ];
+}
+
 #endif // TPAL_TRANSFORMS_LEGALIZATION_PASSES_TD

@@ -34,7 +34,8 @@ def LowerSparseStoragePass
   let description = [{
     Runs upstream's direct code generation for sparse storage. Only
     `sparse_tensor.new` and `sparse_tensor.out` call a library,
-    `libmlir_c_runner_utils`.
+    `libmlir_c_runner_utils`. The storage is pooled, so that it is freed whether
+    or not the program deallocates it.
   }];
 }
 

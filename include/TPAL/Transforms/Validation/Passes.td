@@ -33,12 +33,20 @@ def CheckInputPass : Pass<"tpal-check-input", "::mlir::ModuleOp"> {
   }];
 }
 
+def CheckBufferizablePass : Pass<"tpal-check-bufferizable", "::mlir::ModuleOp"> {
+  let summary = "Refuse the first op on tensors that has no lowering";
+  let description = [{
+    Bufferization would fail on such an op too, but would name neither the op
+    that the user wrote nor a way out.
+  }];
+}
+
 def CheckLoweredPass : Pass<"tpal-check-lowered", "::mlir::ModuleOp"> {
   let summary = "Report what the input pipeline could not lower";
   let description = [{
     Fails, with an error at the op, if a tensor or an op of the `affine`,
     `bufferization`, `linalg`, `sparse_tensor` or `tensor` dialect is left,
-    or arithmetic on a float that LLVM lacks, or a global that is too large.
+    or a float that cannot be emulated, or a global that is too large.
   }];
 }
 

@@ -8,6 +8,7 @@
 #define TPAL_TRANSFORMS_WORKAROUNDS_CANONICALIZE_H
 
 namespace mlir {
+class FrozenRewritePatternSet;
 class RewritePatternSet;
 } // namespace mlir
 
@@ -16,6 +17,11 @@ namespace mlir::tpal {
 /// Adds the patterns that must go wherever upstream's canonicalizations of
 /// `scf` loops do, since those miscount some trips. They create `llvm` ops.
 void populateLoopGuardPatterns(RewritePatternSet &patterns);
+
+/// Returns upstream's `canonicalizations` with those guards, and without the
+/// patterns that miscompile.
+FrozenRewritePatternSet
+avoidFaultyPatterns(RewritePatternSet canonicalizations);
 
 } // namespace mlir::tpal
 

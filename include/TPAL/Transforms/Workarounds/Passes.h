@@ -16,6 +16,9 @@ namespace mlir::tpal {
 #define GEN_PASS_REGISTRATION
 #include "TPAL/Transforms/Workarounds/Passes.h.inc"
 
+/// Adds `convert-to-llvm`, and what it takes to finish that pass's work.
+void addConversionToLLVM(OpPassManager &pm);
+
 } // namespace mlir::tpal
 
 #endif // TPAL_TRANSFORMS_WORKAROUNDS_PASSES_H

@@ -14,7 +14,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "SharedWrites.h"
+#include "TPAL/Transforms/Workarounds/SharedWrites.h"
 
 #include "TPAL/Dialect/IR/TPALOps.h"
 

@@ -1,4 +1,7 @@
 // RUN: tpal-run %s | FileCheck %s
+// RUN: mlir-opt %s --convert-scf-to-cf --convert-to-llvm | FileCheck %s --check-prefix=FAULT
+
+// FAULT: arith.constant
 
 // Only lowering the loop shows that its result is a cast. The metadata then
 // folds in the midst of the conversion to LLVM, to constants that it never sees.

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TPAL_LIB_TRANSFORMS_BUFFERIZATION_SHAREDWRITES_H
-#define TPAL_LIB_TRANSFORMS_BUFFERIZATION_SHAREDWRITES_H
+#ifndef TPAL_TRANSFORMS_WORKAROUNDS_SHAREDWRITES_H
+#define TPAL_TRANSFORMS_WORKAROUNDS_SHAREDWRITES_H
 
 #include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
 
@@ -25,4 +25,4 @@ findSharedWrites(Operation *root,
 
 } // namespace mlir::tpal
 
-#endif // TPAL_LIB_TRANSFORMS_BUFFERIZATION_SHAREDWRITES_H
+#endif // TPAL_TRANSFORMS_WORKAROUNDS_SHAREDWRITES_H

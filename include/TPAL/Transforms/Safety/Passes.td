@@ -1,0 +1,88 @@
+//===- Passes.td - Checks at run time ----------------------*- tablegen -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_TRANSFORMS_SAFETY_PASSES_TD
+#define TPAL_TRANSFORMS_SAFETY_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def CheckShapesPass : Pass<"tpal-check-shapes", "::mlir::ModuleOp"> {
+  let summary = "Fail a call whose operands have shapes that disagree";
+  let description = [{
+    Puts a `tpal.check` before each op that the verifier could not check, since
+    some of its sizes are dynamic: linalg ops, elementwise ops on tensors,
+    copies, casts, reshapes, concatenations, pads and slices of tensors. The
+    message names the op and the sizes. Each check takes constant time.
+  }];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::tensor::TensorDialect",
+    "::mlir::tpal::TPALDialect"
+  ];
+}
+
+def GuardOverlapPass : Pass<"tpal-guard-overlap", "::mlir::ModuleOp"> {
+  let summary = "Run a linalg op in order if its memrefs overlap";
+  let description = [{
+    Unless the outputs of a linalg op on memrefs are known to be apart from its
+    other memrefs, tests that with `tpal.overlap`. If they are not, plain serial
+    loops take the op's place. An elementwise op may update an input in place.
+
+    A softmax has no serial order, so an overlap fails the call.
+  }];
+  let options = [
+    Option<"wholeProgram", "whole-program", "bool", /*default=*/"false",
+           "Assume that only this module passes memrefs to its functions">
+  ];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+    "::mlir::LLVM::LLVMDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect", "::mlir::tpal::TPALDialect"
+  ];
+  let statistics = [Statistic<"numGuarded", "guarded", "Ops given a test">];
+}
+
+def ProtectArgumentsPass : Pass<"tpal-protect-arguments", "::mlir::ModuleOp"> {
+  let summary = "Keep a host's tensors from being overwritten";
+  let description = [{
+    Marks the tensor arguments of each function that a host can call as not
+    writable, unless they have a `bufferization.writable` of their own. If the
+    module calls the function too, those calls go to a private one, which may
+    still work in place.
+  }];
+  let dependentDialects = [
+    "::mlir::bufferization::BufferizationDialect",
+    "::mlir::tensor::TensorDialect"
+  ];
+}
+
+def CheckDivisionsPass : Pass<"tpal-check-divisions", "::mlir::ModuleOp"> {
+  let summary = "Fail a call that divides an integer by zero";
+  let description = [{
+    Puts a `tpal.check` before each integer division, remainder or power that
+    could trap: by zero, or of the least signed integer by -1. The remainder of
+    the latter is zero.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::tpal::TPALDialect",
+    "::mlir::vector::VectorDialect"
+  ];
+}
+
+def TrackAllocationsPass : Pass<"tpal-track-allocations", "::mlir::ModuleOp"> {
+  let summary = "Mark the buffers that a failed call must free";
+  let description = [{
+    Marks a `memref.alloc` as `tpal.tracked` unless something could still hold
+    its buffer after a failure: memory, an address or external code. A buffer
+    that its own block deallocates is always marked.
+  }];
+  let options = [
+    Option<"all", "all", "bool", /*default=*/"false",
+           "Assume that the module keeps no buffer beyond a call">
+  ];
+}
+
+#endif // TPAL_TRANSFORMS_SAFETY_PASSES_TD

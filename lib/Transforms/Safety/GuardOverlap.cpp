@@ -1,0 +1,171 @@
+//===- GuardOverlap.cpp - Linalg ops whose memrefs overlap ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+//   linalg.copy ins(%x) outs(%y)
+//
+// becomes
+//
+//   scf.if (tpal.overlap %y, %x unless_same) {
+//     scf.for %i { %y[%i] = %x[%i] }
+//   } else {
+//     linalg.copy ins(%x) outs(%y)
+//   }
+//
+// so that later passes may reorder the op's iterations.
+//
+//===----------------------------------------------------------------------===//
+
+#include "TPAL/Transforms/Safety/Passes.h"
+
+#include "TPAL/Analysis/DistinctBuffers.h"
+#include "TPAL/Analysis/Effects.h"
+#include "TPAL/Dialect/IR/TPALOps.h"
+#include "TPAL/Dialect/Transforms/LoopHints.h"
+#include "TPAL/Transforms/Safety/CheckBuilder.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+namespace mlir::tpal {
+#define GEN_PASS_DEF_GUARDOVERLAPPASS
+#include "TPAL/Transforms/Safety/Passes.h.inc"
+} // namespace mlir::tpal
+
+using namespace mlir;
+using namespace mlir::tpal;
+
+static bool isStrided(Value value) {
+  auto type = dyn_cast<MemRefType>(value.getType());
+  return type && type.isStrided();
+}
+
+/// Whether each element of `memref` is known to have its own address.
+static bool hasDistinctElements(Value memref) {
+  if (cast<MemRefType>(memref.getType()).getLayout().isIdentity())
+    return true;
+  Operation *view = memref.getDefiningOp();
+  if (auto slice = dyn_cast_if_present<memref::SubViewOp>(view))
+    return llvm::all_of(slice.getStaticStrides(),
+                        [](int64_t step) { return step > 0; }) &&
+           hasDistinctElements(slice.getSource());
+  return isa_and_present<memref::CastOp, memref::CollapseShapeOp,
+                         memref::ExpandShapeOp, memref::TransposeOp>(view) &&
+         isStrided(view->getOperand(0)) &&
+         hasDistinctElements(view->getOperand(0));
+}
+
+namespace {
+/// Builds the test of whether an op's outputs overlap anything.
+class OverlapTest {
+public:
+  OverlapTest(Operation *op, DistinctBuffers &buffers)
+      : builder(op->getLoc(), op), buffers(buffers) {}
+
+  void addOutput(Value output) {
+    if (isStrided(output) && !hasDistinctElements(output))
+      add(OverlapOp::create(builder, output, /*second=*/nullptr));
+  }
+
+  /// `mayBeSame` if each iteration uses the same indices in both, and no other
+  /// iteration uses those.
+  void addPair(Value output, Value other, bool mayBeSame) {
+    if (isStrided(output) && isStrided(other) &&
+        !(mayBeSame && output == other) && !buffers.areDistinct(output, other))
+      add(OverlapOp::create(builder, output, other, mayBeSame));
+  }
+
+  /// Null if they cannot.
+  Value get() const { return result; }
+
+private:
+  void add(Value overlaps) {
+    result =
+        result ? arith::OrIOp::create(builder, result, overlaps) : overlaps;
+  }
+
+  ImplicitLocOpBuilder builder;
+  DistinctBuffers &buffers;
+  Value result;
+};
+} // namespace
+
+static Value createTest(linalg::LinalgOp op, DistinctBuffers &buffers) {
+  SetVector<Value> captures;
+  getUsedValuesDefinedAbove(op->getRegions(), captures);
+  OverlapTest test(op, buffers);
+  for (OpOperand &output : op.getDpsInitsMutable()) {
+    test.addOutput(output.get());
+    AffineMap map = op.getMatchingIndexingMap(&output);
+    for (OpOperand &other :
+         op->getOpOperands().take_front(output.getOperandNumber()))
+      test.addPair(output.get(), other.get(),
+                   map.isPermutation() &&
+                       map == op.getMatchingIndexingMap(&other));
+    // A body that names the output itself has chosen its iterators for that.
+    for (Value capture : captures)
+      if (getViewedBuffer(capture) != getViewedBuffer(output.get()))
+        test.addPair(output.get(), capture, /*mayBeSame=*/false);
+  }
+  return test.get();
+}
+
+static void runInOrderIf(Value overlaps, linalg::LinalgOp op) {
+  IRRewriter rewriter(op);
+  auto branch = scf::IfOp::create(rewriter, op.getLoc(), overlaps,
+                                  /*withElseRegion=*/true);
+  rewriter.setInsertionPointToStart(branch.thenBlock());
+  // This fails only on tensors.
+  (void)linalg::linalgOpToLoops(rewriter, op);
+  // Such loops seldom run, and are not worth LLVM's time.
+  branch.walk(keepScalar);
+  op->moveBefore(branch.elseYield());
+}
+
+static void refuseOverlap(linalg::SoftmaxOp op, DistinctBuffers &buffers) {
+  OverlapTest test(op, buffers);
+  test.addOutput(op.getOutput());
+  test.addPair(op.getOutput(), op.getInput(), /*mayBeSame=*/true);
+  if (!test.get())
+    return;
+  CheckBuilder check(op);
+  check.require(check.equal(
+      test.get(), arith::ConstantOp::create(check, check.getBoolAttr(false))));
+  check.describe("overlap") << "needs an output that is its input, or is apart "
+                               "from it";
+  check.finish();
+}
+
+namespace {
+struct GuardOverlapPass : tpal::impl::GuardOverlapPassBase<GuardOverlapPass> {
+  using Base::Base;
+  void runOnOperation() override {
+    SmallVector<Operation *> ops;
+    getOperation().walk([&](DestinationStyleOpInterface op) {
+      if (isa<linalg::LinalgOp, linalg::SoftmaxOp>(*op) &&
+          op.hasPureBufferSemantics())
+        ops.push_back(op);
+    });
+    if (ops.empty())
+      return markAllAnalysesPreserved();
+
+    // All tests come first, since `buffers` does not know the copied calls.
+    DistinctBuffers buffers(getOperation(), wholeProgram);
+    SmallVector<std::pair<Value, linalg::LinalgOp>> guarded;
+    for (Operation *op : ops) {
+      auto structured = dyn_cast<linalg::LinalgOp>(op);
+      if (!structured)
+        refuseOverlap(cast<linalg::SoftmaxOp>(op), buffers);
+      else if (Value overlaps = createTest(structured, buffers))
+        guarded.emplace_back(overlaps, structured);
+    }
+    for (auto [overlaps, op] : guarded)
+      runInOrderIf(overlaps, op);
+    numGuarded += guarded.size();
+  }
+};
+} // namespace

@@ -1,0 +1,78 @@
+//===- Allocation.cpp - The C functions of heap and stack -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "host/Failure.h"
+#include "host/Heap.h"
+#include "platform/linux/Machine.h"
+#include "tpal/abi.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+using namespace tpal;
+
+/// Whether `buffer` is one that malloc may have made, and not a global's.
+static bool isAllocated(void *buffer) {
+  return buffer && reinterpret_cast<uintptr_t>(buffer) != TPAL_GLOBAL_BUFFER;
+}
+
+void *tpal_alloc_untracked(uint64_t size) {
+  void *buffer = std::malloc(size);
+  if (!buffer)
+    tpal_fail_with(
+        "error: ", "out of memory: cannot allocate a buffer of {} bytes", size);
+  if (size >= getCurrentHeap().hugeBytes)
+    askForHugePages(buffer, size);
+  return buffer;
+}
+
+void *tpal_alloc(uint64_t size) {
+  void *buffer = tpal_alloc_untracked(size);
+  if (getCurrentCall())
+    getCurrentShard().list(buffer);
+  return buffer;
+}
+
+void tpal_free(void *buffer) {
+  if (!isAllocated(buffer))
+    return;
+  Heap &heap = getCurrentHeap();
+  if (heap.unlist(buffer, &getCurrentShard()) ||
+      std::count(heap.lent, heap.lent + heap.numLent, buffer) == 0)
+    std::free(buffer);
+}
+
+uint64_t tpal_pool_mark() { return getCurrentShard().markPool(); }
+
+void tpal_pool_add(void *buffer) {
+  if (isAllocated(buffer))
+    getCurrentShard().addToPool(buffer, getCurrentHeap());
+}
+
+bool tpal_pool_take(uint64_t mark, void *buffer) {
+  return getCurrentShard().takeFromPool(mark, buffer);
+}
+
+uint64_t tpal_pool_keep(uint64_t mark, void *buffer) {
+  return getCurrentShard().keepInPool(mark, buffer);
+}
+
+void tpal_pool_release(uint64_t mark) { getCurrentShard().releasePool(mark); }
+
+void tpal_heap_configure(void *const *lent, size_t numLent, size_t hugeBytes) {
+  Heap &heap = getCurrentHeap();
+  heap.lent = lent;
+  heap.numLent = numLent;
+  heap.hugeBytes = hugeBytes;
+}
+
+bool tpal_heap_take(void *buffer) {
+  return isAllocated(buffer) && getCurrentHeap().unlist(buffer, nullptr);
+}
+
+void tpal_heap_free_all() { getCurrentHeap().freeAll(); }
+
+uint64_t tpal_stack_room() { return measureStackRoom(); }

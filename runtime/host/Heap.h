@@ -1,0 +1,101 @@
+//===- Heap.h - The buffers of one call -------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A failure leaves a kernel by longjmp, past its deallocations. So a call lists
+// the buffers that nothing else can reach, and frees those that are left if it
+// fails. They are malloc's, with no header, so a host frees a result with
+// `free`.
+//
+// A listed buffer may be in its thread's *pool*, a stack that compiled code
+// cuts back to a mark when a scope ends. That frees the temporaries whose last
+// use the compiler cannot tell.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_RUNTIME_HOST_HEAP_H
+#define TPAL_RUNTIME_HOST_HEAP_H
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <unordered_set>
+#include <vector>
+
+namespace tpal {
+
+/// Any worker of the call may use it.
+class Heap {
+public:
+  /// What one thread has listed. Only that thread adds to it.
+  class Shard;
+
+  Heap() = default;
+  Heap(const Heap &) = delete;
+  /// Forgets the buffers that are still listed.
+  ~Heap();
+
+  /// Returns the calling thread's.
+  Shard &getShard();
+
+  /// Returns whether `buffer` was listed. `own` is only a hint of where.
+  bool unlist(void *buffer, Shard *own);
+
+  /// Frees what is listed. All of the call's tasks must have ended.
+  void freeAll();
+
+  /// The host's buffers, which the call must not really free.
+  void *const *lent = nullptr;
+  size_t numLent = 0;
+  /// A buffer of this many bytes or more asks for huge pages.
+  size_t hugeBytes = ~size_t{0};
+
+private:
+  std::atomic<Shard *> shards{nullptr};
+};
+
+class Heap::Shard {
+public:
+  void list(void *buffer);
+  bool unlist(void *buffer);
+
+  size_t markPool() const { return pool.size(); }
+  /// Moves `buffer` to the pool from wherever in `heap` it is listed, if at
+  /// all.
+  void addToPool(void *buffer, Heap &heap);
+  /// If `buffer` is at or above `mark`, lists it outside the pool.
+  bool takeFromPool(size_t mark, void *buffer);
+  /// If `buffer` is at or above `mark`, puts it there and returns the next
+  /// mark.
+  size_t keepInPool(size_t mark, void *buffer);
+  void releasePool(size_t mark);
+
+  /// For `std::lock_guard`. Another thread takes it only to free a buffer that
+  /// a task has passed on.
+  void lock();
+  void unlock() { isLocked.store(false, std::memory_order_release); }
+
+private:
+  friend class Heap;
+
+  void **findInPool(size_t mark, void *buffer);
+  void count(ptrdiff_t change);
+
+  const void *thread = nullptr;
+  Shard *next = nullptr;
+  std::atomic<bool> isLocked{false};
+  /// Lets other threads pass over an empty shard without its lock.
+  std::atomic<size_t> size{0};
+  /// Most buffers are freed before they would have to be hashed.
+  std::array<void *, 16> recent;
+  size_t numRecent = 0;
+  std::unordered_set<void *> older;
+  /// A buffer that is freed early leaves a null, so that marks stay valid.
+  std::vector<void *> pool;
+};
+
+} // namespace tpal
+
+#endif // TPAL_RUNTIME_HOST_HEAP_H
