@@ -15,7 +15,8 @@ from benchmarks.toolchain import Toolchain
 from test.fuzz.statements import write_program
 
 _HERE = Path(__file__).parent
-_TIMEOUT_SECONDS = 600
+_HUNG_SECONDS = 1500
+"""A hundred times what a tool needs, so that only a hang reaches it."""
 _STOCK_LOWERING = (
     "--expand-strided-metadata",
     "--lower-affine",
@@ -105,7 +106,7 @@ def _run(*command: str | Path) -> str:
         env=environment,
     ) as child:
         try:
-            output, errors = child.communicate(timeout=_TIMEOUT_SECONDS)
+            output, errors = child.communicate(timeout=_HUNG_SECONDS)
         except subprocess.TimeoutExpired:
             child.kill()
             raise ToolError(f"{tool} hung", child.communicate()[0]) from None

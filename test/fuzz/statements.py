@@ -6,12 +6,24 @@ Each takes `size`, the number of constructs that it may hold, itself included.
 from collections.abc import Callable
 from dataclasses import replace
 
+from test.fuzz.forwarding import forwarding_while
+from test.fuzz.lanes import repack
 from test.fuzz.memory import Buffer, add_cell, read_back, use_place
 from test.fuzz.ranges import choose_range, choose_trips
 from test.fuzz.reductions import choose_reduction, write_reduce
 from test.fuzz.scope import OWNED, READ_ONLY, Place, Recursion, Scope
+from test.fuzz.tensors import use_tensors
 from test.fuzz.values import any_type, get_table
-from test.fuzz.writer import ZERO, Value, Writer, names, parameters, signature, types
+from test.fuzz.writer import (
+    ZERO,
+    Value,
+    Writer,
+    assignments,
+    names,
+    parameters,
+    signature,
+    types,
+)
 
 Construct = Callable[[Scope, int], None]
 
@@ -27,6 +39,8 @@ def write_program(seed: int, for_oracle: bool) -> str:
             scope.places.append(Place(get_table(out), None, READ_ONLY))
         first = out.random.choice((_parallel, _parallel, _par, _recursion, None))
         _block(scope, size, first if size < 3 or out.chance(0.5) else None)
+        if out.chance(0.15):
+            use_tensors(scope, has_global=True)
         out.terminate("return", [scope.digest])
     return "\n".join(out.functions)
 
@@ -58,6 +72,8 @@ def _block(scope: Scope, size: int, construct: Construct | None = None) -> None:
         scope.absorb(*out.call("@foreign_mix", [scope.digest], "i64"))
     if out.chance(0.05):
         _assertion(scope)
+    if out.chance(0.1):
+        out.random.choice(_LEAVES)(scope)
     if cell:
         read_back(scope, cell)
 
@@ -83,6 +99,16 @@ def _assertion(scope: Scope) -> None:
     out.line(f'cf.assert {holds}, "number {number}"')
     if is_guard:
         out.call("@foreign_require", [out.resize(holds, "i64")])
+
+
+def _divide(scope: Scope) -> None:
+    """The divisor is never zero, but the compiler cannot tell."""
+    out = scope.out
+    type = out.random.choice(("i8", "i32", "i64", "index"))
+    divisor = out.arith("ori", out.arith("subi", scope.below(12), 6), 1)
+    op = out.random.choice(("divsi", "divui", "remsi", "remui"))
+    dividend = out.arith("ori", scope.make(type), 1)
+    scope.absorb(out.arith(op, dividend, out.resize(divisor, type)))
 
 
 def _trip_limit(scope: Scope, size: int, rank: int = 1) -> int:
@@ -169,10 +195,6 @@ def _par(scope: Scope, size: int) -> None:
     scope.absorb(*results)
 
 
-def _assignments(variables: list[Value], values: list[Value]) -> str:
-    return ", ".join(f"{a} = {b}" for a, b in zip(variables, values, strict=True))
-
-
 def _for(scope: Scope, size: int) -> None:
     out = scope.out
     type = out.random.choice(("index", "index", "index", "i64", "i32", "i16", "i8"))
@@ -186,7 +208,7 @@ def _for(scope: Scope, size: int) -> None:
         results,
         f"scf.for {'unsigned ' * unsigned}{induction} = {bounds.lower}"
         f" to {bounds.upper} step {bounds.step}"
-        f" iter_args({_assignments(carried, inits)}) -> ({types(results)}) : {type} {{",
+        f" iter_args({assignments(carried, inits)}) -> ({types(results)}) : {type} {{",
     )
     with out.indented():
         body = scope.nested(trips)
@@ -216,7 +238,7 @@ def _while(scope: Scope, size: int) -> None:
     works_first = out.chance(0.3)
     out.define(
         results,
-        f"scf.while ({_assignments(before, inits)}) : (i64, i64) -> (i64, i64) {{",
+        f"scf.while ({assignments(before, inits)}) : (i64, i64) -> (i64, i64) {{",
     )
     with out.indented("} do {"):
         state = _count_down(body, size, before) if works_first else before
@@ -361,3 +383,10 @@ _CONSTRUCTS: dict[Construct, float] = {
     _callback: 0.5,
     _recursion: 1,
 }
+
+#: Constructs that hold no others, and that upstream has been known to miscompile.
+_LEAVES: tuple[Callable[[Scope], None], ...] = (
+    *(forwarding_while, repack) * 2,
+    use_tensors,
+    _divide,
+)

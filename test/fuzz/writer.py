@@ -27,6 +27,10 @@ def parameters(values: Iterable[Value]) -> str:
     return ", ".join(f"{value}: {value.type}" for value in values)
 
 
+def assignments(variables: Iterable[Value], values: Iterable[Value]) -> str:
+    return ", ".join(f"{a} = {b}" for a, b in zip(variables, values, strict=True))
+
+
 def signature(arguments: Iterable[Value], results: Iterable[str]) -> str:
     return f"({types(arguments)}) -> ({', '.join(results)})"
 
