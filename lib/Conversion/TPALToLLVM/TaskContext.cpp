@@ -6,7 +6,6 @@
 
 #include "TaskContext.h"
 
-#include "Callers.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tpal/abi.h"
@@ -14,14 +13,26 @@
 using namespace mlir;
 using namespace mlir::tpal;
 
+static bool usesScheduler(Operation *op) {
+  if (auto function = dyn_cast<func::FuncOp>(op))
+    return takesJoinRecord(function);
+  return isa<PrpptOp, LoopOp, MarkOp, JrallocOp>(op);
+}
+
 TaskFunctions::TaskFunctions(RuntimeABI &runtime) : runtime(runtime) {
-  auto usesScheduler = [](Operation *op) {
-    if (auto function = dyn_cast<func::FuncOp>(op))
-      return takesJoinRecord(function);
-    return isa<PrpptOp, LoopOp, MarkOp, JrallocOp>(op);
-  };
-  needing = findFunctionsReaching(runtime.getSymbols(), usesScheduler,
-                                  llvm::IsaPred<func::CallOp>);
+  SymbolTable &symbols = runtime.getSymbols();
+  DenseMap<Operation *, SmallVector<Operation *>> callers;
+  SetVector<Operation *> found;
+  for (auto function : cast<ModuleOp>(symbols.getOp()).getOps<func::FuncOp>())
+    function.walk([&](Operation *op) {
+      if (usesScheduler(op))
+        found.insert(function);
+      if (auto call = dyn_cast<func::CallOp>(op))
+        callers[symbols.lookup(call.getCallee())].push_back(function);
+    });
+  for (unsigned next = 0; next < found.size(); ++next)
+    found.insert_range(callers.lookup(found[next]));
+  needing.insert_range(found);
 }
 
 func::FuncOp TaskFunctions::getCopy(func::FuncOp function) {
