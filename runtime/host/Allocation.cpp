@@ -9,7 +9,6 @@
 #include "platform/linux/Machine.h"
 #include "tpal/abi.h"
 
-#include <algorithm>
 #include <cstdlib>
 
 using namespace tpal;
@@ -40,8 +39,9 @@ void tpal_free(void *buffer) {
   if (!isAllocated(buffer))
     return;
   Heap &heap = getCurrentHeap();
-  if (heap.unlist(buffer, &getCurrentShard()) ||
-      std::count(heap.lent, heap.lent + heap.numLent, buffer) == 0)
+  Heap::Shard &own = getCurrentShard();
+  if (own.unlistRecent(buffer) || heap.unlist(buffer, &own) ||
+      !heap.isLent(buffer))
     std::free(buffer);
 }
 

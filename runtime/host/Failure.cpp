@@ -20,10 +20,8 @@
 using namespace tpal;
 
 namespace {
-struct Landing {
-  Call *call;
+struct Landing : Assignment {
   Landing *outer;
-  Heap::Shard *shard = nullptr;
   Worker::Checkpoint checkpoint;
   std::jmp_buf target;
 };
@@ -36,27 +34,18 @@ static std::list<std::string> &getUntakenErrors() {
   return *errors;
 }
 
-static thread_local Landing *landing = nullptr;
 static thread_local std::optional<std::list<std::string>::iterator> ownError;
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 uint32_t tpal_failing_calls = 0;
 
-Call *tpal::getCurrentCall() { return landing ? landing->call : nullptr; }
-
-Heap &tpal::getCurrentHeap() {
-  if (landing)
-    return *landing->call->heap;
-  static auto *outsideCalls = new Heap;
-  return *outsideCalls;
+static Landing *getLanding() {
+  return static_cast<Landing *>(currentAssignment);
 }
 
-Heap::Shard &tpal::getCurrentShard() {
-  if (!landing)
-    return getCurrentHeap().getShard();
-  if (!landing->shard)
-    landing->shard = &landing->call->heap->getShard();
-  return *landing->shard;
+Heap &tpal::getHeapOutsideCalls() {
+  static auto *heap = new Heap;
+  return *heap;
 }
 
 void tpal::runUnlessFailed(Call *call, tpal_task_fn body, tpal_worker *worker,
@@ -68,20 +57,21 @@ void tpal::runUnlessFailed(Call *call, tpal_task_fn body, tpal_worker *worker,
 
   Landing here;
   here.call = call;
-  here.outer = landing;
+  here.outer = getLanding();
   if (Worker *current = Worker::getCurrent())
     here.checkpoint = current->getCheckpoint();
   // `tpal_interrupt` may read it from here on.
   std::atomic_signal_fence(std::memory_order_release);
-  landing = &here;
+  currentAssignment = &here;
   // Generated frames have nothing to destroy, and neither have ours.
   if (setjmp(here.target) == 0)
     body(worker, newest, closure);
-  landing = here.outer;
+  currentAssignment = here.outer;
   std::atomic_signal_fence(std::memory_order_seq_cst);
 }
 
 void tpal::unwind() {
+  Landing *landing = getLanding();
   if (Worker *worker = Worker::getCurrent())
     worker->abandonSince(landing->checkpoint);
   std::longjmp(landing->target, 1);
@@ -95,7 +85,7 @@ std::optional<std::string> tpal::getUntakenError() {
 }
 
 void tpal::forgetErrorsOfOtherThreads() {
-  if (!landing)
+  if (!getCurrentCall())
     tpal_failing_calls = 0;
   getUntakenErrors().remove_if([](const std::string &error) {
     return !ownError || &error != &**ownError;
@@ -114,6 +104,7 @@ static const char *runCall(Call &call, tpal_task_fn body, void *closure) {
 
 bool tpal::isCalledBack() {
   Worker::Checkpoint here = Worker::getCurrent()->getCheckpoint();
+  Landing *landing = getLanding();
   return landing && here.place == Place::InForeignCode &&
          (landing->checkpoint.scope != here.scope ||
           landing->checkpoint.place != here.place);
@@ -144,7 +135,7 @@ static void failCurrentCall(std::string message) {
 void tpal::runShielded(tpal_task_fn body, void *closure) {
   {
     Call shield;
-    shield.heap = landing->call->heap;
+    shield.heap = &getCurrentHeap();
     shield.isShield = true;
     const char *message = runCall(shield, body, closure);
     if (!message)
@@ -205,10 +196,10 @@ void tpal_check_failure() {
 
 int tpal_interrupt(const char *message) {
   // A callback may have called a kernel from within another.
-  for (Landing *each = landing; each; each = each->outer)
+  for (Landing *each = getLanding(); each; each = each->outer)
     if (!each->call->isShield)
       setError(*each->call, message ? message : "interrupted");
-  return landing != nullptr;
+  return getLanding() != nullptr;
 }
 
 const char *tpal_take_error() {

@@ -40,14 +40,37 @@ inline bool hasFailed(const Call *call) {
   return call && call->error.load(std::memory_order_relaxed);
 }
 
-/// The call that this thread is working for; null if it cannot fail.
-Call *getCurrentCall();
+/// What a thread is working for.
+struct Assignment {
+  Call *call = nullptr;
+  /// The thread's part of that call's heap, once it has needed one.
+  Heap::Shard *shard = nullptr;
+};
 
-/// That call's heap, and this thread's part of it. Code that foreign threads
-/// reach through a pointer has no call, and shares a heap that is never
-/// emptied.
-Heap &getCurrentHeap();
-Heap::Shard &getCurrentShard();
+inline thread_local Assignment *currentAssignment = nullptr;
+
+/// The call that this thread is working for; null if it cannot fail.
+inline Call *getCurrentCall() {
+  return currentAssignment ? currentAssignment->call : nullptr;
+}
+
+/// Code that foreign threads reach through a pointer has no call, and shares
+/// this heap, which is never emptied.
+Heap &getHeapOutsideCalls();
+
+inline Heap &getCurrentHeap() {
+  return currentAssignment ? *currentAssignment->call->heap
+                           : getHeapOutsideCalls();
+}
+
+inline Heap::Shard &getCurrentShard() {
+  Assignment *assignment = currentAssignment;
+  if (!assignment)
+    return getHeapOutsideCalls().getShard();
+  if (!assignment->shard)
+    assignment->shard = &assignment->call->heap->getShard();
+  return *assignment->shard;
+}
 
 /// Runs `body` for `call`, which may be null, and returns early if that fails.
 void runUnlessFailed(Call *call, tpal_task_fn body, tpal_worker *worker,

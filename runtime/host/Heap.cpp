@@ -45,11 +45,18 @@ bool Heap::unlist(void *buffer, Shard *own) {
   return false;
 }
 
+bool Heap::isLent(void *buffer) const {
+  return std::find(lent, lent + numLent, buffer) != lent + numLent;
+}
+
 void Heap::freeAll() {
   for (Shard *shard = shards.load(std::memory_order_acquire); shard;
        shard = shard->next) {
-    std::for_each_n(shard->recent.begin(), std::exchange(shard->numRecent, 0),
-                    std::free);
+    while (shard->numRecent > 0) {
+      std::atomic<void *> &slot = shard->recent[--shard->numRecent];
+      std::free(slot.load(std::memory_order_relaxed));
+      slot.store(nullptr, std::memory_order_relaxed);
+    }
     for (void *buffer : shard->older)
       std::free(buffer);
     shard->older.clear();
@@ -67,25 +74,31 @@ void Heap::Shard::count(ptrdiff_t change) {
              std::memory_order_relaxed);
 }
 
-void Heap::Shard::list(void *buffer) {
+void Heap::Shard::retireRecent() {
   std::lock_guard lock(*this);
-  if (numRecent == recent.size()) {
-    older.insert(recent.begin(), recent.end());
-    numRecent = 0;
+  for (std::atomic<void *> &slot : recent) {
+    if (void *buffer = slot.load(std::memory_order_relaxed))
+      count(older.insert(buffer).second);
+    // Whoever no longer finds the buffer here sees it counted.
+    slot.store(nullptr, std::memory_order_release);
   }
-  recent[numRecent++] = buffer;
-  count(1);
+  numRecent = 0;
 }
 
 bool Heap::Shard::unlist(void *buffer) {
-  // The fork or join that passed the buffer on has published its count too.
-  if (size.load(std::memory_order_relaxed) == 0)
+  // The fork or join that passed the buffer on has published its listing too.
+  auto holdsIt = [&](const std::atomic<void *> &slot) {
+    return slot.load(std::memory_order_acquire) == buffer;
+  };
+  auto *slot = std::find_if(recent.begin(), recent.end(), holdsIt);
+  if (slot == recent.end() && size.load(std::memory_order_relaxed) == 0)
     return false;
   std::lock_guard lock(*this);
-  auto end = recent.begin() + numRecent;
-  if (auto found = std::find(recent.begin(), end, buffer); found != end) {
-    *found = recent[--numRecent];
-  } else if (older.empty() || older.erase(buffer) == 0) {
+  if (slot != recent.end() && holdsIt(*slot)) {
+    slot->store(nullptr, std::memory_order_relaxed);
+    return true;
+  }
+  if (older.empty() || older.erase(buffer) == 0) {
     void **pooled = findInPool(0, buffer);
     if (!pooled)
       return false;
@@ -102,7 +115,8 @@ void **Heap::Shard::findInPool(size_t mark, void *buffer) {
 }
 
 void Heap::Shard::addToPool(void *buffer, Heap &heap) {
-  heap.unlist(buffer, this);
+  if (!unlistRecent(buffer))
+    heap.unlist(buffer, this);
   std::lock_guard lock(*this);
   pool.push_back(buffer);
   count(1);

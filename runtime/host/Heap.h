@@ -43,6 +43,8 @@ public:
   /// Returns whether `buffer` was listed. `own` is only a hint of where.
   bool unlist(void *buffer, Shard *own);
 
+  bool isLent(void *buffer) const;
+
   /// Frees what is listed. All of the call's tasks must have ended.
   void freeAll();
 
@@ -59,6 +61,8 @@ private:
 class Heap::Shard {
 public:
   void list(void *buffer);
+  /// Only for its own thread, and finds only a buffer that is recent.
+  bool unlistRecent(void *buffer);
   bool unlist(void *buffer);
 
   size_t markPool() const { return pool.size(); }
@@ -80,21 +84,45 @@ public:
 private:
   friend class Heap;
 
+  void retireRecent();
   void **findInPool(size_t mark, void *buffer);
   void count(ptrdiff_t change);
 
   const void *thread = nullptr;
   Shard *next = nullptr;
   std::atomic<bool> isLocked{false};
-  /// Lets other threads pass over an empty shard without its lock.
-  std::atomic<size_t> size{0};
-  /// Most buffers are freed before they would have to be hashed.
-  std::array<void *, 16> recent;
+  /// Most buffers are freed before they would have to be locked or hashed. Only
+  /// its own thread fills a slot, and only the one that frees a buffer clears
+  /// it.
+  std::array<std::atomic<void *>, 16> recent{};
   size_t numRecent = 0;
+  /// Counts the other buffers, so that a thread can pass by without the lock.
+  std::atomic<size_t> size{0};
   std::unordered_set<void *> older;
   /// A buffer that is freed early leaves a null, so that marks stay valid.
   std::vector<void *> pool;
 };
+
+inline void Heap::Shard::list(void *buffer) {
+  if (numRecent == recent.size())
+    retireRecent();
+  recent[numRecent++].store(buffer, std::memory_order_release);
+}
+
+inline bool Heap::Shard::unlistRecent(void *buffer) {
+  auto holds = [&](size_t index, void *value) {
+    return recent[index].load(std::memory_order_relaxed) == value;
+  };
+  for (size_t index = numRecent; index-- > 0;) {
+    if (!holds(index, buffer))
+      continue;
+    recent[index].store(nullptr, std::memory_order_release);
+    while (numRecent > 0 && holds(numRecent - 1, nullptr))
+      --numRecent;
+    return true;
+  }
+  return false;
+}
 
 } // namespace tpal
 

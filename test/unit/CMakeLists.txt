@@ -22,6 +22,7 @@ function(add_runtime_tests name runtime)
     CreditsTest.cpp
     DequeTest.cpp
     DescriptorTest.cpp
+    HeapTest.cpp
     MachineTest.cpp
     MarkChainTest.cpp
     SchedulerTest.cpp
