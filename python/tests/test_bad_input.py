@@ -263,7 +263,7 @@ def test_blanks_as_they_are_pasted(blank, encoding):
     text = 'func.func @f(%ok: i1) { cf.assert %ok, "a\xa0b" return }'
     f = tpal.compile(text.replace(" ", blank).encode(encoding)).f
     # A string keeps its own.
-    with pytest.raises(AssertionError, match="a[^ ]b"):
+    with pytest.raises(AssertionError, match=r"a[^ ]b"):
         f(False)
 
 

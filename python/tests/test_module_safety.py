@@ -29,7 +29,8 @@ func.func @tosa(%x: !v, %y: !v) -> !v {
   return %r : !v
 }
 func.func @matmul(%a: memref<?x?xf64>, %b: memref<?x?xf64>, %c: memref<?x?xf64>) {
-  linalg.matmul ins(%a, %b : memref<?x?xf64>, memref<?x?xf64>) outs(%c : memref<?x?xf64>)
+  linalg.matmul ins(%a, %b : memref<?x?xf64>, memref<?x?xf64>)
+      outs(%c : memref<?x?xf64>)
   return
 }
 func.func @conv(%x: !v, %w: !v, %y: !v) -> !v {
@@ -124,11 +125,21 @@ def ones(*shapes):
 
 # A function, arguments that fit, arguments that do not, and a part of the message.
 MISMATCHES = [
-    ("add", ones(3, 3), ones(10**6, 3), "'linalg.add' cannot take operands of the shapes [1000000], [3], [3]"),
+    (
+        "add",
+        ones(3, 3),
+        ones(10**6, 3),
+        "'linalg.add' cannot take operands of the shapes [1000000], [3], [3]",
+    ),
     ("add", ones(0, 0), ones(3, 6), "[3], [6], [6]"),
     ("addf", ones(3, 3), ones(3, 1), "'arith.addf' cannot take"),
     ("tosa", ones(3, 1), ones(3, 2), "'tosa.add' cannot take"),
-    ("matmul", ones((2, 3), (3, 2), (2, 2)), ones((2, 3), (5, 2), (2, 2)), "[2, 3], [5, 2], [2, 2]"),
+    (
+        "matmul",
+        ones((2, 3), (3, 2), (2, 2)),
+        ones((2, 3), (5, 2), (2, 2)),
+        "[2, 3], [5, 2], [2, 2]",
+    ),
     ("conv", ones(5, 3, 3), ones(5, 3, 4), "'linalg.conv_1d'"),
     ("conv", ones(0, 3, 0), ones(0, 1, 1), "[0], [1], [1]"),
     ("reverse", ones(4, 4), ones(9, 5), "[9], [5]"),
@@ -138,18 +149,33 @@ MISMATCHES = [
     ("cast", ones(4), ones(3), "shape [3] for a result of the shape [4]"),
     ("rank", ones(4), ones((2, 2)), "rank 1, not 2"),
     ("dense", ones(4), (np.ones(8)[::2],), "strides [2]"),
-    ("collapse", (np.ones((4, 4))[:, ::2],), (np.ones((4, 4))[:, :2],), "strides [4, 1]"),
+    (
+        "collapse",
+        (np.ones((4, 4))[:, ::2],),
+        (np.ones((4, 4))[:, :2],),
+        "strides [4, 1]",
+    ),
     ("expand", (*ones(6), 3), (*ones(6), 4), "[6] into [4, 2]"),
-    ("reshape", (*ones(6), np.array([2, 3])), (*ones(6), np.array([-2, -3])), "[6] into [-2, -3]"),
+    (
+        "reshape",
+        (*ones(6), np.array([2, 3])),
+        (*ones(6), np.array([-2, -3])),
+        "[6] into [-2, -3]",
+    ),
     ("concat", ones((1, 2), (3, 2)), ones((1, 2), (1, 3)), "'tensor.concat'"),
     ("pad", (*ones(3), 1), (*ones(3), -1), "by [-1] and [0]"),
     ("extract", (*ones(3), 1), (*ones(3), 2), "[2] at [2] in the shape [3]"),
     ("insert", (*ones(2, 3), 2), (*ones(3, 3), 2), "an operand of the shape [3]"),
     ("pack", ones(4, (2, 2)), ones(5, (2, 2)), "[5] in [2, 2]"),
-    ("gather", (*ones(3), np.array([[2]])), (*ones(3), np.array([[3]])), "'tensor.gather' has a slice"),
+    (
+        "gather",
+        (*ones(3), np.array([[2]])),
+        (*ones(3), np.array([[3]])),
+        "'tensor.gather' has a slice",
+    ),
     ("empty", (0, 2), (-1, 2), "shape [-1, 2]"),
     ("empty", (2, 2), (2**32, 2**32), "shape [4294967296, 4294967296]"),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("name", "fitting", "wrong", "message"), MISMATCHES)
@@ -297,7 +323,8 @@ def test_a_task_that_divides_by_zero_fails_its_call(beats):
 
 
 ALLOCAS = """
-func.func private @touch(%room: memref<?xi64>, %n: index) -> i64 attributes {no_inline} {
+func.func private @touch(%room: memref<?xi64>, %n: index) -> i64
+    attributes {no_inline} {
   %c0 = arith.constant 0 : index
   %count = arith.index_cast %n : index to i64
   linalg.fill ins(%count : i64) outs(%room : memref<?xi64>)
