@@ -3,7 +3,7 @@
 The oracle has a vector for each, so that it owes nothing to bufferization.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from test.fuzz.scope import Scope
@@ -65,16 +65,18 @@ def _constant(chain: _Chain, depth: int) -> None:
     chain.tensors.append(out.op(f"arith.constant dense<{numbers}> : {type}", type))
 
 
-def _read(chain: _Chain, depth: int) -> None:
-    tensor = chain.pick()
-    element = f"{tensor}[{_position(chain)}]"
+def _absorb(chain: _Chain, tensor: Value, position: Value) -> None:
     chain.scope.absorb(
         chain.either(
-            f"tensor.extract {element} : {tensor.type}",
-            f"vector.extract {element} : i64 from {tensor.type}",
+            f"tensor.extract {tensor}[{position}] : {tensor.type}",
+            f"vector.extract {tensor}[{position}] : i64 from {tensor.type}",
             "i64",
         )
     )
+
+
+def _read(chain: _Chain, depth: int) -> None:
+    _absorb(chain, chain.pick(), _position(chain))
 
 
 def _update(chain: _Chain, depth: int) -> None:
@@ -123,6 +125,79 @@ def _move_slice(chain: _Chain, depth: int) -> None:
     )
 
 
+def _shuffled(lhs: Value, rhs: Value, order: Iterable[int]) -> str:
+    return f"vector.shuffle {lhs}, {rhs} {list(order)} : {lhs.type}, {rhs.type}"
+
+
+def _reverse(chain: _Chain, depth: int) -> None:
+    """The source may be the output too, and is read at another index."""
+    source, output, last = chain.pick(), chain.pick(), _SIZE - 1
+    type, name = source.type, chain.scope.out.fresh("i64")
+    generic = (
+        f"linalg.generic {{indexing_maps = [affine_map<(i) -> ({last} - i)>,"
+        ' affine_map<(i) -> (i)>], iterator_types = ["parallel"]}'
+        f" ins({source} : {type}) outs({output} : {type}) {{"
+        f" ^bb0({name}: i64, {name}_old: i64): linalg.yield {name} : i64 }} -> {type}"
+    )
+    forall = (
+        f"scf.forall ({name}) in ({_SIZE}) shared_outs({name}_out = {output})"
+        f" -> {type} {{ {name}_from = affine.apply affine_map<(i) -> ({last} - i)>"
+        f"({name}) {name}_part = tensor.extract_slice {source}[{name}_from] [1] [1]"
+        f" : {type} to tensor<1xi64> scf.forall.in_parallel {{"
+        f" tensor.parallel_insert_slice {name}_part into {name}_out[{name}] [1] [1]"
+        f" : tensor<1xi64> into {type} }} }}"
+    )
+    written = chain.scope.out.random.choice((generic, forall))
+    chain.tensors.append(
+        chain.either(written, _shuffled(source, source, range(last, -1, -1)))
+    )
+
+
+def _join(chain: _Chain, depth: int) -> None:
+    """Takes a window of two tensors that are put end to end."""
+    out, lhs, rhs = chain.scope.out, chain.pick(), chain.pick()
+    start, long = out.random.randint(0, _SIZE), _type(out, 2 * _SIZE)
+    both = chain.either(
+        f"tensor.concat dim(0) {lhs}, {rhs} : ({types([lhs, rhs])}) -> {long}",
+        _shuffled(lhs, rhs, range(2 * _SIZE)),
+        long,
+    )
+    chain.tensors.append(
+        chain.either(
+            f"tensor.extract_slice {both}[{start}] [{_SIZE}] [1]"
+            f" : {long} to {lhs.type}",
+            _shuffled(both, both, range(start, start + _SIZE)),
+        )
+    )
+
+
+def _view(chain: _Chain, depth: int) -> None:
+    """The same elements, by way of another type."""
+    out, source = chain.scope.out, chain.pick()
+    type, other = source.type, out.random.choice(("?", f"2x{_SIZE // 2}"))
+    there, back = "cast {}", "cast {}"
+    if other != "?":
+        there = f"expand_shape {{}} [[0, 1]] output_shape [2, {_SIZE // 2}]"
+        back = "collapse_shape {} [[0, 1]]"
+    word, other = "to" if other == "?" else "into", f"tensor<{other}xi64>"
+    same = _shuffled(source, source, range(_SIZE))
+    view = chain.either(f"tensor.{there.format(source)} : {type} {word} {other}", same)
+    chain.tensors.append(
+        chain.either(f"tensor.{back.format(view)} : {other} {word} {type}", same)
+    )
+
+
+def _fill(chain: _Chain, depth: int) -> None:
+    number, output = chain.scope.noise(), chain.pick()
+    type = output.type
+    chain.tensors.append(
+        chain.either(
+            f"linalg.fill ins({number} : i64) outs({output} : {type}) -> {type}",
+            f"vector.broadcast {number} : i64 to {type}",
+        )
+    )
+
+
 def _condition(chain: _Chain) -> Value:
     return chain.scope.out.compare("eq", chain.scope.below(2), 0)
 
@@ -139,8 +214,16 @@ def _fresh(chain: _Chain, count: int | None = None) -> list[Value]:
 
 def _branch(chain: _Chain, depth: int) -> None:
     out, results = chain.scope.out, _fresh(chain)
-    out.define(results, f"scf.if {_condition(chain)} -> ({types(results)}) {{")
-    for closing in "} else {", "}":
+    kind = out.random.choice(("if", "if", "index_switch", "execute_region"))
+    if kind == "if":
+        header, closings = f"{_condition(chain)} -> ({types(results)})", ["} else {"]
+    elif kind == "index_switch":
+        choice = out.resize(chain.scope.below(2), "index")
+        header, closings = f"{choice} -> {types(results)} case 0", ["} default {"]
+    else:
+        header, closings = f"-> ({types(results)})", []
+    out.define(results, f"scf.{kind} {header} {{")
+    for closing in *closings, "}":
         with out.indented(closing):
             chain.nested().finish("scf.yield", len(results), depth)
     chain.tensors += results
@@ -183,6 +266,22 @@ def _while(chain: _Chain, depth: int) -> None:
     chain.tensors += results[1:]
 
 
+def _recur(body: _Chain, callee: str, seed: Value, count: int, depth: int) -> None:
+    """Calls its own function, as often as the two lowest bits of `seed` say."""
+    out, results = body.scope.out, _fresh(body, count)
+    goes_on = out.compare("ne", out.arith("andi", seed, 3), 0)
+    out.define(results, f"scf.if {goes_on} -> ({types(results)}) {{")
+    with out.indented("} else {"):
+        arm = body.nested()
+        arm.run(out.random.randint(0, 2), 0)
+        arguments = [out.arith("subi", seed, 1), *(arm.pick() for _ in body.tensors)]
+        arm.tensors += out.call(callee, arguments, *(each.type for each in results))
+        arm.finish("scf.yield", count, depth)
+    with out.indented():
+        body.nested().finish("scf.yield", count, depth)
+    body.tensors += results
+
+
 def _call(chain: _Chain, depth: int) -> None:
     out, scope = chain.scope.out, chain.scope
     callee, results = out.symbol("tensors"), _fresh(chain)
@@ -192,6 +291,8 @@ def _call(chain: _Chain, depth: int) -> None:
         f"{visibility}{callee}({parameters([seed, *inner])}) -> ({types(results)})"
     ):
         body = _Chain(Scope(out, seed, scope.work), list(inner), chain.global_name)
+        if out.chance(0.25):
+            _recur(body, callee, seed, len(results), depth)
         body.finish("return", len(results), depth)
     arguments = [scope.digest, *(chain.pick() for _ in inner)]
     chain.tensors += out.call(callee, arguments, *(each.type for each in results))
@@ -208,6 +309,28 @@ def _par(chain: _Chain, depth: int) -> None:
             branch = replace(chain.nested(), global_name=None)
             branch.finish("scf.yield" if out.for_oracle else "tpal.yield", 1, depth)
     chain.tensors += results
+
+
+def _parallel(chain: _Chain, depth: int) -> None:
+    """Each iteration may update the tensors around it, and only yields a number."""
+    out = chain.scope.out
+    total, lhs, rhs = (out.fresh("i64") for _ in range(3))
+    induction, end = out.fresh("index"), out.resize(chain.scope.below(5), "index")
+    out.define(
+        [total],
+        f"scf.parallel ({induction}) = ({out.constant(0, 'index')}) to ({end})"
+        f" step ({out.constant(1, 'index')}) init ({chain.scope.digest}) -> i64 {{",
+    )
+    with out.indented():
+        body = replace(chain.nested(), global_name=None)
+        body.scope.absorb(induction)
+        body.run(out.random.randint(1, 3), depth)
+        _read(body, depth)
+        out.line(f"scf.reduce({body.scope.digest} : i64) {{")
+        out.line(f"^bb0({parameters([lhs, rhs])}):")
+        with out.indented():
+            out.terminate("scf.reduce.return", [out.arith("addi", lhs, rhs)])
+    chain.scope.absorb(total)
 
 
 def _cell(chain: _Chain) -> str:
@@ -239,8 +362,9 @@ def _store(chain: _Chain, depth: int) -> None:
 
 
 _Step = Callable[[_Chain, int], None]
-_PLAIN: list[_Step] = [_splat, _constant, _select, *[_update, _add, _move_slice] * 2]
-_NESTED: list[_Step] = [_branch, _for, _while, _call, _par]
+_PLAIN: list[_Step] = [_splat, _constant, _select, _reverse, _join, _view, _fill]
+_PLAIN += [_update, _add, _move_slice] * 2
+_NESTED: list[_Step] = [_branch, _for, _while, _call, _par, _parallel] * 2
 _GLOBAL: list[_Step] = [_load, _store] * 3
 
 
@@ -256,8 +380,10 @@ def use_tensors(scope: Scope, has_global: bool = False) -> None:
             else f"ml_program.global private mutable {chain.global_name} : {_type(out)}"
         )
         _store(chain, 0)
-    chain.run(out.random.randint(3, 8), depth=2)
+    chain.run(out.random.randint(3, 12 if has_global else 6), depth=2)
     if chain.global_name:
         _load(chain, 0)
-    for _ in range(2 * _SIZE):
-        _read(chain, 0)
+    # One that is not read may be updated in place.
+    for tensor in chain.tensors[-7:]:
+        for index in range(_SIZE * out.chance(0.6)):
+            _absorb(chain, tensor, out.constant(index, "index"))

@@ -26,6 +26,7 @@
 #include "TPAL/Transforms/Utils.h"
 #include "TPAL/Transforms/Workarounds/ConversionShield.h"
 #include "TPAL/Transforms/Workarounds/SharedWrites.h"
+#include "TPAL/Transforms/Workarounds/SharedYields.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
@@ -115,10 +116,17 @@ static LogicalResult insertCopies(ModuleOp module) {
   if (failed(analyzeModuleOp(module, analysis)))
     return failure();
   SmallVector<SharedWrite> writes = findSharedWrites(module, analysis);
+  SmallVector<std::pair<OpOperand *, Value>> yields;
+  for (OpOperand *operand : findSharedYields(module, analysis))
+    yields.emplace_back(operand, operand->get());
 
   BufferizationState state;
   if (failed(insertTensorCopies(module, analysis, state)))
     return failure();
+  // Upstream has now copied some of the yields itself.
+  for (auto [operand, tensor] : yields)
+    if (operand->get() == tensor)
+      writes.push_back({operand, /*needsContents=*/true});
   for (auto [operand, needsContents] : writes) {
     OpBuilder builder(operand->getOwner());
     std::optional<Value> copy = allocateTensorForShapedValue(
@@ -158,6 +166,7 @@ struct InsertTensorCopiesPass
       return;
     module.walk(dropDenseDeallocation);
     module.walk(declareAccesses);
+    expandTensorSwitches(module);
     if (failed(prepare(module)) || failed(insertCopies(module)))
       return signalPassFailure();
     module.walk(forgetWritability);

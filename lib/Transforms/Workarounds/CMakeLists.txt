@@ -9,6 +9,7 @@ add_tpal_library(TPALWorkarounds
   LowerGlobals.cpp
   LowerUnsignedTosa.cpp
   SharedWrites.cpp
+  SharedYields.cpp
   SplitDynamicDims.cpp
   WidenAccesses.cpp
   WidenExponents.cpp

@@ -1,0 +1,25 @@
+//===- SharedYields.h - Aliases that the analysis misses --------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_TRANSFORMS_WORKAROUNDS_SHAREDYIELDS_H
+#define TPAL_TRANSFORMS_WORKAROUNDS_SHAREDYIELDS_H
+
+#include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
+
+namespace mlir::tpal {
+
+/// Rewrites each scf.index_switch of tensors as a chain of scf.if ops.
+void expandTensorSwitches(Operation *root);
+
+/// Returns the operands of terminators that must be copied, since `analysis`
+/// lets whoever receives them write as if nobody else had their buffer.
+SmallVector<OpOperand *>
+findSharedYields(Operation *root,
+                 const bufferization::OneShotAnalysisState &analysis);
+
+} // namespace mlir::tpal
+
+#endif // TPAL_TRANSFORMS_WORKAROUNDS_SHAREDYIELDS_H
