@@ -38,7 +38,7 @@ private:
   bool mayReach(size_t count, int64_t target);
 
   /// Two views of the greatest rank, and the bytes of their elements.
-  std::array<Term, 2 * (TPAL_MAX_RANK + 1)> terms;
+  std::array<Term, 2 * (size_t{TPAL_MAX_RANK} + 1)> terms;
   size_t numTerms = 0;
   int64_t least = 0;
   bool isEmpty = false;
