@@ -41,6 +41,11 @@ class Benchmark:
     """Whether a run is so short that each timed one needs another before it."""
 
     @property
+    def is_averaged(self) -> bool:
+        """Short regions measure only the cost of entry, and would flatter a geomean."""
+        return self.regions is None
+
+    @property
     def program(self) -> str:
         return self.files[0]
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import get_args
 
-from benchmarks.benchmark import Kind
+from benchmarks.benchmark import Benchmark, Kind
 from benchmarks.contenders import (
     BEST_PEERS,
     DEFAULT_PEERS,
@@ -33,6 +33,9 @@ class Measure:
     """It is compared with whichever of these has the best median."""
     target: float | None = None
     worst_target: float | None = None
+
+    def averages(self, benchmark: Benchmark) -> bool:
+        return benchmark.kind in self.kinds and benchmark.is_averaged
 
     def ratio(self, result: Result, column: str) -> Spread | None:
         return result.ratio(self.subjects[column], result.fastest(self.baselines))
@@ -76,7 +79,8 @@ def others(workers: int) -> list[Measure]:
         Measure(f"{all_} / best upstream, regular", ("regular",), many, MLIR),
         Measure(f"{all_} / best tuned peer, linalg", ("linalg",), many, BEST_PEERS),
         Measure(f"{all_} / best untuned peer", KINDS, many, DEFAULT_PEERS),
-        Measure(f"{all_} / Numba", KINDS, many, [NUMBA]),
+        Measure(f"{all_} / Numba, loops", ("regular", "irregular"), many, [NUMBA]),
+        Measure(f"{all_} / Numba, linalg", ("linalg",), many, [NUMBA]),
     ]
 
 

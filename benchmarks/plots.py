@@ -144,9 +144,15 @@ def _draw_bars(
             if (ratio := plot.ratio(result, series))
         }
         medians = {x: ratio.median for x, ratio in ratios.items()}
+        averaged = [
+            medians.get(group + offset)
+            for group, result in enumerate(results)
+            if result.benchmark.is_averaged
+        ]
         # Geomeans over different benchmarks would not compare.
-        if len(ratios) == len(results):
-            medians[len(results) + offset] = statistics.geometric_mean(medians.values())
+        if averaged and all(averaged):
+            geomean = statistics.geometric_mean(filter(None, averaged))
+            medians[len(results) + offset] = geomean
         heights = [median - floor for median in medians.values()]
         axes.bar(list(medians), heights, width, floor, color=series.colour)
         lows = [ratio.lower_quartile for ratio in ratios.values()]

@@ -26,7 +26,8 @@ def markdown(archive: Archive) -> str:
             f"Workers: {workers}; {hardware}.",
             "A ratio is the median, over the rounds, of one contender's time over "
             "another's in the same round, with quartiles. Lower is better. Serial is "
-            "serial C. The best of several rivals is the one with the best median.",
+            "serial C. The best of several rivals is the one with the best median. "
+            "No geomean includes the short regions.",
             *_section("Targets", _geomeans(targets, results)),
             *_section("Other geomeans", _geomeans(others, results)),
             *(
@@ -72,7 +73,7 @@ def _geomeans(chosen: Sequence[Measure], results: Sequence[Result]) -> list[_Row
             medians = {
                 result.benchmark.name: ratio.median
                 for result in results
-                if result.benchmark.kind in measure.kinds
+                if measure.averages(result.benchmark)
                 and (ratio := measure.ratio(result, column))
             }
             if medians:
@@ -84,7 +85,7 @@ def _geomean_row(measure: Measure, column: str, medians: dict[str, float]) -> _R
     geomean = statistics.geometric_mean(medians.values())
     worst = max(medians, key=medians.__getitem__)
     row = {"measure": measure.title, "form": column, "benchmarks": str(len(medians))}
-    whole = sum(each.kind in measure.kinds for each in suites.by_name().values())
+    whole = sum(map(measure.averages, suites.by_name().values()))
 
     def verdict(value: float, target: float) -> str:
         outcome = "met" if value <= target else "missed"

@@ -22,7 +22,10 @@ def _compile(compiler: str, function: Callable[..., None]) -> Any:
     import numba
 
     vars(kernels)["prange"] = numba.prange
-    return numba.njit(parallel=True, cache=True)(function)
+    # A kernel's reductions are reassociated too, and its divisors are not tested.
+    return numba.njit(
+        parallel=True, cache=True, fastmath={"reassoc"}, error_model="numpy"
+    )(function)
 
 
 def _count_wrong(
