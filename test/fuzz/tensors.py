@@ -187,6 +187,34 @@ def _view(chain: _Chain, depth: int) -> None:
     )
 
 
+def _lose_rank(chain: _Chain, depth: int) -> None:
+    """Two tensors go through a call or a select as unranked ones, and are mixed up."""
+    out, sources = chain.scope.out, [chain.pick(), chain.pick()]
+    ranked, any_rank = _type(out), _type(out) if out.for_oracle else "tensor<*xi64>"
+
+    def cast(value: Value, type: str) -> Value:
+        same = _shuffled(value, value, range(_SIZE))
+        return chain.either(f"tensor.cast {value} : {value.type} to {type}", same, type)
+
+    results, inner = ([out.fresh(any_rank) for _ in range(2)] for _ in range(2))
+    if out.chance(0.7):
+        callee, takes_ranked = out.symbol("unranked"), out.chance(0.5)
+        if takes_ranked:
+            inner = _fresh(chain, 2)
+        else:
+            sources = [cast(source, any_rank) for source in sources]
+        with out.function(
+            f"private {callee}({parameters(inner)}) -> ({types(results)})"
+        ):
+            own = [cast(each, any_rank) for each in inner] if takes_ranked else inner
+            out.terminate("return", out.random.choices(own, k=2))
+        results = out.call(callee, sources, any_rank, any_rank)
+    else:
+        own = [cast(source, any_rank) for source in sources]
+        results = [out.select(_condition(chain), *own), own[0]]
+    chain.tensors += [cast(result, ranked) for result in results]
+
+
 def _fill(chain: _Chain, depth: int) -> None:
     number, output = chain.scope.noise(), chain.pick()
     type = output.type
@@ -363,7 +391,7 @@ def _store(chain: _Chain, depth: int) -> None:
 
 _Step = Callable[[_Chain, int], None]
 _PLAIN: list[_Step] = [_splat, _constant, _select, _reverse, _join, _view, _fill]
-_PLAIN += [_update, _add, _move_slice] * 2
+_PLAIN += [_update, _add, _move_slice] * 2 + [_lose_rank]
 _NESTED: list[_Step] = [_branch, _for, _while, _call, _par, _parallel] * 2
 _GLOBAL: list[_Step] = [_load, _store] * 3
 

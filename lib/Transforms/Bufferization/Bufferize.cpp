@@ -167,6 +167,7 @@ struct InsertTensorCopiesPass
     module.walk(dropDenseDeallocation);
     module.walk(declareAccesses);
     expandTensorSwitches(module);
+    isolateUnrankedTensors(module, getOptions());
     if (failed(prepare(module)) || failed(insertCopies(module)))
       return signalPassFailure();
     module.walk(forgetWritability);

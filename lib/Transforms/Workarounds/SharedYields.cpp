@@ -13,14 +13,17 @@
 //   scf.yield %outer        // in an scf.while
 //
 // Nor does it see that a result of an scf.index_switch is what a case yields.
+// And where it does see a conflict, it cannot copy an unranked tensor.
 //
 //===----------------------------------------------------------------------===//
 
 #include "TPAL/Transforms/Workarounds/SharedYields.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
 using namespace mlir::bufferization;
@@ -50,6 +53,40 @@ void tpal::expandTensorSwitches(Operation *root) {
     rewriter.inlineBlockBefore(&rest->front(), op);
     rewriter.replaceOp(op, yield->getOperands());
     rewriter.eraseOp(yield);
+  });
+}
+
+/// Whether `use` neither writes its tensor nor passes it on.
+static bool onlyLooks(OpOperand &use, const AnalysisState &state) {
+  Operation *user = use.getOwner();
+  if (user->hasTrait<OpTrait::IsTerminator>())
+    return false;
+  if (isa<UnrankedTensorType>(use.get().getType()))
+    return llvm::none_of(user->getResultTypes(), llvm::IsaPred<TensorType>);
+  return !isa<CallOpInterface>(user) && !state.bufferizesToMemoryWrite(use) &&
+         state.getAliasingValues(use).getNumAliases() == 0;
+}
+
+void tpal::isolateUnrankedTensors(Operation *root,
+                                  const BufferizationOptions &options) {
+  AnalysisState state(options);
+  root->walk([&](tensor::CastOp cast) {
+    bool losesRank = cast.getSource().getType().hasRank();
+    if (losesRank == cast.getType().hasRank() ||
+        llvm::all_of(cast->getUses(),
+                     [&](OpOperand &use) { return onlyLooks(use, state); }))
+      return;
+    OpBuilder builder(cast);
+    if (!losesRank)
+      builder.setInsertionPointAfter(cast);
+    Value ranked = losesRank ? cast.getSource() : cast.getResult();
+    auto copy = AllocTensorOp::create(
+        builder, cast.getLoc(), llvm::cast<RankedTensorType>(ranked.getType()),
+        ValueRange(), ranked);
+    if (losesRank)
+      cast.getSourceMutable().assign(copy);
+    else
+      ranked.replaceAllUsesExcept(copy, copy);
   });
 }
 
@@ -89,7 +126,7 @@ tpal::findSharedYields(Operation *root, const OneShotAnalysisState &analysis) {
     for (OpOperand &operand : exit->getOpOperands()) {
       if (!isa<TensorType>(operand.get().getType()))
         continue;
-      // Upstream cannot copy an unranked tensor.
+      // An unranked tensor is never written.
       if (isa<UnrankedTensorType>(operand.get().getType()) ||
           (isInLoop && staysInPlace(operand, analysis)))
         kept.push_back(operand.get());
