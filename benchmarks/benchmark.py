@@ -9,8 +9,9 @@ from typing import Literal
 
 _PROGRAMS = Path(__file__).parent / "programs"
 
-Kind = Literal["regular", "irregular", "recursive", "linalg"]
-"""Loops of even work, loops of uneven work, fork-join, or linalg on tensors."""
+Kind = Literal["regular", "irregular", "recursive", "linalg", "shared"]
+"""Loops of even work, loops of uneven work, fork-join, linalg on tensors, or loops
+that share an output."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,10 @@ class Benchmark:
     def is_averaged(self) -> bool:
         """Short regions measure only the cost of entry, and would flatter a geomean."""
         return self.regions is None
+
+    @property
+    def in_cache(self) -> bool:
+        return self.name.endswith("-cache")
 
     @property
     def program(self) -> str:

@@ -16,7 +16,7 @@ _NATIVE = _HERE / "native"
 _NUMBA = _HERE / "numba_peers"
 # MLIR does not contract a multiplication and an addition unless told to.
 _OPTIMISE = ("-O3", "-march=native", "-ffp-contract=off")
-_LINK_FLAGS = {"openmp": "-fopenmp", "tbb": "-ltbb"}
+_LINK_FLAGS = {"openmp": "-fopenmp", "tbb": "-ltbb", "parlay": "-pthread"}
 
 Command = tuple[str, ...]
 Library = Literal["openmp", "tbb"]
@@ -72,17 +72,27 @@ class Upstream:
 
 @dataclass(frozen=True)
 class Native:
-    library: Library | None = None
+    library: Library | Literal["parlay"] | None = None
     """None for serial C."""
 
+    @staticmethod
+    def has_array_reduction(benchmark: Benchmark) -> bool:
+        peer = _native_source(benchmark.program).with_suffix(".cpp")
+        return "omp for reduction" in peer.read_text().replace("parallel ", "")
+
     def make(self, benchmark: Benchmark, tools: Toolchain, scratch: Path) -> Command:
+        if self.library == "parlay" and not (tools.parlay / "include").is_dir():
+            raise CompileError(
+                "ParlayLib is missing: run benchmarks/fetch-parlaylib.sh"
+            )
         serial = _native_source(benchmark.program)
         files = [_object(tools, each) for each in (_NATIVE / "Driver.c", serial)]
         flags = ["-lm"]
         if self.library:
             # Which back end Peer.h takes depends on this flag.
-            openmp = ["-fopenmp"] if self.library == "openmp" else []
-            files.append(_object(tools, serial.with_suffix(".cpp"), *openmp))
+            choice = {"openmp": ["-fopenmp"], "parlay": [f"-I{tools.parlay}/include"]}
+            peer = serial.with_suffix(".cpp")
+            files.append(_object(tools, peer, *choice.get(self.library, [])))
             prefix = tools.llvm / "lib"
             flags += [f"-L{prefix}", f"-Wl,-rpath,{prefix}", _LINK_FLAGS[self.library]]
         linker = tools.llvm_tool("clang++" if self.library else "clang")

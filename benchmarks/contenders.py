@@ -11,6 +11,9 @@ SERIAL = "serial"
 ELISION = "tpal-elision"
 FORMS = ("rollforward", "poll")
 NUMBA = "numba"
+PARLAY = "parlay"
+OPENMP_REDUCTION = "openmp-reduction"
+SHARING_PEERS = (OPENMP_REDUCTION, PARLAY)
 MLIR_SERIAL = "mlir-serial"
 MLIR_OPENMP = ("mlir-openmp", "mlir-openmp-outer")
 MLIR_ASYNC = ("mlir-async", "mlir-async-outer")
@@ -21,7 +24,12 @@ BEST_PEERS = (*TUNED_PEERS, *DEFAULT_PEERS)
 """The defaults count too, so that noise in a search cannot weaken the baseline."""
 LONE_PEERS = tuple(f"{name}-1" for name in DEFAULT_PEERS)
 """The untuned peers on one worker, which shows what making tasks costs them."""
-RIVALS = (*MLIR, *sorted(LONE_PEERS + DEFAULT_PEERS + TUNED_PEERS), NUMBA)
+RIVALS = (
+    *MLIR,
+    *sorted(LONE_PEERS + DEFAULT_PEERS + TUNED_PEERS),
+    *SHARING_PEERS,
+    NUMBA,
+)
 
 
 @dataclass(frozen=True)
@@ -56,6 +64,8 @@ def contenders(benchmark: Benchmark, workers: int) -> list[Contender]:
     """All that can run it, serial C first. The tuned ones have no tuning yet."""
     threads = {"OMP_NUM_THREADS": str(workers), "NUMBA_NUM_THREADS": str(workers)}
     everyone = [Contender(SERIAL, Native())]
+    if benchmark.kind == "shared":
+        return everyone + _sharing_peers(benchmark, workers) + _tpal(workers)
     if benchmark.upstream:
         everyone += _upstream(benchmark, workers, threads)
     for library, lone, default, tuned in zip(
@@ -69,6 +79,18 @@ def contenders(benchmark: Benchmark, workers: int) -> list[Contender]:
     if Numba.has(benchmark):
         everyone.append(Contender(NUMBA, Numba(), threads, patient=True))
     return everyone + _tpal(workers)
+
+
+def _sharing_peers(benchmark: Benchmark, workers: int) -> list[Contender]:
+    threads = {"PARLAY_NUM_THREADS": str(workers)}
+    peers = [Contender(PARLAY, Native("parlay"), threads, essential=True)]
+    if Native.has_array_reduction(benchmark):
+        # Each thread's copy of the array is on its stack.
+        threads = {"OMP_NUM_THREADS": str(workers), "OMP_STACKSIZE": "64M"}
+        peers.append(
+            Contender(OPENMP_REDUCTION, Native("openmp"), threads, essential=True)
+        )
+    return peers
 
 
 def _upstream(

@@ -15,6 +15,7 @@ from benchmarks.contenders import (
     MLIR_SERIAL,
     NUMBA,
     SERIAL,
+    SHARING_PEERS,
     tpal_name,
 )
 from benchmarks.results import Result, Spread
@@ -33,9 +34,11 @@ class Measure:
     """It is compared with whichever of these has the best median."""
     target: float | None = None
     worst_target: float | None = None
+    only_in_cache: bool = False
 
     def averages(self, benchmark: Benchmark) -> bool:
-        return benchmark.kind in self.kinds and benchmark.is_averaged
+        fits = benchmark.in_cache or not self.only_in_cache
+        return benchmark.kind in self.kinds and benchmark.is_averaged and fits
 
     def ratio(self, result: Result, column: str) -> Spread | None:
         return result.ratio(self.subjects[column], result.fastest(self.baselines))
@@ -67,6 +70,25 @@ def targets(workers: int) -> list[Measure]:
         Measure(f"{all_} / best upstream, irregular", ("irregular",), many, MLIR, 0.8),
         Measure(
             f"{all_} / upstream OpenMP, linalg", ("linalg",), many, MLIR_OPENMP, 0.5
+        ),
+        Measure(
+            "1 worker / serial C, shared outputs", ("shared",), one, [SERIAL], 1.05
+        ),
+        Measure(
+            f"{all_} / serial C, shared outputs in cache",
+            ("shared",),
+            many,
+            [SERIAL],
+            0.6,
+            only_in_cache=True,
+        ),
+        Measure(
+            f"{all_} / ParlayLib or OpenMP, shared outputs",
+            ("shared",),
+            many,
+            SHARING_PEERS,
+            0.9,
+            1.15,
         ),
     ]
 

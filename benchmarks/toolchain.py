@@ -21,6 +21,7 @@ class Toolchain:
     llvm: Path
     build: Path
     workers: int
+    parlay: Path = ROOT / "build/parlaylib"
 
     @staticmethod
     def add_arguments(
@@ -41,6 +42,13 @@ class Toolchain:
             help="the prefix that holds bin/mlir-opt (default: the build tree's)",
         )
         parser.add_argument(
+            "--parlay",
+            type=Path,
+            default=Toolchain.parlay,
+            metavar="DIR",
+            help="a copy of ParlayLib (default: build/parlaylib)",
+        )
+        parser.add_argument(
             "--workers",
             type=positive_int,
             default=len(os.sched_getaffinity(0)),
@@ -51,7 +59,12 @@ class Toolchain:
     @staticmethod
     def from_arguments(arguments: argparse.Namespace) -> "Toolchain":
         llvm = arguments.llvm or _configured_llvm(arguments.build)
-        return Toolchain(llvm.resolve(), arguments.build.resolve(), arguments.workers)
+        return Toolchain(
+            llvm.resolve(),
+            arguments.build.resolve(),
+            arguments.workers,
+            arguments.parlay.resolve(),
+        )
 
     def llvm_tool(self, name: str) -> str:
         return _existing(self.llvm / "bin" / name, "install it or pass --llvm")

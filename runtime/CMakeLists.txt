@@ -15,7 +15,9 @@ add_library(TPALRuntimeObjects OBJECT
   host/Heap.cpp
   host/HostSettings.cpp
   host/Lifetime.cpp
+  host/Log.cpp
   host/Overlap.cpp
+  host/Races.cpp
   host/Settings.cpp
   platform/linux/Machine.cpp
   recording/EventLog.cpp

@@ -122,3 +122,10 @@ double *sawtooth(int64_t n) {
     vector[i] = tooth(i);
   return vector;
 }
+
+int32_t *randomIntegers(int64_t n, int64_t bound) {
+  int32_t *vector = allocate(n, sizeof(int32_t));
+  for (int64_t i = 0; i < n; ++i)
+    vector[i] = randomBelow(i, bound);
+  return vector;
+}

@@ -7,8 +7,9 @@
 // The conversation with the harness, the clock and checksums, as in
 // ../programs/driver.mlir.
 //
-// Each program in programs/ follows its namesake in ../programs step by step,
-// and the comments on the algorithm are there. Name.c is the serial program.
+// Each program in programs/ follows its namesake in ../programs, and the
+// comments on the algorithm are there. Where that shares an output, these cut
+// their loops into blocks instead. Name.c is the serial program.
 // Its `kernel` is weak, so that clang can neither fold the call nor move it out
 // of the timed span, and so that the parallel one in Name.cpp can replace it.
 //
@@ -99,6 +100,9 @@ void fillVector(double *vector, int64_t n, double value);
 void fillIntegers(int32_t *vector, int64_t n, int32_t value);
 
 static inline double tooth(uint64_t i) { return (double)(1 + i % 8); }
+/// A new vector of pseudo-random numbers below `bound`.
+int32_t *randomIntegers(int64_t n, int64_t bound);
+
 /// A new vector 1, 2, ..., 8, 1, 2, ...
 double *sawtooth(int64_t n);
 

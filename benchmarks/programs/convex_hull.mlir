@@ -71,16 +71,16 @@ func.func private @chain_through(%points: !points, %scratch: !points,
                                  %begin: index, %end: index, %a: !point,
                                  %apex: !point, %b: !point) -> index {
   %c1 = arith.constant 1 : index
-  %middle, %kept_end = call @filter(%points, %scratch, %begin, %end, %a, %apex,
-                                    %b)
+  %first_end, %second = call @filter(%points, %scratch, %begin, %end, %a, %apex,
+                                     %b)
       : (!points, !points, index, index, !point, !point, !point)
       -> (index, index)
   %before, %after = tpal.par -> (index, index) {
-    %count = func.call @chain(%scratch, %points, %begin, %middle, %a, %apex)
+    %count = func.call @chain(%scratch, %points, %begin, %first_end, %a, %apex)
         : (!points, !points, index, index, !point, !point) -> index
     tpal.yield %count : index
   }, {
-    %count = func.call @chain(%scratch, %points, %middle, %kept_end, %apex, %b)
+    %count = func.call @chain(%scratch, %points, %second, %end, %apex, %b)
         : (!points, !points, index, index, !point, !point) -> index
     tpal.yield %count : index
   }
@@ -92,7 +92,7 @@ func.func private @chain_through(%points: !points, %scratch: !points,
         : (!points, index, index, !points, index) -> ()
     tpal.yield
   }, {
-    func.call @copy(%scratch, %middle, %after, %points, %next_place)
+    func.call @copy(%scratch, %second, %after, %points, %next_place)
         : (!points, index, index, !points, index) -> ()
     tpal.yield
   }
@@ -128,113 +128,35 @@ func.func private @farthest(%points: !points, %begin: index, %end: index,
   return %point : !point
 }
 
-// Copies to %to, from %begin on, the points outside the edge from %a to %apex
-// and then those outside the edge from %apex to %b. None is outside both.
-// Returns where each group ends.
-//
-// A point's place is a prefix sum, which is taken over blocks of 2048 points so
-// that it needs neither a word per point nor another pass. Every contender has
-// the same blocks.
+// Copies to %to the points outside the edge from %a to %apex, from %begin up, and
+// those outside the edge from %apex to %b, from %end down. None is outside both.
+// Returns where the first group ends, and where the second begins.
 func.func private @filter(%from: !points, %to: !points, %begin: index,
                           %end: index, %a: !point, %apex: !point, %b: !point)
     -> (index, index) {
-  %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %length = arith.subi %end, %begin : index
-  %block_length = arith.constant 2048 : index
-  %blocks = arith.ceildivui %length, %block_length : index
-  %tallies = memref.alloc(%blocks) : memref<?x2xindex>
-
-  scf.parallel (%block) = (%c0) to (%blocks) step (%c1) {
-    %low, %high = func.call @block_range(%begin, %end, %block, %block_length)
-        : (index, index, index, index) -> (index, index)
-    %firsts, %seconds = scf.parallel (%i) = (%low) to (%high) step (%c1)
-        init (%c0, %c0) -> (index, index) {
-      %point = memref.load %from[%i] : !points
-      %is_first = func.call @is_outside(%a, %apex, %point)
-          : (!point, !point, !point) -> i1
-      %is_second = func.call @is_outside(%apex, %b, %point)
-          : (!point, !point, !point) -> i1
-      %first = arith.index_castui %is_first : i1 to index
-      %second = arith.index_castui %is_second : i1 to index
-      scf.reduce(%first, %second : index, index) {
-      ^bb0(%left: index, %right: index):
-        %both = arith.addi %left, %right : index
-        scf.reduce.return %both : index
-      }, {
-      ^bb0(%left: index, %right: index):
-        %both = arith.addi %left, %right : index
-        scf.reduce.return %both : index
-      }
+  %down = arith.constant -1 : index
+  %low = memref.alloca() : memref<index>
+  %high = memref.alloca() : memref<index>
+  memref.store %begin, %low[] : memref<index>
+  memref.store %end, %high[] : memref<index>
+  scf.parallel (%i) = (%begin) to (%end) step (%c1) {
+    %point = memref.load %from[%i] : !points
+    %is_first = func.call @is_outside(%a, %apex, %point)
+        : (!point, !point, !point) -> i1
+    %is_second = func.call @is_outside(%apex, %b, %point)
+        : (!point, !point, !point) -> i1
+    scf.if %is_first {
+      tpal.append %point to %to at %low[] : !points at memref<index>
     }
-    memref.store %firsts, %tallies[%block, %c0] : memref<?x2xindex>
-    memref.store %seconds, %tallies[%block, %c1] : memref<?x2xindex>
-  }
-
-  %middle = call @counts_to_places(%tallies, %c0, %begin)
-      : (memref<?x2xindex>, index, index) -> index
-  %kept_end = call @counts_to_places(%tallies, %c1, %middle)
-      : (memref<?x2xindex>, index, index) -> index
-
-  scf.parallel (%block) = (%c0) to (%blocks) step (%c1) {
-    %low, %high = func.call @block_range(%begin, %end, %block, %block_length)
-        : (index, index, index, index) -> (index, index)
-    %first_place = memref.load %tallies[%block, %c0] : memref<?x2xindex>
-    %second_place = memref.load %tallies[%block, %c1] : memref<?x2xindex>
-    scf.for %i = %low to %high step %c1
-        iter_args(%first = %first_place, %second = %second_place)
-        -> (index, index) {
-      %point = memref.load %from[%i] : !points
-      %next_first = func.call @keep_if_outside(%a, %apex, %point, %to, %first)
-          : (!point, !point, !point, !points, index) -> index
-      %next_second = func.call @keep_if_outside(%apex, %b, %point, %to, %second)
-          : (!point, !point, !point, !points, index) -> index
-      scf.yield %next_first, %next_second : index, index
+    scf.if %is_second {
+      %above, %place = tpal.scan %down, %high[] : memref<index> by arith.addi
+      memref.store %point, %to[%place] : !points
     }
   }
-  memref.dealloc %tallies : memref<?x2xindex>
-  return %middle, %kept_end : index, index
-}
-
-func.func private @block_range(%begin: index, %end: index, %block: index,
-                               %block_length: index) -> (index, index) {
-  %offset = arith.muli %block, %block_length : index
-  %low = arith.addi %begin, %offset : index
-  %limit = arith.addi %low, %block_length : index
-  %high = arith.minsi %limit, %end : index
-  return %low, %high : index, index
-}
-
-// Lays the blocks' points of one group end to end from %start. Returns the end.
-func.func private @counts_to_places(%tallies: memref<?x2xindex>, %group: index,
-                                    %start: index) -> index {
-  %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
-  %blocks = memref.dim %tallies, %c0 : memref<?x2xindex>
-  %end = scf.for %block = %c0 to %blocks step %c1 iter_args(%place = %start)
-      -> index {
-    %count = memref.load %tallies[%block, %group] : memref<?x2xindex>
-    memref.store %place, %tallies[%block, %group] : memref<?x2xindex>
-    %next = arith.addi %place, %count : index
-    scf.yield %next : index
-  }
-  return %end : index
-}
-
-// Returns the next free place.
-func.func private @keep_if_outside(%a: !point, %b: !point, %point: !point,
-                                   %to: !points, %place: index) -> index {
-  %c1 = arith.constant 1 : index
-  %is_outside = call @is_outside(%a, %b, %point)
-      : (!point, !point, !point) -> i1
-  %free = scf.if %is_outside -> index {
-    memref.store %point, %to[%place] : !points
-    %next = arith.addi %place, %c1 : index
-    scf.yield %next : index
-  } else {
-    scf.yield %place : index
-  }
-  return %free : index
+  %first_end = memref.load %low[] : memref<index>
+  %second = memref.load %high[] : memref<index>
+  return %first_end, %second : index, index
 }
 
 func.func private @copy(%from: !points, %begin: index, %count: index,

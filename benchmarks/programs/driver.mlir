@@ -168,6 +168,16 @@ func.func private @fill_vector(%vector: memref<?xf64>, %value: f64) {
   return
 }
 
+func.func private @fill_integers(%vector: memref<?xi32>, %value: i32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = memref.dim %vector, %c0 : memref<?xi32>
+  scf.for %i = %c0 to %n step %c1 {
+    memref.store %value, %vector[%i] : memref<?xi32>
+  }
+  return
+}
+
 func.func private @fill_matrix(%matrix: memref<?x?xi32>, %value: i32) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -179,6 +189,19 @@ func.func private @fill_matrix(%matrix: memref<?x?xi32>, %value: i32) {
     }
   }
   return
+}
+
+// A new vector of pseudo-random numbers below %bound.
+func.func private @random_integers(%n: index, %bound: index) -> memref<?xi32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %vector = memref.alloc(%n) {alignment = 64} : memref<?xi32>
+  scf.for %i = %c0 to %n step %c1 {
+    %number = func.call @random_below(%i, %bound) : (index, index) -> index
+    %value = arith.index_cast %number : index to i32
+    memref.store %value, %vector[%i] : memref<?xi32>
+  }
+  return %vector : memref<?xi32>
 }
 
 // A new vector 1, 2, ..., 8, 1, 2, ...: sums of small whole numbers are exact

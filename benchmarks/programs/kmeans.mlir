@@ -6,8 +6,7 @@
 !points = memref<?x34xi32>
 !centres = memref<5x34xi32>
 !labels = memref<?xi32>
-!sums = vector<5x34xi32>
-!sizes = vector<5xi32>
+!sizes = memref<5xi32>
 
 // Of centres that are equally near, the first.
 func.func private @nearest(%points: !points, %i: index, %centres: !centres)
@@ -40,9 +39,7 @@ func.func private @nearest(%points: !points, %i: index, %centres: !centres)
     %rank = arith.ori %shifted, %cluster : i32
     scf.reduce(%rank : i32) {
     ^bb0(%left: i32, %right: i32):
-      // Upstream's OpenMP lowering knows a minimum only in this form.
-      %is_left = arith.cmpi slt, %left, %right : i32
-      %less = arith.select %is_left, %left, %right : i32
+      %less = arith.minsi %left, %right : i32
       scf.reduce.return %less : i32
     }
   }
@@ -50,95 +47,53 @@ func.func private @nearest(%points: !points, %i: index, %centres: !centres)
   return %label : i32
 }
 
-// Labels a point, and adds it to its cluster's row in place. Returns 1 if its
-// label changed, else 0.
-func.func private @assign_point(%points: !points, %i: index, %centres: !centres,
-                                %labels: !labels, %sums: !centres,
-                                %sizes: memref<5xi32>) -> i32 {
+// Labels each point, and adds it to its cluster's sum and size. Returns how many
+// labels changed.
+func.func private @assign(%points: !points, %centres: !centres, %labels: !labels,
+                          %sums: !centres, %sizes: !sizes) -> i32 {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %features = arith.constant 34 : index
-  %one = arith.constant 1 : i32
-  %label = call @nearest(%points, %i, %centres)
-      : (!points, index, !centres) -> i32
-  %old_label = memref.load %labels[%i] : !labels
-  memref.store %label, %labels[%i] : !labels
-
-  %cluster = arith.index_castui %label : i32 to index
-  %size = memref.load %sizes[%cluster] : memref<5xi32>
-  %larger = arith.addi %size, %one : i32
-  memref.store %larger, %sizes[%cluster] : memref<5xi32>
-  scf.parallel (%f) = (%c0) to (%features) step (%c1) {
-    %own = memref.load %points[%i, %f] : !points
-    %sum = memref.load %sums[%cluster, %f] : !centres
-    %greater = arith.addi %sum, %own : i32
-    memref.store %greater, %sums[%cluster, %f] : !centres
-  }
-  %differs = arith.cmpi ne, %label, %old_label : i32
-  %change = arith.extui %differs : i1 to i32
-  return %change : i32
-}
-
-// Returns each cluster's sum and size, and how many labels changed. The peers
-// update a table per thread in place. scf.reduce combines only values, so here
-// the table belongs to a block of points.
-func.func private @assign(%points: !points, %centres: !centres,
-                          %labels: !labels) -> (!sums, !sizes, i32) {
-  %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
-  %block = arith.constant 1024 : index
   %zero = arith.constant 0 : i32
-  %no_sums = arith.constant dense<0> : !sums
-  %no_sizes = arith.constant dense<0> : !sizes
+  %one = arith.constant 1 : i32
   %n = memref.dim %points, %c0 : !points
-  %sums, %sizes, %changes = scf.parallel (%first) = (%c0) to (%n) step (%block)
-      init (%no_sums, %no_sizes, %zero) -> (!sums, !sizes, i32) {
-    %own_sums = memref.alloca() : !centres
-    %own_sizes = memref.alloca() : memref<5xi32>
-    vector.transfer_write %no_sums, %own_sums[%c0, %c0] : !sums, !centres
-    vector.store %no_sizes, %own_sizes[%c0] : memref<5xi32>, !sizes
-    %beyond = arith.addi %first, %block : index
-    %end = arith.minsi %beyond, %n : index
-    %change = scf.for %i = %first to %end step %c1
-        iter_args(%count = %zero) -> i32 {
-      %one_more = func.call @assign_point(%points, %i, %centres, %labels,
-                                          %own_sums, %own_sizes)
-          : (!points, index, !centres, !labels, !centres, memref<5xi32>) -> i32
-      %next = arith.addi %count, %one_more : i32
-      scf.yield %next : i32
+  %changes = scf.parallel (%i) = (%c0) to (%n) step (%c1) init (%zero) -> i32 {
+    %label = func.call @nearest(%points, %i, %centres)
+        : (!points, index, !centres) -> i32
+    %old_label = memref.load %labels[%i] : !labels
+    memref.store %label, %labels[%i] : !labels
+    %cluster = arith.index_castui %label : i32 to index
+    tpal.update %one, %sizes[%cluster] : !sizes by arith.addi
+    scf.parallel (%f) = (%c0) to (%features) step (%c1) {
+      %own = memref.load %points[%i, %f] : !points
+      tpal.update %own, %sums[%cluster, %f] : !centres by arith.addi
     }
-    %table = vector.transfer_read %own_sums[%c0, %c0], %zero : !centres, !sums
-    %members = vector.load %own_sizes[%c0] : memref<5xi32>, !sizes
-    scf.reduce(%table, %members, %change : !sums, !sizes, i32) {
-    ^bb0(%left: !sums, %right: !sums):
-      %both = arith.addi %left, %right : !sums
-      scf.reduce.return %both : !sums
-    }, {
-    ^bb0(%left: !sizes, %right: !sizes):
-      %both = arith.addi %left, %right : !sizes
-      scf.reduce.return %both : !sizes
-    }, {
+    %differs = arith.cmpi ne, %label, %old_label : i32
+    %change = arith.extui %differs : i1 to i32
+    scf.reduce(%change : i32) {
     ^bb0(%left: i32, %right: i32):
       %both = arith.addi %left, %right : i32
       scf.reduce.return %both : i32
     }
   }
-  return %sums, %sizes, %changes : !sums, !sizes, i32
+  return %changes : i32
 }
 
 // Moves each centre to its cluster's mean, rounded down, or to the origin if
 // the cluster is empty.
-func.func private @recentre(%centres: !centres, %sums: !sums, %sizes: !sizes) {
+func.func private @recentre(%centres: !centres, %sums: !centres, %sizes: !sizes) {
   %c0 = arith.constant 0 : index
-  %ones = arith.constant dense<1> : !sizes
-  %nonzero = arith.maxui %sizes, %ones : !sizes
-  %columns = vector.broadcast %nonzero : !sizes to vector<34x5xi32>
-  %divisors = vector.transpose %columns, [1, 0] : vector<34x5xi32> to !sums
-  %means = arith.divui %sums, %divisors : !sums
-  %row_major = vector.shape_cast %means : !sums to vector<170xi32>
-  %flat = memref.collapse_shape %centres [[0, 1]]
-      : !centres into memref<170xi32>
-  vector.store %row_major, %flat[%c0] : memref<170xi32>, vector<170xi32>
+  %c1 = arith.constant 1 : index
+  %clusters = arith.constant 5 : index
+  %features = arith.constant 34 : index
+  %one = arith.constant 1 : i32
+  scf.parallel (%c, %f) = (%c0, %c0) to (%clusters, %features) step (%c1, %c1) {
+    %size = memref.load %sizes[%c] : !sizes
+    %divisor = arith.maxui %size, %one : i32
+    %sum = memref.load %sums[%c, %f] : !centres
+    %mean = arith.divui %sum, %divisor : i32
+    memref.store %mean, %centres[%c, %f] : !centres
+  }
   return
 }
 
@@ -148,11 +103,14 @@ func.func @kernel(%points: !points, %centres: !centres, %labels: !labels,
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %zero = arith.constant 0 : i32
+  %sums = memref.alloca() : !centres
+  %sizes = memref.alloca() : !sizes
   scf.while (%round = %c0) : (index) -> index {
-    %sums, %sizes, %changes = func.call @assign(%points, %centres, %labels)
-        : (!points, !centres, !labels) -> (!sums, !sizes, i32)
-    func.call @recentre(%centres, %sums, %sizes)
-        : (!centres, !sums, !sizes) -> ()
+    linalg.fill ins(%zero : i32) outs(%sums : !centres)
+    linalg.fill ins(%zero : i32) outs(%sizes : !sizes)
+    %changes = func.call @assign(%points, %centres, %labels, %sums, %sizes)
+        : (!points, !centres, !labels, !centres, !sizes) -> i32
+    func.call @recentre(%centres, %sums, %sizes) : (!centres, !centres, !sizes) -> ()
     %done = arith.addi %round, %c1 : index
     %is_moving = arith.cmpi ne, %changes, %zero : i32
     %has_rounds = arith.cmpi slt, %done, %most_rounds : index

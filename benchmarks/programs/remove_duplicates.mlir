@@ -4,7 +4,6 @@
 
 // An empty slot holds -1, which is less than any key.
 !keys = memref<?xi32>
-!per_block = memref<?xindex>
 
 // Linear probing in which the greater key keeps a slot and the lesser moves on.
 // So the table ends up the same in whatever order the keys arrive.
@@ -32,75 +31,26 @@ func.func private @insert(%table: !keys, %new_key: i32) {
   return
 }
 
-func.func private @block_range(%table: !keys, %block: index) -> (index, index) {
-  %c0 = arith.constant 0 : index
-  %block_size = arith.constant 2048 : index
-  %slots = memref.dim %table, %c0 : !keys
-  %begin = arith.muli %block, %block_size : index
-  %full_end = arith.addi %begin, %block_size : index
-  %end = arith.minsi %full_end, %slots : index
-  return %begin, %end : index, index
-}
-
 // Copies the full slots to the front of %distinct, in order, and counts them.
-// The prefix sum is over blocks of 2048 slots, for every contender.
-func.func private @pack(%table: !keys, %starts: !per_block, %distinct: !keys)
-    -> index {
+func.func private @pack(%table: !keys, %distinct: !keys) -> index {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %zero = arith.constant 0 : i32
   %empty = arith.constant -1 : i32
-  %blocks = memref.dim %starts, %c0 : !per_block
-
-  scf.parallel (%block) = (%c0) to (%blocks) step (%c1) {
-    %begin, %end = func.call @block_range(%table, %block)
-        : (!keys, index) -> (index, index)
-    %full = scf.parallel (%slot) = (%begin) to (%end) step (%c1)
-        init (%zero) -> i32 {
-      %key = memref.load %table[%slot] : !keys
-      %is_full = arith.cmpi ne, %key, %empty : i32
-      %one_if_full = arith.extui %is_full : i1 to i32
-      scf.reduce(%one_if_full : i32) {
-      ^bb0(%left: i32, %right: i32):
-        %both = arith.addi %left, %right : i32
-        scf.reduce.return %both : i32
-      }
-    }
-    %count = arith.index_cast %full : i32 to index
-    memref.store %count, %starts[%block] : !per_block
-  }
-
-  %total = scf.for %block = %c0 to %blocks step %c1
-      iter_args(%before = %c0) -> index {
-    %count = memref.load %starts[%block] : !per_block
-    memref.store %before, %starts[%block] : !per_block
-    %through = arith.addi %before, %count : index
-    scf.yield %through : index
-  }
-
-  scf.parallel (%block) = (%c0) to (%blocks) step (%c1) {
-    %begin, %end = func.call @block_range(%table, %block)
-        : (!keys, index) -> (index, index)
-    %start = memref.load %starts[%block] : !per_block
-    scf.for %slot = %begin to %end step %c1
-        iter_args(%place = %start) -> index {
-      %key = memref.load %table[%slot] : !keys
-      %is_full = arith.cmpi ne, %key, %empty : i32
-      %next_place = scf.if %is_full -> index {
-        memref.store %key, %distinct[%place] : !keys
-        %above = arith.addi %place, %c1 : index
-        scf.yield %above : index
-      } else {
-        scf.yield %place : index
-      }
-      scf.yield %next_place : index
+  %slots = memref.dim %table, %c0 : !keys
+  %length = memref.alloca() : memref<index>
+  memref.store %c0, %length[] : memref<index>
+  scf.parallel (%slot) = (%c0) to (%slots) step (%c1) {
+    %key = memref.load %table[%slot] : !keys
+    %is_full = arith.cmpi ne, %key, %empty : i32
+    scf.if %is_full {
+      tpal.append %key to %distinct at %length[] : !keys at memref<index>
     }
   }
-  return %total : index
+  %count = memref.load %length[] : memref<index>
+  return %count : index
 }
 
-func.func @kernel(%keys: !keys, %table: !keys, %starts: !per_block,
-                  %distinct: !keys) -> index
+func.func @kernel(%keys: !keys, %table: !keys, %distinct: !keys) -> index
     attributes {no_inline, passthrough = ["noinline"]} {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -114,51 +64,27 @@ func.func @kernel(%keys: !keys, %table: !keys, %starts: !per_block,
     %key = memref.load %keys[%i] : !keys
     func.call @insert(%table, %key) : (!keys, i32) -> ()
   }
-  %count = call @pack(%table, %starts, %distinct)
-      : (!keys, !per_block, !keys) -> index
+  %count = call @pack(%table, %distinct) : (!keys, !keys) -> index
   return %count : index
 }
 
-func.func private @wipe(%keys: !keys) {
-  %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
-  %zero = arith.constant 0 : i32
-  %n = memref.dim %keys, %c0 : !keys
-  scf.for %i = %c0 to %n step %c1 {
-    memref.store %zero, %keys[%i] : !keys
-  }
-  return
-}
-
 func.func @main() {
-  %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
-  %block_size = arith.constant 2048 : index
-  %all_but_one = arith.constant 2047 : index
+  %zero = arith.constant 0 : i32
   %n = call @read_size() : () -> index
   %slots = arith.addi %n, %n : index
-  %rounded_up = arith.addi %slots, %all_but_one : index
-  %blocks = arith.divui %rounded_up, %block_size : index
-  %keys = memref.alloc(%n) {alignment = 64} : !keys
+  %keys = call @random_integers(%n, %n) : (index, index) -> !keys
   %table = memref.alloc(%slots) {alignment = 64} : !keys
-  %starts = memref.alloc(%blocks) {alignment = 64} : !per_block
   %distinct = memref.alloc(%n) {alignment = 64} : !keys
-  scf.for %i = %c0 to %n step %c1 {
-    %number = func.call @random_below(%i, %n) : (index, index) -> index
-    %key = arith.index_cast %number : index to i32
-    memref.store %key, %keys[%i] : !keys
-  }
-
   call @announce_ready() : () -> ()
   scf.while : () -> () {
     %wanted = func.call @await_run() : () -> i1
     scf.condition(%wanted)
   } do {
-    func.call @wipe(%table) : (!keys) -> ()
-    func.call @wipe(%distinct) : (!keys) -> ()
+    func.call @fill_integers(%table, %zero) : (!keys, i32) -> ()
+    func.call @fill_integers(%distinct, %zero) : (!keys, i32) -> ()
     %start = func.call @nanoseconds() : () -> i64
-    %count = func.call @kernel(%keys, %table, %starts, %distinct)
-        : (!keys, !keys, !per_block, !keys) -> index
+    %count = func.call @kernel(%keys, %table, %distinct)
+        : (!keys, !keys, !keys) -> index
     %stop = func.call @nanoseconds() : () -> i64
     %of_keys = func.call @checksum_integers(%distinct) : (!keys) -> i64
     %of_count = arith.index_cast %count : index to i64

@@ -6,7 +6,14 @@ At scale 1 a serial run takes tens of milliseconds and under 400 MB.
 from typing import get_args
 
 from benchmarks.benchmark import Benchmark, Kind, Scale
-from benchmarks.suites import heartbeat_paper, linalg, own, static_analysis, tpal_paper
+from benchmarks.suites import (
+    heartbeat_paper,
+    linalg,
+    own,
+    shared,
+    static_analysis,
+    tpal_paper,
+)
 
 SUITES = {
     "tpal-paper": tpal_paper.benchmarks,
@@ -14,6 +21,7 @@ SUITES = {
     "heartbeat-paper": heartbeat_paper.benchmarks,
     "linalg": linalg.benchmarks,
     "own": own.benchmarks,
+    "shared": shared.benchmarks,
 }
 
 # Some of each kind, which `make bench` measures in a few minutes.

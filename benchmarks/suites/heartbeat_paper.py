@@ -28,7 +28,7 @@ def benchmarks(scale: Scale) -> list[Benchmark]:
             answers.radix_sort,
             paper_sizes=(100_000_000,),
             paper_gigabytes=0.9,
-            nested=True,
+            upstream=False,
         ),
         Benchmark(
             "remove-duplicates",
@@ -38,7 +38,7 @@ def benchmarks(scale: Scale) -> list[Benchmark]:
             answers.remove_duplicates,
             paper_sizes=(100_000_000,),
             paper_gigabytes=1.7,
-            nested=True,
+            upstream=False,
         ),
         convex_hull("in-circle", 0, 1_000_000),
         convex_hull("kuzmin", 1, 2_000_000),

@@ -19,6 +19,14 @@ def benchmarks(scale: Scale) -> list[Benchmark]:
             regions=scale.size(regions),
         )
 
+    def float_sum(place: str, length: int, repeats: int) -> Benchmark:
+        sizes = (
+            (length, scale.size(repeats)) if repeats > 1 else (scale.size(length), 1)
+        )
+        return Benchmark(
+            f"float-sum-{place}", "regular", ("float_sum",), sizes, answers.float_sum
+        )
+
     return [
         # Its matrices are small enough to stay in cache.
         Benchmark(
@@ -29,6 +37,8 @@ def benchmarks(scale: Scale) -> list[Benchmark]:
             tpal_paper.floyd_warshall,
             nested=True,
         ),
+        float_sum("cache", length=50_000, repeats=4000),
+        float_sum("memory", length=32_000_000, repeats=1),
         short_regions("0.05us", length=400, regions=500_000),
         short_regions("1us", length=6_000, regions=25_000),
         short_regions("4us", length=22_000, regions=6_000),

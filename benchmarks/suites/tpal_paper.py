@@ -94,7 +94,7 @@ def benchmarks(scale: Scale) -> list[Benchmark]:
             (scale.size(100_000), 12),
             answers.kmeans,
             paper_sizes=(1_000_000, 12),
-            nested=True,
+            upstream=False,
         ),
         Benchmark(
             "srad",

@@ -112,6 +112,9 @@ SmallVector<Value> BufferFlow::getAliases(OpOperand &use) const {
     return flow->second;
   if (OpResult result = getParResult(use))
     return {result};
+  if (auto view = dyn_cast<ViewOp>(user->getParentOp());
+      view && isa<YieldOp>(user))
+    return {view, view.getMerge().getArgument(0)};
   if (auto branch = dyn_cast<BranchOpInterface>(user)) {
     if (auto argument = branch.getSuccessorBlockArgument(index))
       return {*argument};
@@ -141,7 +144,8 @@ bool BufferFlow::losesTrack(OpOperand &use) const {
   if (regionFlow.contains(&use))
     return isa<LoopOp>(user) || isa<LoopOp>(user->getParentOp());
   if (user->hasTrait<OpTrait::IsTerminator>())
-    return !isa<func::ReturnOp, BranchOpInterface>(user) && !getParResult(use);
+    return !isa<func::ReturnOp, BranchOpInterface>(user) &&
+           !getParResult(use) && !isa<ViewOp>(user->getParentOp());
   auto canHoldIt = [&](Type type) {
     auto container = dyn_cast<BaseMemRefType>(type);
     return container && container.getElementType() == use.get().getType();

@@ -1,9 +1,15 @@
 add_tpal_library(TPALAnalysis
   BufferFlow.cpp
+  Dependences.cpp
   DistinctBuffers.cpp
   Effects.cpp
+  Footprint.cpp
+  Indices.cpp
   LoopPlan.cpp
+  Places.cpp
+  Polynomial.cpp
   Selection.cpp
+  Symbols.cpp
 
   LINK_LIBS
   TPALDialectAnalysis

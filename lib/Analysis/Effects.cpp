@@ -9,6 +9,7 @@
 #include "TPAL/Dialect/IR/TPALOps.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
 
@@ -94,4 +95,21 @@ Operation *tpal::findOrderedEffect(Region &region,
                                    SymbolTableCollection &symbols,
                                    function_ref<bool(Operation *)> isExempt) {
   return EffectFinder(symbols).find(region, isExempt);
+}
+
+bool tpal::hasDistinctElements(Value memref) {
+  auto type = dyn_cast<MemRefType>(memref.getType());
+  if (!type || !type.isStrided())
+    return false;
+  if (type.getLayout().isIdentity() ||
+      (type.getRank() <= 1 && type.isLastDimUnitStride()))
+    return true;
+  Operation *view = memref.getDefiningOp();
+  if (auto slice = dyn_cast_if_present<memref::SubViewOp>(view))
+    return llvm::all_of(slice.getStaticStrides(),
+                        [](int64_t step) { return step > 0; }) &&
+           hasDistinctElements(slice.getSource());
+  return isa_and_present<memref::CastOp, memref::CollapseShapeOp,
+                         memref::ExpandShapeOp, memref::TransposeOp>(view) &&
+         hasDistinctElements(view->getOperand(0));
 }

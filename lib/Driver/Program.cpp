@@ -37,6 +37,9 @@ ProgramOptions::ProgramOptions(cl::OptionCategory &category)
                                 "for a program)"),
                      clEnumValN(PointForm::Poll, "poll", "A test of a flag"))),
       serial("serial", cl::desc("Use the serial elision"), cl::cat(category)),
+      check("check",
+            cl::desc("Run serially, and fail at a bad index or a race"),
+            cl::cat(category)),
       stripEffort(
           "strip-effort",
           cl::desc("The work between two points, in estimated operations"),
@@ -126,6 +129,7 @@ std::optional<EntryPoint> Program::exportEntry() {
 LogicalResult Program::lower(bool isWholeProgram) {
   PipelineOptions pipeline;
   pipeline.serial = options.serial.getValue();
+  pipeline.check = options.check.getValue();
   pipeline.wholeProgram = isWholeProgram;
   pipeline.stripEffort = options.stripEffort.getValue();
   pipeline.serialEffort = options.serialEffort.getValue();

@@ -10,6 +10,7 @@ add_tpal_library(TPALPipelines
   TPALLegalization
   TPALLinalgToSCF
   TPALSafety
+  TPALSharing
   TPALSparse
   TPALTiling
   TPALToLLVM

@@ -14,6 +14,7 @@
 #include "TPAL/Transforms/Graph/Passes.h"
 #include "TPAL/Transforms/Legalization/Passes.h"
 #include "TPAL/Transforms/Safety/Passes.h"
+#include "TPAL/Transforms/Sharing/Passes.h"
 #include "TPAL/Transforms/Sparse/Passes.h"
 #include "TPAL/Transforms/Tiling/Passes.h"
 #include "TPAL/Transforms/Validation/Passes.h"
@@ -37,6 +38,7 @@ void tpal::registerTPALPasses() {
   registerTPALLegalizationPasses();
   registerTPALLinalgToSCFPasses();
   registerTPALSafetyPasses();
+  registerTPALSharingPasses();
   registerTPALSparsePasses();
   registerTPALTilingPasses();
   registerTPALToLLVMPasses();

@@ -7,10 +7,12 @@
 #include "TPAL/Pipelines/Pipeline.h"
 
 #include "TPAL/Conversion/LinalgToSCF/Passes.h"
+#include "TPAL/Conversion/TPALToLLVM/Passes.h"
 #include "TPAL/Transforms/Bufferization/Passes.h"
 #include "TPAL/Transforms/Graph/Passes.h"
 #include "TPAL/Transforms/Legalization/Passes.h"
 #include "TPAL/Transforms/Safety/Passes.h"
+#include "TPAL/Transforms/Sharing/Passes.h"
 #include "TPAL/Transforms/Sparse/Passes.h"
 #include "TPAL/Transforms/Tiling/Passes.h"
 #include "TPAL/Transforms/Validation/Passes.h"
@@ -38,6 +40,8 @@ void tpal::buildInputPipeline(OpPassManager &pm,
   }
   // Bufferization knows scf.parallel to be parallel, but not affine.parallel.
   pm.addPass(createLowerAffinePass());
+  if (options.check)
+    pm.addPass(createCheckIndicesPass());
   pm.addPass(createDecomposeOpsPass());
   if (!options.wholeProgram)
     pm.addPass(createProtectArgumentsPass());
@@ -63,10 +67,22 @@ void tpal::buildInputPipeline(OpPassManager &pm,
   // A check would hinder fusion, and the divisions of tiles need none.
   if (!options.isVetted)
     pm.addPass(createCheckDivisionsPass());
+  // Here the only parallel loops are the user's.
+  if (options.check)
+    pm.addPass(createDetectRacesPass());
   pm.addPass(createTileContractionsPass());
   pm.addPass(createVectorizeTilesPass());
   pm.addPass(createLinalgToParallelPass());
   pm.addPass(createLowerVectorsPass());
+
+  // These follow subviews, and want what is invariant to stand outside its
+  // loop.
+  pm.addPass(createLowerAffinePass());
+  pm.addPass(createCSEPass());
+  pm.addPass(createLoopInvariantCodeMotionPass());
+  pm.addPass(createParallelizePass());
+  pm.addPass(createPrivatizeAtomicsPass());
+  pm.addPass(createShareOutputsPass({options.maxStrip}));
 
   // Views are expanded rather than folded into their accesses, which would put
   // a division in every access through a memref.collapse_shape.

@@ -53,23 +53,27 @@ void tpal::buildLoweringPipeline(OpPassManager &pm,
                                  const PipelineOptions &options) {
   pm.addPass(createTrackAllocationsPass({options.isVetted}));
   pm.addPass(createInlineHelpersPass());
-  // The elision is annotated too, so that its reductions vectorise alike.
+  // The elision is annotated too, so that its reductions have the same bits.
   pm.addPass(createAnnotatePass({options.interruptible}));
-  if (options.serial) {
+  if (options.serial || options.check) {
+    pm.addPass(createFixOrderPass());
     pm.addPass(createElidePass());
   } else {
     pm.addPass(createAttachDescriptorPass());
     pm.addPass(createStripMinePass(
         {options.stripEffort, options.maxStrip, options.serialEffort}));
+    pm.addPass(createFixOrderPass());
     pm.addPass(createOutlinePass({options.wholeProgram}));
     pm.addPass(createOutlineParPass());
   }
   pm.addPass(createDeclareIndependentPass());
+  pm.addPass(createOptimizeChecksPass());
+  pm.addPass(createSumInLanesPass());
   pm.addPass(createScopeAllocasPass());
-  if (!options.isVetted) {
+  if (!options.isVetted)
     pm.addPass(createCheckAllocationsPass());
-    pm.addPass(createLowerOverlapsPass());
-  }
+  pm.addPass(createLowerOverlapsPass());
+  pm.addPass(createLowerLogsPass());
   pm.addPass(createLowerAssertsPass());
   pm.addPass(createConvertTPALToLLVMPass({options.interruptible}));
   pm.addPass(createLowerAllocationsPass());

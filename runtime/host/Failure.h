@@ -15,9 +15,11 @@
 #define TPAL_RUNTIME_HOST_FAILURE_H
 
 #include "host/Heap.h"
+#include "host/Races.h"
 #include "tpal/abi.h"
 
 #include <atomic>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -30,6 +32,8 @@ struct Call {
   /// Holds that message, if it was put together at run time.
   std::string text;
   Heap *heap = nullptr;
+  /// Made when checked code first needs it.
+  std::unique_ptr<RaceDetector> races;
   /// Whether it is no call of the host's, but was made by `runShielded`.
   bool isShield = false;
 };

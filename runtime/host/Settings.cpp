@@ -72,6 +72,7 @@ static constexpr SourceName kSourceNames[] = {
     {BeatSource::Off, "off"},
     {BeatSource::Every, "every:", 30, 1},
     {BeatSource::Random, "random:", 30, 0},
+    {BeatSource::Steal, "steal:", 30, 0},
 };
 
 static bool parseSource(string_view text, Settings &settings) {
@@ -203,7 +204,8 @@ struct Variable {
 static constexpr Variable kVariables[] = {
     {"TPAL_NUM_THREADS", "a whole number from 1 to 4096", parseWorkers},
     {"TPAL_HEARTBEAT",
-     "demand, ping, timer, papi, off, every:N (N from 1) or random:SEED",
+     "demand, ping, timer, papi, off, every:N (N from 1), random:SEED or "
+     "steal:SEED",
      parseSource, checkSource},
     {"TPAL_HEARTBEAT_US", "microseconds, from 0.1 to 10000000", parsePeriod},
     {"TPAL_SIGNAL", "a real-time signal: its number, RTMIN+N or RTMAX-N",

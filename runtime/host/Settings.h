@@ -30,10 +30,13 @@ enum class BeatSource {
   Every,
   /// For tests: points chosen from a seed.
   Random,
+  /// The same, and then waits until another worker has run the new task.
+  Steal,
 };
 
 inline bool isForTests(BeatSource source) {
-  return source == BeatSource::Every || source == BeatSource::Random;
+  return source == BeatSource::Every || source == BeatSource::Random ||
+         source == BeatSource::Steal;
 }
 
 struct Settings {

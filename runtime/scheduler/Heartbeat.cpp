@@ -46,7 +46,7 @@ bool Worker::isBeatDue() {
     return true;
   if (!hasTestBeats())
     return pacemaker.takeTick();
-  if (settings.source == BeatSource::Random)
+  if (settings.source != BeatSource::Every)
     return random.below(kRandomBeatOdds) == 0;
   if (++pointsSinceBeat < settings.sourceArgument)
     return false;
@@ -62,6 +62,8 @@ void Worker::takeBeat(tpal_mark *newest) {
   // A profile's graph must not depend on how many thieves there happen to be.
   else if (!tasks.isFull() || settings.profilePath)
     promoteOldest();
+  if (Task *task = std::exchange(toHandOver, nullptr))
+    waitFor(*task);
 }
 
 void Worker::promoteOnDemand() {

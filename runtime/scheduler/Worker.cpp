@@ -97,8 +97,11 @@ void Worker::fork(tpal_join_record &record, const tpal_site &site,
     unjoined.push_back(&task);
   if (recorder)
     recorder->noteFork(task);
-  if (tasks.fork(task))
-    watch.ensureWatcher();
+  if (!tasks.fork(task))
+    return;
+  watch.ensureWatcher();
+  if (settings.source == BeatSource::Steal && inHandler && poolSize > 1)
+    toHandOver = &task;
 }
 
 void *Worker::join(tpal_mark *newest, tpal_join_record &record) {
@@ -194,6 +197,7 @@ void Worker::unwindIfFailed() {
 
 void Worker::abandonSince(Checkpoint checkpoint) {
   inHandler = false;
+  toHandOver = nullptr;
   // A failure may come from foreign code.
   if (scope)
     pacemaker.moveTo(Place::InKernel);

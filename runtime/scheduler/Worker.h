@@ -176,6 +176,8 @@ private:
   /// A hand-written handler may itself reach a promotion point.
   bool inHandler = false;
   uint64_t pointsSinceBeat = 0;
+  /// Under `steal:SEED`, the task that the running beat has forked.
+  Task *toHandOver = nullptr;
   Random random{0};
   /// The tasks of calls that can fail, oldest first.
   std::vector<Task *> unjoined;

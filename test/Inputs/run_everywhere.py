@@ -1,6 +1,7 @@
 """Runs a program in every scheduling mode, and prints its output.
 
-Fails unless every mode prints what the serial elision prints, and promotes.
+Fails unless every mode prints what the serial elision prints, and promotes, and
+unless --check finds nothing.
 """
 
 import os
@@ -24,6 +25,7 @@ def modes(sources):
     yield Mode(1, "every:3")
     yield Mode(2, "random:7")
     yield Mode(8, "every:1")
+    yield Mode(2, "steal:3")
     for source in sources.split(","):
         yield Mode(2, source)
 
@@ -69,6 +71,10 @@ def main(sources, libraries, program):
     expected = run(["tpal-run", program, "--serial"]).stdout
     check(["tpal-run", program], Mode(2, "demand"), expected)
     check(["tpal-run", program, "--max-strip=1"], Mode(3, "random:1"), expected)
+    check(["tpal-run", program, "--max-strip=2"], Mode(3, "steal:1"), expected)
+    checked = run(["tpal-run", program, "--check"]).stdout
+    if without_addresses(checked) != without_addresses(expected):
+        sys.exit(f"--check printed\n{checked}instead of\n{expected}")
     with tempfile.TemporaryDirectory() as directory:
         for form in ("rollforward", "poll"):
             executable = f"{directory}/{form}"

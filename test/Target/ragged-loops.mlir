@@ -12,24 +12,24 @@
 // CHECK-NOT:       #[[$SCALAR]]}
 // LLVM: llvm.loop.disable_nonforced
 func.func @sparse_rows(%n: index, %starts: memref<?xindex>, %columns: memref<?xindex>,
-                       %x: memref<?xf32>, %y: memref<?xf32>) {
+                       %x: memref<?xi32>, %y: memref<?xi32>) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %zero = arith.constant 0.0 : f32
+  %zero = arith.constant 0 : i32
   scf.parallel (%row) = (%c0) to (%n) step (%c1) {
     %next = arith.addi %row, %c1 : index
     %begin = memref.load %starts[%row] : memref<?xindex>
     %end = memref.load %starts[%next] : memref<?xindex>
-    %sum = scf.parallel (%k) = (%begin) to (%end) step (%c1) init (%zero) -> f32 {
+    %sum = scf.parallel (%k) = (%begin) to (%end) step (%c1) init (%zero) -> i32 {
       %column = memref.load %columns[%k] : memref<?xindex>
-      %value = memref.load %x[%column] : memref<?xf32>
-      scf.reduce(%value : f32) {
-      ^bb0(%lhs: f32, %rhs: f32):
-        %both = arith.addf %lhs, %rhs : f32
-        scf.reduce.return %both : f32
+      %value = memref.load %x[%column] : memref<?xi32>
+      scf.reduce(%value : i32) {
+      ^bb0(%lhs: i32, %rhs: i32):
+        %both = arith.addi %lhs, %rhs : i32
+        scf.reduce.return %both : i32
       }
     }
-    memref.store %sum, %y[%row] : memref<?xf32>
+    memref.store %sum, %y[%row] : memref<?xi32>
   }
   return
 }

@@ -2,13 +2,13 @@
 
 // RUN: tpal-run %s --dump-llvm=%t.ll
 // RUN: llvm-extract -S --rfunc='^dot.(thunk|body)' %t.ll | FileCheck %s --check-prefix=DOT
-// RUN: llvm-extract -S --rfunc='^dot.loop0.parallel' %t.ll | FileCheck %s --check-prefix=DOT
+// RUN: llvm-extract -S --rfunc='^dot.tree' %t.ll | FileCheck %s --check-prefix=DOT
 // RUN: llvm-extract -S --rfunc='^scale$' %t.ll | FileCheck %s --check-prefix=SCALE
 // RUN: llvm-extract -S --rfunc='^scale.loop0.parallel' %t.ll | FileCheck %s --check-prefix=SCALE
 
-// Only the combiner may be reassociated.
+// The lanes of a sum are explicit, so nothing need be reassociated.
 // DOT: fmul <{{[0-9]+}} x float>
-// DOT: fadd reassoc <{{[0-9]+}} x float>
+// DOT: fadd <{{[0-9]+}} x float>
 func.func @dot(%x: memref<?xf32>, %y: memref<?xf32>, %out: memref<f32>) {
   linalg.dot ins(%x, %y : memref<?xf32>, memref<?xf32>) outs(%out : memref<f32>)
   return

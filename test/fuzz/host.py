@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-SOURCES = ("every", "random", "demand", "ping", "timer")
+SOURCES = ("every", "random", "steal", "demand", "ping", "timer")
 
 _MOST_ROUNDS = 20
 
@@ -26,13 +26,14 @@ class Schedule(NamedTuple):
 
 def _schedules(variation: int) -> Iterator[Schedule]:
     many = 3 + variation % 6
+    seeded = f"random:{variation}", f"steal:{variation}"
     yield Schedule(1, "off")
     for period in (1, 2, 3, 5 + variation % 40):
         yield Schedule(1, f"every:{period}")
     yield Schedule(1, f"random:{variation}")
-    for heartbeat in ("every:1", "every:4", f"random:{variation}", *SOURCES[2:]):
+    for heartbeat in ("every:1", "every:4", *seeded, *SOURCES[3:]):
         yield Schedule(2, heartbeat)
-    for heartbeat in ("every:2", f"random:{variation}", "demand"):
+    for heartbeat in ("every:2", *seeded, "demand"):
         yield Schedule(many, heartbeat)
 
 
@@ -61,7 +62,7 @@ def main(library: str, variation: int, seeds: list[int]) -> None:
         source = schedule.heartbeat.partition(":")[0]
         code.tpal_reset_counters()
         # A real beat may miss programs this short.
-        for _ in range(_MOST_ROUNDS if source in SOURCES[2:] else 1):
+        for _ in range(_MOST_ROUNDS if source in SOURCES[3:] else 1):
             for seed in seeds:
                 run(seed, schedule)
             if count := code.tpal_get_counter(b"promotions"):

@@ -9,11 +9,13 @@ from dataclasses import replace
 from test.fuzz.forwarding import forwarding_while
 from test.fuzz.lanes import repack
 from test.fuzz.memory import Buffer, add_cell, read_back, use_place
+from test.fuzz.outputs import share_outputs
 from test.fuzz.ranges import choose_range, choose_trips
 from test.fuzz.reductions import choose_reduction, write_reduce
 from test.fuzz.scope import OWNED, READ_ONLY, Place, Recursion, Scope
 from test.fuzz.tensors import use_tensors
 from test.fuzz.values import any_type, get_table
+from test.fuzz.wishes import wish_for_parallelism
 from test.fuzz.writer import (
     ZERO,
     Value,
@@ -41,6 +43,10 @@ def write_program(seed: int, for_oracle: bool) -> str:
         _block(scope, size, first if size < 3 or out.chance(0.5) else None)
         if out.chance(0.15):
             use_tensors(scope, has_global=True)
+        if out.chance(0.2):
+            share_outputs(scope)
+        if out.chance(0.2):
+            wish_for_parallelism(scope)
         out.terminate("return", [scope.digest])
     return "\n".join(out.functions)
 

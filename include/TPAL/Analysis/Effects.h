@@ -18,6 +18,9 @@ bool mayChangeTensors(Operation &op);
 /// Returns the buffer of which `memref` is a view.
 Value getViewedBuffer(Value memref);
 
+/// Whether each element of `memref` is known to have its own address.
+bool hasDistinctElements(Value memref);
+
 /// Returns an op in `region`, other than those that `isExempt` accepts, whose
 /// effects could show in which order the runs of `region` took place, or null.
 /// Reads, assertions and writes to the region's own buffers cannot. Calls are

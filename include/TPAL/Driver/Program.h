@@ -24,6 +24,7 @@ struct ProgramOptions {
   llvm::cl::list<std::string> sharedLibraries;
   llvm::cl::opt<PointForm> pointForm;
   llvm::cl::opt<bool> serial;
+  llvm::cl::opt<bool> check;
   llvm::cl::opt<uint64_t> stripEffort;
   llvm::cl::opt<uint64_t> serialEffort;
   llvm::cl::opt<uint64_t> maxStrip;

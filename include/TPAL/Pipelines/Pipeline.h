@@ -16,6 +16,11 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<bool> serial{*this, "serial",
                       llvm::cl::desc("Lower the serial elision instead"),
                       llvm::cl::init(false)};
+  Option<bool> check{
+      *this, "check",
+      llvm::cl::desc(
+          "Lower the serial elision, with checks for indices and races"),
+      llvm::cl::init(false)};
   Option<bool> wholeProgram{
       *this, "whole-program",
       llvm::cl::desc(

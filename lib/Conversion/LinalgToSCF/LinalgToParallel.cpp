@@ -24,6 +24,7 @@
 #include "TPAL/Conversion/LinalgToSCF/Passes.h"
 
 #include "TPAL/Analysis/LoopPlan.h"
+#include "TPAL/Dialect/Transforms/Reductions.h"
 #include "TPAL/Transforms/Utils.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -48,45 +49,6 @@ using linalg::LinalgOp;
 constexpr int64_t kMinTileWidth = 16;
 constexpr int64_t kMaxTileWidth = 512;
 constexpr int64_t kMinTiles = 8;
-
-//===----------------------------------------------------------------------===//
-// Tuples
-//===----------------------------------------------------------------------===//
-
-/// The operands of an scf.reduce combine one by one, so values that combine
-/// jointly travel in a struct.
-static Value pack(ImplicitLocOpBuilder &builder, ValueRange values) {
-  if (values.size() == 1)
-    return values.front();
-  auto fields = llvm::map_to_vector(values, [&](Value value) -> Value {
-    if (!value.getType().isIndex())
-      return value;
-    return arith::IndexCastOp::create(builder, builder.getI64Type(), value);
-  });
-  Value tuple = LLVM::PoisonOp::create(
-      builder, LLVM::LLVMStructType::getLiteral(
-                   builder.getContext(),
-                   llvm::to_vector(ValueRange(fields).getTypes())));
-  for (auto [position, field] : llvm::enumerate(fields))
-    tuple = LLVM::InsertValueOp::create(builder, tuple, field,
-                                        ArrayRef<int64_t>(position));
-  return tuple;
-}
-
-static SmallVector<Value> unpack(ImplicitLocOpBuilder &builder, Value tuple,
-                                 TypeRange types) {
-  if (types.size() == 1)
-    return {tuple};
-  SmallVector<Value> values;
-  for (auto [position, type] : llvm::enumerate(types)) {
-    Value field = LLVM::ExtractValueOp::create(builder, tuple,
-                                               ArrayRef<int64_t>(position));
-    if (type.isIndex())
-      field = arith::IndexCastOp::create(builder, type, field);
-    values.push_back(field);
-  }
-  return values;
-}
 
 //===----------------------------------------------------------------------===//
 // Loop nests
@@ -257,9 +219,10 @@ void NestBuilder::buildCombiners(scf::ReduceOp reduce,
   for (const Selection &selection :
        llvm::make_second_range(reductions.selections))
     buildNext([&](Value lhs, Value rhs) {
-      SmallVector<Value> left = unpack(builder, lhs, getTypes(selection));
-      SmallVector<Value> right = unpack(builder, rhs, getTypes(selection));
-      return pack(builder, selection.createCombination(builder, left, right));
+      SmallVector<Value> left = unpackTuple(builder, lhs, getTypes(selection));
+      SmallVector<Value> right = unpackTuple(builder, rhs, getTypes(selection));
+      return packTuple(builder,
+                       selection.createCombination(builder, left, right));
     });
   if (combiner != reduce.getReductions().end())
     buildNext([&](Value lhs, Value rhs) {
@@ -289,7 +252,7 @@ void NestBuilder::buildReduction() {
     inits.push_back(loadInit(output));
   }
   for (auto &[outputs, selection] : reductions.selections) {
-    inits.push_back(pack(builder, llvm::map_to_vector(outputs, loadInit)));
+    inits.push_back(packTuple(builder, llvm::map_to_vector(outputs, loadInit)));
     for (Value candidate : selection.getCandidates())
       if (selection.excludesNaN() && isa<FloatType>(candidate.getType()))
         mayBeNaN.push_back(candidate);
@@ -309,8 +272,8 @@ void NestBuilder::buildReduction() {
   for (unsigned output : llvm::make_first_range(reductions.accumulations))
     contributions.push_back(lookup(yield->getOperand(output)));
   for (auto &[outputs, selection] : reductions.selections)
-    contributions.push_back(
-        pack(builder, llvm::map_to_vector(selection.getCandidates(), lookup)));
+    contributions.push_back(packTuple(
+        builder, llvm::map_to_vector(selection.getCandidates(), lookup)));
   if (!mayBeNaN.empty()) {
     Value any = sawNaN;
     for (Value value : llvm::map_range(mayBeNaN, lookup))
@@ -333,7 +296,7 @@ void NestBuilder::buildReduction() {
       store(*result++, output);
     for (auto &[outputs, selection] : reductions.selections)
       for (auto [value, output] : llvm::zip_equal(
-               unpack(builder, *result++, getTypes(selection)), outputs))
+               unpackTuple(builder, *result++, getTypes(selection)), outputs))
         store(value, output);
   };
   buildIf(

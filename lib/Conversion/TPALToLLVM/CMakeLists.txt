@@ -2,12 +2,14 @@ add_tpal_library(TPALToLLVM
   CatchFailures.cpp
   CheckAllocations.cpp
   Descriptor.cpp
+  DetectRaces.cpp
   FinalizeLLVM.cpp
   Frame.cpp
   FunctionLowering.cpp
   GroupAccesses.cpp
   LowerAllocations.cpp
   LowerAsserts.cpp
+  LowerLogs.cpp
   LowerOverlaps.cpp
   MemRefUses.cpp
   RuntimeABI.cpp
@@ -19,5 +21,6 @@ add_tpal_library(TPALToLLVM
   LINK_LIBS
   TPALRuntimeHeaders
   TPALSafety
+  TPALSharing
   TPALDialectTransforms
   )

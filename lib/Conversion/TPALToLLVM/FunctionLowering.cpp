@@ -100,6 +100,10 @@ public:
         worker(function.getArgument(0)), callersMark(function.getArgument(1)) {}
 
   void run() {
+    function.walk([&](WorkerOp op) {
+      IRRewriter(op).replaceOpWithNewOp<LLVM::PtrToIntOp>(op, op.getType(),
+                                                          worker);
+    });
     lowerRegions(function);
     for (Record &record : llvm::make_second_range(records))
       record.allocation.erase();

@@ -12,7 +12,6 @@
 #include "RuntimeABI.h"
 #include "TPAL/Conversion/TPALToLLVM/Passes.h"
 #include "TPAL/Dialect/IR/TPALOps.h"
-#include "TPAL/Transforms/Safety/Passes.h"
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -22,16 +22,6 @@ namespace mlir::tpal {
 using namespace mlir;
 using namespace mlir::tpal;
 
-static std::string describePlace(Location loc) {
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  if (auto place = loc->findInstanceOf<FileLineColLoc>())
-    stream << place.getFilename().getValue() << ':' << place.getLine() << ':'
-           << place.getColumn() << ": ";
-  stream << "error: ";
-  return text;
-}
-
 /// Replaces `op`, whose first operand must hold.
 static void failUnless(Operation *op, function_ref<void(OpBuilder &)> fail) {
   OpBuilder builder(op);
@@ -47,8 +37,8 @@ static void failUnless(Operation *op, function_ref<void(OpBuilder &)> fail) {
 static void lower(cf::AssertOp assertion, RuntimeABI &runtime) {
   Location loc = assertion.getLoc();
   failUnless(assertion, [&](OpBuilder &builder) {
-    std::string message =
-        describePlace(loc) + "assertion failed: " + assertion.getMsg().str();
+    std::string message = describePlace(loc) + "error: assertion failed: " +
+                          assertion.getMsg().str();
     runtime.createCall(builder, loc, RuntimeFunction::Fail,
                        runtime.createString(builder, loc, message));
   });
@@ -58,7 +48,7 @@ static void lower(CheckOp check, RuntimeABI &runtime) {
   Location loc = check.getLoc();
   failUnless(check, [&](OpBuilder &builder) {
     SmallVector<Value> operands{
-        runtime.createString(builder, loc, describePlace(loc)),
+        runtime.createString(builder, loc, describePlace(loc) + "error: "),
         runtime.createString(builder, loc, check.getMessage())};
     for (Value value : check.getValues())
       operands.push_back(createCast(builder, loc, value, builder.getI64Type()));

@@ -19,6 +19,15 @@ static_assert(offsetof(tpal_mark, older) == MarkOlder * sizeof(uint64_t) &&
               offsetof(tpal_mark, record) == MarkRecord * sizeof(uint64_t) &&
               sizeof(tpal_mark) == NumMarkFields * sizeof(uint64_t));
 
+std::string tpal::describePlace(Location loc) {
+  auto place = loc->findInstanceOf<FileLineColLoc>();
+  if (!place)
+    return {};
+  return (place.getFilename().getValue() + ":" + Twine(place.getLine()) + ":" +
+          Twine(place.getColumn()) + ": ")
+      .str();
+}
+
 Value tpal::createIsNonZero(OpBuilder &builder, Location loc, Value value) {
   return LLVM::ICmpOp::create(
       builder, loc, LLVM::ICmpPredicate::ne, value,
@@ -96,7 +105,8 @@ void RuntimeABI::reportClash(Operation *existing, StringRef name) {
 }
 
 bool tpal::raisesFailures(StringRef name) {
-  return name.starts_with("tpal_fail") || name.starts_with("tpal_alloc");
+  return name.starts_with("tpal_fail") || name.starts_with("tpal_alloc") ||
+         name.starts_with("tpal_log") || name.starts_with("tpal_race");
 }
 
 static void setEffects(LLVM::LLVMFuncOp function, LLVM::ModRefInfo arguments,
@@ -225,6 +235,28 @@ LLVM::LLVMFuncOp RuntimeABI::declare(RuntimeFunction function) {
     return create("tpal_pool_keep", i64, {i64, ptr});
   case RuntimeFunction::PoolRelease:
     return create("tpal_pool_release", none, {i64});
+  case RuntimeFunction::LogOpen:
+    return create("tpal_log_open", ptr, {});
+  case RuntimeFunction::LogFind:
+    return create("tpal_log_find", ptr, {ptr, i64});
+  case RuntimeFunction::LogAdd:
+    return create("tpal_log_add", ptr, {ptr, ptr, i64});
+  case RuntimeFunction::LogClose:
+    return create("tpal_log_close", none, {ptr, ptr});
+  case RuntimeFunction::RaceIsWatching:
+    return create("tpal_race_is_watching", i1, {});
+  case RuntimeFunction::RaceEnter:
+    return create("tpal_race_enter", none, {ptr});
+  case RuntimeFunction::RaceDimension:
+    return create("tpal_race_dimension", none, {i64, i64, i64});
+  case RuntimeFunction::RaceNext:
+    return create("tpal_race_next", none, {});
+  case RuntimeFunction::RaceLeave:
+    return create("tpal_race_leave", none, {});
+  case RuntimeFunction::RaceAccess:
+    return create("tpal_race_access", none, {i64, i64, i32, ptr});
+  case RuntimeFunction::RaceForget:
+    return create("tpal_race_forget", none, {i64, i64});
   }
   llvm_unreachable("unknown runtime function");
 }

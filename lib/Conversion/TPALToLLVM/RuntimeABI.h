@@ -38,7 +38,18 @@ enum class RuntimeFunction {
   PoolAdd,
   PoolTake,
   PoolKeep,
-  PoolRelease
+  PoolRelease,
+  LogOpen,
+  LogFind,
+  LogAdd,
+  LogClose,
+  RaceIsWatching,
+  RaceEnter,
+  RaceDimension,
+  RaceNext,
+  RaceLeave,
+  RaceAccess,
+  RaceForget
 };
 
 /// The fields of `tpal_mark`, and the two that follow it in a loop's mark.
@@ -151,6 +162,9 @@ private:
 
 /// Whether a call of the runtime's function `name` may be the first to fail.
 bool raisesFailures(StringRef name);
+
+/// Returns "file:line:column: ", or an empty string.
+std::string describePlace(Location loc);
 
 Value createIsNonZero(OpBuilder &builder, Location loc, Value value);
 

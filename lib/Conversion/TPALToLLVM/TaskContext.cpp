@@ -16,7 +16,7 @@ using namespace mlir::tpal;
 static bool usesScheduler(Operation *op) {
   if (auto function = dyn_cast<func::FuncOp>(op))
     return takesJoinRecord(function);
-  return isa<PrpptOp, LoopOp, MarkOp, JrallocOp>(op);
+  return isa<PrpptOp, LoopOp, MarkOp, JrallocOp, WorkerOp>(op);
 }
 
 TaskFunctions::TaskFunctions(RuntimeABI &runtime) : runtime(runtime) {
@@ -108,8 +108,15 @@ func::FuncOp TaskFunctions::getHandlerThunk(const MarkLayout &layout) {
 
   if (!layout.isLoop) {
     createCall(builder, loc, handler, worker, mark, operands);
-    func::ReturnOp::create(builder, loc,
-                           createOutcome(builder, TPAL_PROMOTED_LAST));
+    Value outcome = createOutcome(builder, TPAL_PROMOTED_LAST);
+    // A guard may have declined.
+    if (layout.ownRecord) {
+      Value newest = frame.createVolatileLoad(builder, loc, mark, MarkRecord);
+      outcome = LLVM::SelectOp::create(
+          builder, loc, createIsNonZero(builder, loc, newest), outcome,
+          createOutcome(builder, TPAL_PROMOTED_NOTHING));
+    }
+    func::ReturnOp::create(builder, loc, outcome);
     return thunk;
   }
 

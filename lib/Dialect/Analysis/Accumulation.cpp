@@ -7,7 +7,9 @@
 #include "TPAL/Dialect/Analysis/Accumulation.h"
 
 #include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -27,6 +29,18 @@ static bool isMonoidOperator(Operation *op) {
              arith::MaxUIOp, arith::AddFOp, arith::MulFOp, arith::MinimumFOp,
              arith::MaximumFOp, arith::MinNumFOp, arith::MaxNumFOp,
              complex::AddOp>(op);
+}
+
+/// Returns the name of the operator that `op` applies to an accumulator, which
+/// `isFirst` of its operands or else the second; or an empty string.
+static StringRef getOperatorName(Operation *op, bool isFirst) {
+  if (isMonoidOperator(op))
+    return op->getName().getStringRef();
+  if (isFirst && isa<arith::SubIOp>(op))
+    return arith::AddIOp::getOperationName();
+  if (isFirst && isa<arith::SubFOp>(op))
+    return arith::AddFOp::getOperationName();
+  return {};
 }
 
 /// Returns the name of the op that `select` spells as a compare and a select,
@@ -152,14 +166,21 @@ StringRef Flow::getOperatorAppliedBy(Operation *op) const {
                                                       : StringRef();
   if (count(op->getOperands()) != 1)
     return {};
-  if (isMonoidOperator(op))
-    return op->getName().getStringRef();
-  if (isa<arith::SubIOp>(op) && contains(op->getOperand(0)))
-    return arith::AddIOp::getOperationName();
-  if ((isa<arith::SubFOp>(op) && contains(op->getOperand(0))) ||
-      (isa<math::FmaOp>(op) && contains(op->getOperand(2))))
+  if (isa<math::FmaOp>(op) && contains(op->getOperand(2)))
     return arith::AddFOp::getOperationName();
-  return {};
+  return getOperatorName(op, contains(op->getOperand(0)));
+}
+
+std::optional<Accumulation> Accumulation::matchStep(Operation *op,
+                                                    Value accumulator) {
+  if (!op || llvm::count(op->getOperands(), accumulator) != 1 ||
+      isa<TensorType>(accumulator.getType()))
+    return std::nullopt;
+  StringRef name = getOperatorName(op, op->getOperand(0) == accumulator);
+  if (name.empty())
+    return std::nullopt;
+  return Accumulation(accumulator, OperationName(name, op->getContext()),
+                      FastMathFlags::none, {op});
 }
 
 std::optional<Accumulation> Accumulation::match(BlockArgument accumulator,
@@ -272,7 +293,7 @@ Value Accumulation::createCombination(OpBuilder &builder, Location loc,
 }
 
 void Accumulation::isolateContribution() const {
-  BlockArgument argument = accumulator;
+  auto argument = cast<BlockArgument>(accumulator);
   auto builder = OpBuilder::atBlockBegin(argument.getOwner());
   argument.replaceAllUsesWith(createIdentity(builder, argument.getLoc()));
   for (Operation *step : steps) {
@@ -282,6 +303,39 @@ void Accumulation::isolateContribution() const {
       step->setAttr(flagged.getFastMathAttrName(),
                     builder.getAttr<arith::FastMathFlagsAttr>(fastMath));
   }
+}
+
+/// Whether `op` makes a float that is not simply one of its operands.
+static bool computesFloat(Operation *op) {
+  bool makesFloat = llvm::any_of(op->getResultTypes(), [](Type type) {
+    return isa<FloatType, ComplexType>(getElementTypeOrSelf(type));
+  });
+  return makesFloat && op->getNumRegions() == 0 &&
+         !op->hasTrait<OpTrait::ConstantLike>() &&
+         !isa<arith::BitcastOp, arith::ExtFOp, arith::MaximumFOp,
+              arith::MaxNumFOp, arith::MinimumFOp, arith::MinNumFOp,
+              arith::NegFOp, arith::SelectOp, complex::CreateOp, complex::ImOp,
+              complex::ReOp, LLVM::ExtractValueOp, LLVM::SelectOp, math::AbsFOp,
+              memref::LoadOp>(op);
+}
+
+bool tpal::mayRound(Region &combiner, SymbolTableCollection &symbols) {
+  SetVector<Region *> regions;
+  regions.insert(&combiner);
+  auto visit = [&](Operation *op) {
+    auto call = dyn_cast<CallOpInterface>(op);
+    auto callee = dyn_cast_if_present<CallableOpInterface>(
+        call ? call.resolveCallableInTable(&symbols) : nullptr);
+    if (Region *body = callee ? callee.getCallableRegion() : nullptr)
+      regions.insert(body);
+    else if (computesFloat(op))
+      return WalkResult::interrupt();
+    return WalkResult::advance();
+  };
+  for (unsigned next = 0; next < regions.size(); ++next)
+    if (regions[next]->walk(visit).wasInterrupted())
+      return true;
+  return false;
 }
 
 void tpal::dropOverflowFlags(Operation *op) {

@@ -110,7 +110,7 @@ SmallVector<Operation *> tpal::findBackwardBranches(Region &region) {
 static uint64_t getScalarCost(Operation *op) {
   if (op->hasTrait<OpTrait::ConstantLike>() ||
       op->hasTrait<OpTrait::IsTerminator>() ||
-      isa<CastOpInterface, CheckOp, JtpptOp, PrpptOp>(op))
+      isa<CastOpInterface, CheckOp, IsLogOp, JtpptOp, PrpptOp>(op))
     return 0;
   if (isa<arith::DivFOp, arith::DivSIOp, arith::DivUIOp, arith::RemSIOp,
           arith::RemUIOp, arith::CeilDivSIOp, arith::CeilDivUIOp,
@@ -124,6 +124,8 @@ static uint64_t getScalarCost(Operation *op) {
     return kLibraryMathCost;
   if (isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op))
     return kAtomicCost;
+  if (isa<ScanOp, UpdateOp>(op))
+    return 2;
   if (isa<memref::AllocOp, memref::DeallocOp>(op))
     return kAllocationCost;
   return 1;
@@ -149,10 +151,13 @@ bool tpal::isLibraryMath(Operation *op) {
          isa_and_present<math::MathDialect>(op->getDialect());
 }
 
-/// Whether `loop` looks like one that LLVM vectorises: straight-line scalar
-/// code without library calls, which walks its memrefs along their last
-/// dimension.
-static bool looksVectorisable(Operation *loop) {
+bool tpal::hasVectorForm(Operation *op) {
+  return !isa<CallOpInterface>(op) &&
+         (getScalarCost(op) <= 1 || isa<arith::DivFOp, math::SqrtOp>(op)) &&
+         llvm::none_of(op->getOperandTypes(), llvm::IsaPred<VectorType>);
+}
+
+bool tpal::looksVectorisable(Operation *loop) {
   Block &body = loop->getRegion(0).front();
   DenseSet<Value> varying{body.getArgument(getLoopRanges(loop).size() - 1)};
   DenseSet<Value> loaded;
@@ -160,9 +165,9 @@ static bool looksVectorisable(Operation *loop) {
     return [&](Value value) { return set.contains(value); };
   };
   for (Operation &op : body.without_terminator()) {
-    if (op.getNumRegions() || isa<CallOpInterface>(op) ||
-        (getScalarCost(&op) > 1 && !isa<arith::DivFOp, math::SqrtOp>(op)) ||
-        llvm::any_of(op.getOperandTypes(), llvm::IsaPred<VectorType>))
+    if (isa<GuardOp, ViewOp>(op))
+      continue;
+    if (op.getNumRegions() || !hasVectorForm(&op))
       return false;
     ValueRange indices =
         llvm::TypeSwitch<Operation *, ValueRange>(&op)
@@ -303,6 +308,9 @@ std::optional<Effort> EffortAnalysis::estimate(Operation *op,
     return estimateLoop(op, outermost);
   if (isa<LoopLikeOpInterface, JoinOp>(op))
     return std::nullopt;
+  // Serial code runs none of these.
+  if (isa<DeferOp, GuardOp, ViewOp>(op))
+    return Effort();
   if (auto call = dyn_cast<CallOpInterface>(op)) {
     auto known = functionEfforts.find(call.resolveCallableInTable(&symbols));
     if (known == functionEfforts.end())

@@ -6,6 +6,7 @@
 
 #include "TPAL/Dialect/IR/TPALOps.h"
 
+#include "OpSupport.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
@@ -41,12 +42,10 @@ static void printResultTypes(OpAsmPrinter &printer, Operation *,
   printer.printOptionalArrowTypeList(types);
 }
 
-/// Checks that `symbol`, which serves `user` as its `role`, is a function from
-/// `inputs` to `results`.
-static LogicalResult verifyFunctionUse(Operation *user,
-                                       SymbolTableCollection &symbols,
-                                       StringRef role, FlatSymbolRefAttr symbol,
-                                       TypeRange inputs, TypeRange results) {
+LogicalResult tpal::verifyFunctionUse(Operation *user,
+                                      SymbolTableCollection &symbols,
+                                      StringRef role, FlatSymbolRefAttr symbol,
+                                      TypeRange inputs, TypeRange results) {
   auto function =
       symbols.lookupNearestSymbolFrom<FunctionOpInterface>(user, symbol);
   if (!function)

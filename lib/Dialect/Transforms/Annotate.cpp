@@ -9,16 +9,20 @@
 //     scf.reduce(%x) {                   scf.while ... { tpal.prppt ... }
 //       %s = arith.addf %a, %b    =>     scf.reduce(%x) {
 //       scf.reduce.return %s               %s = tpal.jtppt assoc_comm %a, %b {
-//     }                                      arith.addf ... fastmath<reassoc>
+//     }                                      arith.addf ...
 //   }                                      } ...
 //
 //===----------------------------------------------------------------------===//
 
-#include "Reductions.h"
+#include "FixedOrder.h"
 #include "TPAL/Dialect/Transforms/Passes.h"
+#include "TPAL/Dialect/Transforms/Reductions.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
 #include "mlir/Analysis/CallGraph.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -102,7 +106,7 @@ static void recomputeCapturedValues(Region &reduction) {
   }
 }
 
-static JtpptOp wrapInJoinTarget(Region &reduction, JoinPolicy policy) {
+static void wrapInJoinTarget(Region &reduction, JoinPolicy policy) {
   Block *combiner = &reduction.front();
   Operation *terminator = combiner->getTerminator();
   Location loc = terminator->getLoc();
@@ -116,21 +120,6 @@ static JtpptOp wrapInJoinTarget(Region &reduction, JoinPolicy policy) {
   scf::ReduceReturnOp::create(rewriter, loc, target);
   rewriter.moveBlockBefore(combiner, &target.getCombiner(),
                            target.getCombiner().end());
-  return target;
-}
-
-/// Lets LLVM vectorise a floating-point sum or product that commutes.
-static void allowReassociation(JtpptOp target) {
-  if (target.getPolicy() != JoinPolicy::AssocComm ||
-      !Accumulation::matchCombiner(*target.getBody()))
-    return;
-  auto op = dyn_cast<arith::ArithFastMathInterface>(target.getBody()->front());
-  if (!op)
-    return;
-  op->setAttr(op.getFastMathAttrName(),
-              arith::FastMathFlagsAttr::get(
-                  op.getContext(), op.getFastMathFlagsAttr().getValue() |
-                                       arith::FastMathFlags::reassoc));
 }
 
 /// Fails, with a remark, if the loop has to stay serial.
@@ -160,8 +149,8 @@ static LogicalResult annotateReductions(scf::ParallelOp loop,
 
   for (auto [reduction, policy] :
        llvm::zip_equal(reduce.getReductions(), policies)) {
-    JtpptOp target = getJoinTarget(reduction);
-    allowReassociation(target ? target : wrapInJoinTarget(reduction, policy));
+    if (!getJoinTarget(reduction))
+      wrapInJoinTarget(reduction, policy);
     walkReachable(&reduction, symbols, dropOverflowFlags);
   }
   return success();
@@ -234,12 +223,16 @@ struct AnnotatePass : tpal::impl::AnnotatePassBase<AnnotatePass> {
     });
 
     SmallVector<Region *> bodies;
+    SmallVector<scf::ParallelOp> rounding;
     for (Operation *op : constructs) {
       if (auto loop = dyn_cast<scf::ParallelOp>(op)) {
         if (failed(annotateReductions(loop, symbols)))
           continue;
         addPointTo(loop);
         ++numLoops;
+        if (llvm::any_of(getReduceOp(loop).getReductions(),
+                         [&](Region &each) { return mayRound(each, symbols); }))
+          rounding.push_back(loop);
       }
       llvm::append_range(bodies, llvm::make_pointer_range(op->getRegions()));
     }
@@ -254,10 +247,14 @@ struct AnnotatePass : tpal::impl::AnnotatePassBase<AnnotatePass> {
         if (!isa<CallOpInterface>(op))
           reachable.insert(op);
       });
+    // A handler takes no beats.
     for (Operation *op : reachable)
-      numSerialPoints += addSerialPoints(op, symbols);
+      if (!op->getParentOfType<GuardOp>())
+        numSerialPoints += addSerialPoints(op, symbols);
     if (interruptible)
       numSerialPoints += addRecursionPoints(getOperation(), symbols);
+    for (scf::ParallelOp loop : llvm::reverse(rounding))
+      fixOrder(loop, getAnalysis<EffortAnalysis>());
   }
 };
 } // namespace

@@ -3,6 +3,7 @@ add_tpal_library(TPALDialectTransforms
   AttachDescriptor.cpp
   Closure.cpp
   Elide.cpp
+  FixedOrder.cpp
   InlineHelpers.cpp
   LoopHints.cpp
   Outline.cpp
@@ -10,7 +11,11 @@ add_tpal_library(TPALDialectTransforms
   PrintTaskAnalysis.cpp
   RaggedLoops.cpp
   Reductions.cpp
+  ScaleProducts.cpp
+  Sharing.cpp
   StripMine.cpp
+  SumInLanes.cpp
+  Trees.cpp
   Utils.cpp
 
   LINK_LIBS

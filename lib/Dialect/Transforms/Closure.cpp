@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Closure.h"
+#include "TPAL/Dialect/Transforms/Closure.h"
 
+#include "TPAL/Dialect/IR/TPALOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -26,8 +27,10 @@ Closure Closure::close(func::FuncOp function) {
   for (Value value : used) {
     Operation *op = value.getDefiningOp();
     Value own;
+    // A stolen task passes its view in the place of a global.
     if (op && (op->hasTrait<OpTrait::ConstantLike>() ||
-               isa<memref::GetGlobalOp>(op))) {
+               (isa<memref::GetGlobalOp>(op) &&
+                llvm::none_of(value.getUsers(), llvm::IsaPred<ViewOp>)))) {
       own = builder.clone(*op)->getResult(0);
     } else {
       own = entry.addArgument(value.getType(), value.getLoc());
@@ -37,6 +40,13 @@ Closure Closure::close(func::FuncOp function) {
   }
   function.setType(builder.getFunctionType(entry.getArgumentTypes(),
                                            function.getResultTypes()));
+
+  SmallVector<Value> own(
+      entry.getArguments().take_back(closure.captures.size()));
+  function.walk([&](func::CallOp call) {
+    if (call.getCallee() == function.getName())
+      call.getOperandsMutable().append(own);
+  });
   return closure;
 }
 

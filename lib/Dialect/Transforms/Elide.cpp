@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "TPAL/Dialect/Transforms/Passes.h"
+#include "TPAL/Dialect/Transforms/Sharing.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -135,10 +136,18 @@ struct ElidePass : tpal::impl::ElidePassBase<ElidePass> {
       if (takesJoinRecord(function))
         function.erase();
 
+    module.walk(expandAppend);
+
     SmallVector<JrallocOp> allocations;
     module.walk([&](Operation *op) {
-      if (isa<PrpptOp>(op))
+      if (isa<DeferOp, PrpptOp, WantedOp>(op))
         op->erase();
+      else if (isa<IsLogOp, StolenOp, WorkerOp>(op))
+        replaceWithZero(op);
+      else if (isForPromotion(op))
+        dropPromotionOp(op);
+      else if (isa<ScanOp, UpdateOp>(op))
+        expandUpdate(op);
       else if (auto target = dyn_cast<JtpptOp>(op))
         inlineCombiner(target);
       else if (auto par = dyn_cast<ParOp>(op))

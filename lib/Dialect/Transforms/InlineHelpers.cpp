@@ -32,7 +32,8 @@ static bool hasOwnAttributes(func::FuncOp function) {
 static bool isUnbounded(Operation *op) {
   return op->getNumSuccessors() != 0 ||
          (isa_and_present<TPALDialect>(op->getDialect()) &&
-          !isa<CheckOp, OverlapOp>(op)) ||
+          !isa<AppendOp, CheckOp, OverlapOp, ScanOp, UpdateOp>(op) &&
+          !isa<ScanOp, UpdateOp>(op->getParentOp())) ||
          (isa<LoopLikeOpInterface>(op) && getLoopRanges(op).empty());
 }
 
@@ -64,10 +65,9 @@ static func::FuncOp getHelper(Operation *op, unsigned &budget,
 }
 
 /// Inlines one level of helpers, and returns how many.
-static unsigned inlineHelpers(scf::ParallelOp nest,
-                              SymbolTableCollection &symbols) {
+static unsigned inlineLevel(Operation *nest, SymbolTableCollection &symbols) {
   SmallVector<std::pair<func::CallOp, func::FuncOp>> calls;
-  nest.walk([&](func::CallOp call) {
+  nest->walk([&](func::CallOp call) {
     unsigned budget = kMaxHelperOps;
     if (func::FuncOp helper = getHelper(call, budget, symbols))
       calls.emplace_back(call, helper);
@@ -75,6 +75,16 @@ static unsigned inlineHelpers(scf::ParallelOp nest,
   for (auto [call, helper] : calls)
     inlineCall(call, helper);
   return calls.size();
+}
+
+unsigned tpal::inlineHelpers(Operation *nest, SymbolTableCollection &symbols) {
+  unsigned count = 0;
+  while (unsigned inLevel = inlineLevel(nest, symbols))
+    count += inLevel;
+  // A helper reads its memrefs' sizes anew; a strip needs them on entry.
+  if (count != 0)
+    nest->walk([](LoopLikeOpInterface loop) { moveLoopInvariantCode(loop); });
+  return count;
 }
 
 namespace {
@@ -88,16 +98,8 @@ struct InlineHelpersPass
     });
 
     SymbolTableCollection symbols;
-    for (scf::ParallelOp nest : nests) {
-      unsigned count = 0;
-      while (unsigned inLevel = inlineHelpers(nest, symbols))
-        count += inLevel;
-      numInlined += count;
-      // A helper reads its memrefs' sizes anew; a strip needs them on entry.
-      if (count != 0)
-        nest.walk(
-            [](LoopLikeOpInterface loop) { moveLoopInvariantCode(loop); });
-    }
+    for (scf::ParallelOp nest : nests)
+      numInlined += inlineHelpers(nest, symbols);
   }
 };
 } // namespace

@@ -6,9 +6,11 @@
 
 #include "TPAL/Dialect/Transforms/LoopHints.h"
 
-#include "Reductions.h"
 #include "TPAL/Dialect/Transforms/Passes.h"
+#include "TPAL/Dialect/Transforms/Reductions.h"
+#include "TPAL/Dialect/Transforms/Sharing.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -23,12 +25,23 @@ using namespace mlir::tpal;
 /// Tells our groups from a program's own, which hold just what they say.
 static constexpr StringLiteral kGroupName = "independent_accesses";
 
+constexpr StringLiteral kAnnotationAttrName = "loop_annotation";
+
 static void annotate(scf::ForOp loop, BoolAttr disableNonforced,
-                     ArrayRef<LLVM::AccessGroupAttr> parallelAccesses) {
-  loop->setAttr("loop_annotation",
+                     ArrayRef<LLVM::AccessGroupAttr> parallelAccesses,
+                     LLVM::LoopVectorizeAttr vectorize = {},
+                     LLVM::LoopUnrollAttr unroll = {}) {
+  loop->setAttr(kAnnotationAttrName,
                 LLVM::LoopAnnotationAttr::get(
-                    loop.getContext(), disableNonforced, {}, {}, {}, {}, {}, {},
-                    {}, {}, {}, {}, {}, {}, {}, parallelAccesses));
+                    loop.getContext(), disableNonforced, vectorize, {}, unroll,
+                    {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, parallelAccesses));
+}
+
+static ArrayRef<LLVM::AccessGroupAttr> getParallelAccesses(Operation *loop) {
+  auto annotation =
+      loop->getAttrOfType<LLVM::LoopAnnotationAttr>(kAnnotationAttrName);
+  return annotation ? annotation.getParallelAccesses()
+                    : ArrayRef<LLVM::AccessGroupAttr>();
 }
 
 scf::ForOp tpal::convertToForNest(scf::ParallelOp loop) {
@@ -56,7 +69,25 @@ void tpal::keepScalar(scf::ForOp loop) {
   annotate(loop, BoolAttr::get(loop.getContext(), true), {});
 }
 
+void tpal::makeOneVector(scf::ForOp loop, unsigned trips) {
+  Builder builder(loop);
+  MLIRContext *context = loop.getContext();
+  // Unrolled first, it would be left to the much weaker SLP vectoriser.
+  annotate(loop, /*disableNonforced=*/{}, getParallelAccesses(loop),
+           LLVM::LoopVectorizeAttr::get(context, {}, {}, {},
+                                        builder.getI32IntegerAttr(trips), {},
+                                        {}, {}),
+           LLVM::LoopUnrollAttr::get(context, builder.getBoolAttr(true), {}, {},
+                                     {}, {}, {}, {}));
+}
+
+bool tpal::isDeclaredIndependent(scf::ForOp loop) {
+  return !getParallelAccesses(loop).empty();
+}
+
 bool tpal::hasIndependentAccesses(scf::ParallelOp loop) {
+  if (needsOrder(loop))
+    return false;
   bool stores = false;
   WalkResult walk = loop.getBody()->walk([&](Operation *op) {
     // A combiner's accesses carry a value from one iteration to the next.
@@ -65,7 +96,7 @@ bool tpal::hasIndependentAccesses(scf::ParallelOp loop) {
       stores |= isa<memref::StoreOp>(op);
       return WalkResult::advance();
     }
-    bool isHarmless = isa<CheckOp, PrpptOp, scf::IfOp>(op) ||
+    bool isHarmless = isa<cf::AssertOp, CheckOp, PrpptOp, scf::IfOp>(op) ||
                       (isMemoryEffectFree(op) && !allocatesOnStack(op) &&
                        !isa<LoopLikeOpInterface>(op));
     return isHarmless ? WalkResult::advance() : WalkResult::interrupt();
@@ -94,7 +125,8 @@ struct DeclareIndependentPass
     : tpal::impl::DeclareIndependentPassBase<DeclareIndependentPass> {
   void runOnOperation() override {
     getOperation()->walk([](scf::ParallelOp loop) {
-      if (!hasOwnPoint(loop) && hasIndependentAccesses(loop))
+      if (!hasOwnPoint(loop) && !loop->hasAttr(kLanesAttrName) &&
+          hasIndependentAccesses(loop))
         declareIndependent(convertToForNest(loop));
     });
   }

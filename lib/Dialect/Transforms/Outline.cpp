@@ -25,12 +25,16 @@
 // loop's dimensions share one range, which a handler halves without looking at
 // them: the outermost is split first because it varies slowest.
 //
+// A loop with views forks @task instead, which makes them if it was stolen and
+// then calls @parallel on them. They return with its results, to @merger.
+//
 //===----------------------------------------------------------------------===//
 
-#include "Closure.h"
-#include "Reductions.h"
 #include "TPAL/Analysis/DistinctBuffers.h"
+#include "TPAL/Dialect/Transforms/Closure.h"
 #include "TPAL/Dialect/Transforms/Passes.h"
+#include "TPAL/Dialect/Transforms/Reductions.h"
+#include "TPAL/Dialect/Transforms/Sharing.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -52,9 +56,8 @@ public:
   LoopOutliner(scf::ParallelOp loop, StringRef prefix, SymbolTable &symbols)
       : loop(loop), reduce(getReduceOp(loop)), loc(loop.getLoc()),
         functions(loop, prefix, symbols), rewriter(loop), index(rewriter, loc),
-        ranges(getLoopRanges(loop)),
-        recordType(JoinRecordType::get(
-            loop.getContext(), SmallVector<Type>(loop.getResultTypes()))) {}
+        ranges(getLoopRanges(loop)), resultTypes(loop.getResultTypes()),
+        guards(loop.getOps<GuardOp>()), views(loop.getOps<ViewOp>()) {}
 
   /// `distinct` are captured memrefs of which no two share an allocation.
   void run(ValueRange distinct);
@@ -62,9 +65,10 @@ public:
 private:
   void buildCombiner();
   void buildParallel(ValueRange extents, ValueRange distinct);
+  void buildMerger(JrallocOp allocation);
+  Closure buildTask(TypeRange results);
   void buildHandler(LoopOp promotable, Value record);
   Closure buildSerial(Value iterations);
-  Value createSaturatedProduct(Value lhs, Value rhs);
 
   scf::ParallelOp loop;
   scf::ReduceOp reduce;
@@ -73,16 +77,18 @@ private:
   IRRewriter rewriter;
   IndexBuilder index;
   SmallVector<LoopRange> ranges;
-  JoinRecordType recordType;
+  SmallVector<Type> resultTypes;
+  SmallVector<GuardOp> guards;
+  SmallVector<ViewOp> views;
   Closure combiner, parallel;
 };
 } // namespace
 
 void LoopOutliner::buildCombiner() {
-  SmallVector<Type> inputs(recordType.getPartials());
-  llvm::append_range(inputs, recordType.getPartials());
+  SmallVector<Type> inputs(resultTypes);
+  llvm::append_range(inputs, resultTypes);
   func::FuncOp function =
-      functions.create(rewriter, "combiner", inputs, recordType.getPartials());
+      functions.create(rewriter, "combiner", inputs, resultTypes);
   ValueRange arguments = function.getArguments();
   unsigned count = loop.getNumResults();
   func::ReturnOp::create(rewriter, loc,
@@ -94,10 +100,16 @@ void LoopOutliner::buildCombiner() {
 
 void LoopOutliner::buildParallel(ValueRange extents, ValueRange distinct) {
   Type indexType = rewriter.getIndexType();
-  func::FuncOp function = functions.create(
-      rewriter, "parallel", {indexType, indexType}, recordType.getPartials());
-  Value record = JrallocOp::create(
-      rewriter, loc, recordType,
+  func::FuncOp function = functions.create(rewriter, "parallel",
+                                           {indexType, indexType}, resultTypes);
+  // A task also returns whether it was stolen, and its views.
+  SmallVector<Type> partials(resultTypes);
+  if (!views.empty())
+    partials.push_back(rewriter.getI1Type());
+  for (ViewOp view : views)
+    partials.push_back(view.getType());
+  auto record = JrallocOp::create(
+      rewriter, loc, rewriter.getType<JoinRecordType>(partials),
       combiner.function ? SymbolRefAttr::get(combiner.function) : nullptr,
       combiner.captures);
   PartialFold fold(reduce);
@@ -105,9 +117,12 @@ void LoopOutliner::buildParallel(ValueRange extents, ValueRange distinct) {
   auto promotable = LoopOp::create(
       rewriter, loc, function.getArgument(0), function.getArgument(1), extents,
       /*handler=*/nullptr, ValueRange(), fold.createStart(rewriter));
-  auto join = JoinOp::create(rewriter, loc, recordType.getPartials(), record,
-                             fold.getResults(promotable.getResults()));
-  func::ReturnOp::create(rewriter, loc, join.getResults());
+  SmallVector<Value> own(fold.getResults(promotable.getResults()));
+  for (Type type : llvm::drop_begin(partials, own.size()))
+    own.push_back(ub::PoisonOp::create(rewriter, loc, type));
+  auto join = JoinOp::create(rewriter, loc, partials, record, own);
+  func::ReturnOp::create(rewriter, loc,
+                         join.getResults().take_front(resultTypes.size()));
 
   rewriter.setInsertionPointToStart(promotable.getBody());
   SmallVector<Value> inductionVars;
@@ -116,8 +131,17 @@ void LoopOutliner::buildParallel(ValueRange extents, ValueRange distinct) {
     inductionVars.push_back(index.inductionValue(range, coordinate));
   rewriter.mergeBlocks(loop.getBody(), promotable.getBody(), inductionVars);
   YieldOp::create(rewriter, loc,
-                  fold.createStep(rewriter, promotable.getRegionIterArgs()));
+                  fold.createStep(rewriter, promotable.getRegionIterArgs(),
+                                  reduce.getOperands()));
   rewriter.eraseOp(reduce);
+
+  // These stay until the function is closed over what they use.
+  for (GuardOp guard : guards)
+    guard->moveBefore(promotable);
+  for (ViewOp view : views) {
+    view.replaceAllUsesWith(view.getArray());
+    view->moveBefore(promotable);
+  }
 
   // Behind a closure, LLVM no longer sees where the memrefs came from.
   if (distinct.size() > 1) {
@@ -128,12 +152,64 @@ void LoopOutliner::buildParallel(ValueRange extents, ValueRange distinct) {
   }
 
   parallel = Closure::close(function);
+  if (!views.empty())
+    buildMerger(record);
   buildHandler(promotable, record);
+  llvm::for_each(guards, dropPromotionOp);
+  llvm::for_each(views, dropPromotionOp);
+}
+
+void LoopOutliner::buildMerger(JrallocOp allocation) {
+  ArrayRef<Type> partials = allocation.getType().getPartials();
+  SmallVector<Type> inputs(partials);
+  llvm::append_range(inputs, partials);
+  func::FuncOp function =
+      functions.create(rewriter, "merger", inputs, partials);
+  SmallVector<Value> own(function.getArguments().take_front(partials.size()));
+  ValueRange child = function.getArguments().take_back(partials.size());
+  unsigned count = resultTypes.size();
+  if (count != 0) {
+    SmallVector<Value> operands =
+        concat(ArrayRef(own).take_front(count), child.take_front(count));
+    llvm::append_range(operands, allocation.getCombinerOperands());
+    llvm::copy(func::CallOp::create(rewriter, loc, combiner.function, operands)
+                   .getResults(),
+               own.begin());
+  }
+  createMerges(rewriter, views, child[count], child.drop_front(count + 1));
+  func::ReturnOp::create(rewriter, loc, own);
+  allocation.getCombinerOperandsMutable().assign(
+      Closure::close(function).captures);
+  allocation.setCombinerAttr(SymbolRefAttr::get(function));
+}
+
+Closure LoopOutliner::buildTask(TypeRange results) {
+  Type indexType = rewriter.getIndexType();
+  func::FuncOp function = functions.create(
+      rewriter, "task", {indexType, indexType, rewriter.getI64Type()}, results);
+  Value begin = function.getArgument(0), end = function.getArgument(1);
+  Value isStolen = arith::CmpIOp::create(
+      rewriter, loc, arith::CmpIPredicate::ne, WorkerOp::create(rewriter, loc),
+      function.getArgument(2));
+  SmallVector<Value> own =
+      createViews(rewriter, views, isStolen, index.sub(end, begin));
+  SmallVector<Value> operands =
+      concat({begin, end}, parallel.function.getArguments().drop_front(2));
+  for (auto [view, array] : llvm::zip_equal(views, own))
+    llvm::replace(operands, Value(view.getArray()), array);
+  auto call = func::CallOp::create(rewriter, loc, parallel.function, operands);
+  func::ReturnOp::create(rewriter, loc,
+                         concat(call.getResults(), concat(isStolen, own)));
+  return Closure::close(function);
 }
 
 void LoopOutliner::buildHandler(LoopOp promotable, Value record) {
-  SmallVector<Value> operands =
-      concat(record, parallel.function.getArguments().drop_front(2));
+  ValueRange captures = parallel.function.getArguments().drop_front(2);
+  Closure task =
+      views.empty()
+          ? Closure{parallel.function, captures}
+          : buildTask(cast<JoinRecordType>(record.getType()).getPartials());
+  SmallVector<Value> operands = concat(record, captures);
   Type indexType = rewriter.getIndexType();
   SmallVector<Type> inputs(2, indexType);
   llvm::append_range(inputs, ValueRange(operands).getTypes());
@@ -147,14 +223,33 @@ void LoopOutliner::buildHandler(LoopOp promotable, Value record) {
   // Rounding down gives the child the larger half, and a last iteration.
   Value middle =
       index.add(next, index.div(index.sub(end, next), index.constant(2)));
-  ForkOp::create(rewriter, loc, arguments[2],
-                 SymbolRefAttr::get(parallel.function),
-                 concat({middle, end}, arguments.drop_front(3)));
-  func::ReturnOp::create(rewriter, loc, middle);
+  IRMapping mapping;
+  mapping.map(captures, arguments.drop_front(3));
+  auto fork = [&]() -> SmallVector<Value> {
+    SmallVector<Value> passed{middle, end};
+    if (!views.empty())
+      passed.push_back(WorkerOp::create(rewriter, loc));
+    for (Value capture : task.captures)
+      passed.push_back(mapping.lookup(capture));
+    ForkOp::create(rewriter, loc, arguments[2],
+                   SymbolRefAttr::get(task.function), passed);
+    return {middle};
+  };
+  auto decline = [&]() -> SmallVector<Value> { return {end}; };
+  func::ReturnOp::create(
+      rewriter, loc,
+      guards.empty()
+          ? fork()
+          : createIf(rewriter, loc,
+                     createPermission(rewriter, guards, index.sub(end, middle),
+                                      mapping),
+                     fork, decline));
+  // This copies the constants that the guards use.
+  Closure::close(function);
 }
 
 Closure LoopOutliner::buildSerial(Value iterations) {
-  ArrayRef<Type> partials = recordType.getPartials();
+  ArrayRef<Type> partials = resultTypes;
   func::FuncOp function =
       functions.create(rewriter, "serial", partials, partials);
   SmallVector<Value> inits(function.getArguments());
@@ -174,22 +269,12 @@ Closure LoopOutliner::buildSerial(Value iterations) {
   return Closure::close(function);
 }
 
-/// A space of more iterations than an index holds can end only by a failure,
-/// long before the last of those. It must not wrap round to a small one.
-Value LoopOutliner::createSaturatedProduct(Value lhs, Value rhs) {
-  SmallVector<Value, 2> halves;
-  rewriter.createOrFold<arith::MulUIExtendedOp>(halves, loc, lhs, rhs);
-  return rewriter.createOrFold<arith::SelectOp>(
-      loc, index.less(halves[1], index.constant(1)), halves[0],
-      index.constant(UINT64_MAX));
-}
-
 void LoopOutliner::run(ValueRange distinct) {
   SmallVector<Value> counts;
   Value iterations;
   for (const LoopRange &range : ranges) {
     counts.push_back(index.tripCount(range));
-    iterations = iterations ? createSaturatedProduct(iterations, counts.back())
+    iterations = iterations ? index.saturatingMul(iterations, counts.back())
                             : counts.back();
   }
 
@@ -239,6 +324,10 @@ struct OutlinePass : tpal::impl::OutlinePassBase<OutlinePass> {
     for (Plan &plan : llvm::reverse(plans))
       LoopOutliner(plan.loop, plan.prefix, symbols).run(plan.distinct);
     numOutlined += plans.size();
+    getOperation().walk([](Operation *op) {
+      if (isForPromotion(op) && isa<scf::ParallelOp>(op->getParentOp()))
+        dropPromotionOp(op);
+    });
   }
 };
 } // namespace

@@ -24,8 +24,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Closure.h"
+#include "TPAL/Dialect/Transforms/Closure.h"
 #include "TPAL/Dialect/Transforms/Passes.h"
+#include "TPAL/Dialect/Transforms/Sharing.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"
@@ -62,14 +63,31 @@ static bool isSmall(Block &block, unsigned maxOps = kMaxCopiedOps) {
   return ops <= maxOps;
 }
 
-/// As `inlineBody`, but copies the ops.
-static SmallVector<Value> cloneBody(OpBuilder &builder, Block &body) {
-  IRMapping mapping;
-  for (Operation &op : body.without_terminator())
-    builder.clone(op, mapping);
-  return llvm::map_to_vector(
-      body.getTerminator()->getOperands(),
-      [&](Value value) { return mapping.lookupOrDefault(value); });
+/// Has the second branch make its views if it is stolen, and yield them to be
+/// merged after the join.
+static void expandViews(ParOp par) {
+  SmallVector<ViewOp> ops(par.getBody(1)->getOps<ViewOp>());
+  if (ops.empty())
+    return;
+  IRRewriter rewriter(ops.front());
+  Location loc = par.getLoc();
+  Value isStolen = StolenOp::create(rewriter, loc);
+  SmallVector<Value> views = createViews(
+      rewriter, ops, isStolen, IndexBuilder(rewriter, loc).constant(1));
+  SmallVector<Value> extra = concat(isStolen, views);
+  par.getYield(1).getValuesMutable().append(extra);
+
+  rewriter.setInsertionPoint(par);
+  auto wider = ParOp::create(
+      rewriter, loc, ValueRange(concat(par.getResults(), extra)).getTypes(), 2);
+  for (auto [from, to] :
+       llvm::zip_equal(par.getBranches(), wider.getBranches()))
+    to.takeBody(from);
+  ValueRange yielded = wider.getResults().take_back(extra.size());
+  createMerges(rewriter, ops, yielded.front(), yielded.drop_front());
+  for (auto [op, view] : llvm::zip_equal(ops, views))
+    rewriter.replaceOp(op, view);
+  rewriter.replaceOp(par, wider.getResults().drop_back(extra.size()));
 }
 
 /// Moves `par` to a function of its own, which is all that becomes a region.
@@ -130,9 +148,10 @@ namespace {
 class ParLowering {
 public:
   ParLowering(ParOp par, FunctionFactory &functions)
-      : par(par), loc(par.getLoc()), functions(functions), rewriter(par) {}
+      : par(par), loc(par.getLoc()), functions(functions), rewriter(par),
+        guards(par.getBody(1)->getOps<GuardOp>()) {}
 
-  void run() { rewriter.replaceOp(par, buildBranches(0, par.getNumRegions())); }
+  void run();
 
 private:
   /// Builds the branches [first, end), and returns their results.
@@ -145,8 +164,23 @@ private:
   Location loc;
   FunctionFactory &functions;
   IRRewriter rewriter;
+  /// Only a par of two branches has any.
+  SmallVector<GuardOp> guards;
 };
 } // namespace
+
+void ParLowering::run() {
+  for (StolenOp op :
+       llvm::make_early_inc_range(par.getBody(1)->getOps<StolenOp>())) {
+    Value home = WorkerOp::create(rewriter, loc);
+    IRRewriter nested(op);
+    nested.replaceOpWithNewOp<arith::CmpIOp>(
+        op, arith::CmpIPredicate::ne, WorkerOp::create(nested, loc), home);
+  }
+  for (GuardOp guard : guards)
+    guard->remove();
+  rewriter.replaceOp(par, buildBranches(0, par.getNumRegions()));
+}
 
 void ParLowering::buildRegion(Region &region, unsigned first, unsigned end) {
   OpBuilder::InsertionGuard guard(rewriter);
@@ -158,6 +192,9 @@ Closure ParLowering::buildParallel(JoinOp join) {
   OpBuilder::InsertionGuard guard(rewriter);
   func::FuncOp function =
       functions.create(rewriter, "parallel", {}, join.getResultTypes());
+  // They stay until the function is closed over what they use.
+  for (GuardOp guard : guards)
+    rewriter.insert(guard);
   bool isCopied = isSmall(*join.getBody()) &&
                   countMarks(*join.getBody()) <= kMaxCopiedMarks;
   func::ReturnOp::create(rewriter, loc,
@@ -176,10 +213,22 @@ func::FuncOp ParLowering::buildHandler(Type recordType, Closure &parallel) {
   SmallVector<Type> inputs{recordType};
   llvm::append_range(inputs, parallel.function.getArgumentTypes());
   func::FuncOp handler = functions.create(rewriter, "handler", inputs, {});
+  auto exit = func::ReturnOp::create(rewriter, loc);
+  rewriter.setInsertionPoint(exit);
+  ValueRange captures = handler.getArguments().drop_front();
+  if (!guards.empty()) {
+    IRMapping mapping;
+    mapping.map(parallel.function.getArguments(), captures);
+    Value isAllowed = createPermission(
+        rewriter, guards, IndexBuilder(rewriter, loc).constant(1), mapping);
+    rewriter.setInsertionPointToStart(
+        scf::IfOp::create(rewriter, loc, isAllowed).thenBlock());
+    // This copies the constants that the guards use.
+    Closure::close(handler);
+    llvm::for_each(guards, dropPromotionOp);
+  }
   ForkOp::create(rewriter, loc, handler.getArgument(0),
-                 SymbolRefAttr::get(parallel.function),
-                 handler.getArguments().drop_front());
-  func::ReturnOp::create(rewriter, loc);
+                 SymbolRefAttr::get(parallel.function), captures);
   return handler;
 }
 
@@ -228,7 +277,9 @@ struct OutlineParPass : tpal::impl::OutlineParPassBase<OutlineParPass> {
     ModuleOp module = getOperation();
     for (ParOp par : findPars(module)) {
       if (canLeaveTask(par.getResultTypes())) {
-        emitRemark(par.getLoc(), "branches are promotable");
+        if (!par->hasAttr(kGeneratedAttrName))
+          emitRemark(par.getLoc(), "branches are promotable");
+        expandViews(par);
         continue;
       }
       emitRemark(par.getLoc(),

@@ -4,9 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Reductions.h"
+#include "TPAL/Dialect/Transforms/Reductions.h"
 
 #include "TPAL/Dialect/Transforms/Utils.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
@@ -80,9 +81,10 @@ SmallVector<Value> PartialFold::createStart(OpBuilder &builder) const {
 /// Returns the `scf.if` of the iteration that makes `value`, if it holds a call
 /// and one branch yields a constant, as in a search. Such a loop never
 /// vectorises.
-static scf::IfOp getGuardedCall(Value value, Block *iteration) {
+static scf::IfOp getGuardedCall(Value value, Block *iteration,
+                                bool isOnlyReduced) {
   auto branch = value.getDefiningOp<scf::IfOp>();
-  if (!branch || branch->getBlock() != iteration || !value.hasOneUse())
+  if (!branch || branch->getBlock() != iteration || !isOnlyReduced)
     return nullptr;
   unsigned number = cast<OpResult>(value).getResultNumber();
   auto isConstant = [&](scf::YieldOp yield) {
@@ -97,8 +99,10 @@ static scf::IfOp getGuardedCall(Value value, Block *iteration) {
 /// Builds `partial (+) value`; within the branches of a guarded call, so that
 /// an iteration that yields the identity does nothing.
 static Value createAccumulation(OpBuilder &builder, Region &reduction,
-                                Value partial, Value value) {
-  scf::IfOp branch = getGuardedCall(value, builder.getInsertionBlock());
+                                Value partial, Value value,
+                                bool isOnlyReduced) {
+  scf::IfOp branch =
+      getGuardedCall(value, builder.getInsertionBlock(), isOnlyReduced);
   if (!branch)
     return createCombination(builder, reduction, partial, value);
   for (scf::YieldOp yield : {branch.thenYield(), branch.elseYield()}) {
@@ -110,14 +114,18 @@ static Value createAccumulation(OpBuilder &builder, Region &reduction,
   return value;
 }
 
-SmallVector<Value> PartialFold::createStep(OpBuilder &builder,
-                                           ValueRange state) const {
+SmallVector<Value> PartialFold::createStep(OpBuilder &builder, ValueRange state,
+                                           ValueRange values) const {
   Location loc = reduce.getLoc();
   SmallVector<Value> next;
   for (auto [number, reduction] : llvm::enumerate(reduce.getReductions())) {
-    Value partial = state[number], value = reduce->getOperand(number);
+    Value partial = state[number], value = values[number];
     if (accumulations[number]) {
-      next.push_back(createAccumulation(builder, reduction, partial, value));
+      bool isOnlyReduced =
+          llvm::count(values, value) == 1 &&
+          llvm::all_of(value.getUsers(), llvm::IsaPred<scf::ReduceOp>);
+      next.push_back(createAccumulation(builder, reduction, partial, value,
+                                        isOnlyReduced));
       continue;
     }
     auto ifFirst =
@@ -133,4 +141,127 @@ SmallVector<Value> PartialFold::createStep(OpBuilder &builder,
   if (needsFirstValue())
     next.push_back(arith::ConstantIntOp::create(builder, loc, 0, /*width=*/1));
   return next;
+}
+
+Value tpal::packTuple(ImplicitLocOpBuilder &builder, ValueRange values) {
+  if (values.size() == 1)
+    return values.front();
+  auto fields = llvm::map_to_vector(values, [&](Value value) -> Value {
+    if (!value.getType().isIndex())
+      return value;
+    return arith::IndexCastOp::create(builder, builder.getI64Type(), value);
+  });
+  Value tuple = LLVM::PoisonOp::create(
+      builder, LLVM::LLVMStructType::getLiteral(
+                   builder.getContext(),
+                   llvm::to_vector(ValueRange(fields).getTypes())));
+  for (auto [position, field] : llvm::enumerate(fields))
+    tuple = LLVM::InsertValueOp::create(builder, tuple, field,
+                                        ArrayRef<int64_t>(position));
+  return tuple;
+}
+
+SmallVector<Value> tpal::unpackTuple(ImplicitLocOpBuilder &builder, Value tuple,
+                                     TypeRange types) {
+  if (types.size() == 1)
+    return {tuple};
+  SmallVector<Value> values;
+  for (auto [position, type] : llvm::enumerate(types)) {
+    Value field = LLVM::ExtractValueOp::create(builder, tuple,
+                                               ArrayRef<int64_t>(position));
+    if (type.isIndex())
+      field = arith::IndexCastOp::create(builder, type, field);
+    values.push_back(field);
+  }
+  return values;
+}
+
+CarriedReduction CarriedReduction::of(scf::ForOp loop, BlockArgument carried,
+                                      const Accumulation &accumulation) {
+  accumulation.isolateContribution();
+  Location loc = loop.getLoc();
+  return {{carried},
+          {loop.getTiedLoopYieldedValue(carried)->get()},
+          [=](OpBuilder &builder, ValueRange lhs,
+              ValueRange rhs) -> SmallVector<Value> {
+            return {
+                accumulation.createCombination(builder, loc, lhs[0], rhs[0])};
+          }};
+}
+
+scf::ParallelOp tpal::convertToParallel(scf::ForOp loop,
+                                        ArrayRef<CarriedReduction> reductions) {
+  ImplicitLocOpBuilder builder(loop.getLoc(), loop);
+  IndexBuilder index(builder, loop.getLoc());
+  SmallVector<Value> inits;
+  for (const CarriedReduction &reduction : reductions)
+    inits.push_back(packTuple(
+        builder,
+        llvm::map_to_vector(reduction.carried, [&](BlockArgument each) {
+          return loop.getTiedLoopInit(each)->get();
+        })));
+  LoopRange range = getLoopRanges(loop).front(), own = range;
+  bool isPlain = range.lower.getType().isIndex() && !range.isUnsigned;
+  if (!isPlain)
+    own = {index.constant(0),
+           index.min(index.tripCount(range), index.constant(INT64_MAX)),
+           index.constant(1)};
+  auto parallel =
+      scf::ParallelOp::create(builder, own.lower, own.upper, own.step, inits);
+  parallel.getBody()->clear();
+
+  builder.setInsertionPointToStart(parallel.getBody());
+  Value number = parallel.getInductionVars().front();
+  SmallVector<Value> arguments{isPlain ? number
+                                       : index.inductionValue(range, number)};
+  llvm::append_range(arguments, loop.getInitArgs());
+  builder.setInsertionPoint(loop.getBody()->getTerminator());
+  SmallVector<Value> values;
+  for (const CarriedReduction &reduction : reductions)
+    values.push_back(packTuple(builder, reduction.values));
+  auto reduce = scf::ReduceOp::create(builder, values);
+  loop.getBody()->getTerminator()->erase();
+
+  for (auto [reduction, combiner, result] : llvm::zip_equal(
+           reductions, reduce.getReductions(), parallel.getResults())) {
+    SmallVector<Type> types(ValueRange(reduction.values).getTypes());
+    builder.setInsertionPointToEnd(&combiner.front());
+    SmallVector<Value> lhs =
+        unpackTuple(builder, combiner.getArgument(0), types);
+    SmallVector<Value> rhs =
+        unpackTuple(builder, combiner.getArgument(1), types);
+    scf::ReduceReturnOp::create(
+        builder, packTuple(builder, reduction.combine(builder, lhs, rhs)));
+    builder.setInsertionPoint(loop);
+    for (auto [carried, value] : llvm::zip_equal(
+             reduction.carried, unpackTuple(builder, result, types)))
+      loop.getTiedLoopResult(carried).replaceAllUsesWith(value);
+  }
+  IRRewriter(loop).mergeBlocks(loop.getBody(), parallel.getBody(), arguments);
+  loop.erase();
+  return parallel;
+}
+
+std::pair<scf::ParallelOp, scf::ParallelOp>
+tpal::splitOutermost(scf::ParallelOp loop, ValueRange identities) {
+  IRRewriter rewriter(loop);
+  Location loc = loop.getLoc();
+  auto outer = scf::ParallelOp::create(rewriter, loc, loop.getLowerBound()[0],
+                                       loop.getUpperBound()[0],
+                                       loop.getStep()[0], loop.getInitVals());
+  outer.getBody()->clear();
+  rewriter.setInsertionPointToStart(outer.getBody());
+  if (hasOwnPoint(loop))
+    PrpptOp::create(rewriter, loc);
+  auto inner =
+      scf::ParallelOp::create(rewriter, loc, loop.getLowerBound().drop_front(),
+                              loop.getUpperBound().drop_front(),
+                              loop.getStep().drop_front(), identities);
+  inner.getBody()->clear();
+  rewriter.clone(*getReduceOp(loop))->setOperands(inner.getResults());
+  SmallVector<Value> inductionVars = outer.getInductionVars();
+  llvm::append_range(inductionVars, inner.getInductionVars());
+  rewriter.mergeBlocks(loop.getBody(), inner.getBody(), inductionVars);
+  rewriter.replaceOp(loop, outer);
+  return {outer, inner};
 }

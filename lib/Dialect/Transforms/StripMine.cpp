@@ -18,12 +18,16 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "FixedOrder.h"
 #include "RaggedLoops.h"
-#include "Reductions.h"
 #include "TPAL/Dialect/Transforms/LoopHints.h"
 #include "TPAL/Dialect/Transforms/Passes.h"
+#include "TPAL/Dialect/Transforms/Reductions.h"
+#include "TPAL/Dialect/Transforms/Sharing.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 
 namespace mlir::tpal {
@@ -46,35 +50,21 @@ static unsigned getNestDepth(Operation *op) {
   unsigned depth = 0;
   for (Region &region : op->getRegions())
     for (Operation &nested : region.getOps())
-      depth = std::max(depth, getNestDepth(&nested));
+      if (!isForPromotion(&nested))
+        depth = std::max(depth, getNestDepth(&nested));
   return depth + isa<LoopLikeOpInterface>(op);
 }
 
 static bool hasNestedPoints(Operation *loop) {
   return loop
-      ->walk([&](PrpptOp point) {
-        return point->getParentOp() == loop ? WalkResult::advance()
-                                            : WalkResult::interrupt();
+      ->walk<WalkOrder::PreOrder>([&](Operation *op) {
+        if (isForPromotion(op))
+          return WalkResult::skip();
+        return isa<PrpptOp>(op) && op->getParentOp() != loop
+                   ? WalkResult::interrupt()
+                   : WalkResult::advance();
       })
       .wasInterrupted();
-}
-
-/// Erases all the points within `loop`, which thereby becomes serial code.
-static void erasePoints(Operation *loop) {
-  loop->walk([](PrpptOp point) { point.erase(); });
-}
-
-/// Builds the value of `effort`, or `limit` if that is less.
-static Value createEffort(IndexBuilder &index, const Effort &effort,
-                          uint64_t limit) {
-  Value cap = index.constant(limit);
-  Value total = index.constant(std::min(effort.fixed, limit));
-  for (const Effort::Loop &loop : effort.loops) {
-    Value trips = index.min(index.tripCount(loop.range), cap);
-    Value iteration = createEffort(index, loop.iteration, limit);
-    total = index.min(index.add(total, index.mul(trips, iteration)), cap);
-  }
-  return total;
 }
 
 //===----------------------------------------------------------------------===//
@@ -108,10 +98,7 @@ static SmallVector<Cut> createCuts(IndexBuilder &index, Operation *loop,
   for (size_t dim : llvm::reverse(llvm::seq(ranges.size()))) {
     Value trips = index.tripCount(ranges[dim]);
     Value length = dim == 0 ? room : index.max(index.min(trips, room), one);
-    // Rounding up by an addition would overflow in a loop over all numbers.
-    Value partial = index.min(index.rem(trips, length), one);
-    cuts[dim] = {ranges[dim], trips, length,
-                 index.add(index.div(trips, length), partial)};
+    cuts[dim] = {ranges[dim], trips, length, index.ceilDiv(trips, length)};
     room = index.div(room, length);
   }
   return cuts;
@@ -155,6 +142,17 @@ static Operation *createStrips(RewriterBase &rewriter, scf::ParallelOp loop,
 
   rewriter.setInsertionPointToStart(strips.getBody());
   PrpptOp::create(rewriter, loc);
+  bool isIndependent = hasIndependentAccesses(loop);
+  for (Operation &op : llvm::make_early_inc_range(*loop.getBody())) {
+    if (!isForPromotion(&op))
+      continue;
+    OpBuilder ahead(strips);
+    OpOperand &weight = getWeight(&op);
+    for (const Cut &cut : cuts)
+      weight.set(IndexBuilder(ahead, loc).mul(weight.get(), cut.length));
+    op.moveBefore(strips.getBody(), strips.getBody()->end());
+  }
+
   SmallVector<Value> lowers, uppers;
   unsigned dim = 0;
   for (const Cut &cut : cuts) {
@@ -168,13 +166,12 @@ static Operation *createStrips(RewriterBase &rewriter, scf::ParallelOp loop,
 
   scf::ReduceOp reduce = getReduceOp(loop);
   PartialFold fold(reduce);
-  bool isIndependent = hasIndependentAccesses(loop);
   scf::LoopNest nest = scf::buildLoopNest(
       rewriter, loc, lowers, uppers, SmallVector<Value>(loop.getStep()),
       fold.createStart(rewriter),
       [&](OpBuilder &builder, Location, ValueRange ivs, ValueRange state) {
         rewriter.mergeBlocks(loop.getBody(), builder.getInsertionBlock(), ivs);
-        return fold.createStep(builder, state);
+        return fold.createStep(builder, state, reduce.getOperands());
       });
   if (isIndependent)
     declareIndependent(nest.loops.back());
@@ -211,7 +208,7 @@ static void createShortPath(RewriterBase &rewriter, Operation *loop,
   Operation *copy = rewriter.clone(*loop);
   erasePoints(copy);
   scf::YieldOp::create(rewriter, loc, copy->getResults());
-  if (isRaggedGather(copy)) {
+  if (isRaggedGather(copy) && !FixedOrder::get(copy)) {
     auto parallel = dyn_cast<scf::ParallelOp>(copy);
     keepScalar(parallel ? convertToForNest(parallel) : cast<scf::ForOp>(copy));
   }
@@ -260,6 +257,8 @@ struct StripMinePass : tpal::impl::StripMinePassBase<StripMinePass> {
     if (failed(chooseBudgets()))
       return signalPassFailure();
     efforts = &getAnalysis<EffortAnalysis>();
+    SymbolTable table(getOperation());
+    symbols = &table;
     stripMineWithin(getOperation());
   }
 
@@ -271,7 +270,8 @@ private:
   void stripMineWithin(Operation *parent) {
     for (Region &region : parent->getRegions())
       for (Operation &op : llvm::make_early_inc_range(region.getOps()))
-        stripMineWithin(isAnnotatedLoop(&op) ? stripMine(&op) : &op);
+        if (Operation *holder = isAnnotatedLoop(&op) ? stripMine(&op) : &op)
+          stripMineWithin(holder);
   }
 
   uint64_t getLengthLimit() const { return maxStrip ? maxStrip : UINT64_MAX; }
@@ -287,15 +287,16 @@ private:
                    uint64_t budget) const {
     if (iteration.isStatic())
       return index.constant(getRoom(iteration.fixed, budget));
-    Value room = index.div(index.constant(budget),
-                           createEffort(index, iteration, budget + 1));
+    Value room =
+        index.div(index.constant(budget), index.effort(iteration, budget + 1));
     return index.min(room, index.constant(getLengthLimit()));
   }
 
-  /// Returns the loop that then holds the points.
+  /// Returns the loop that then holds the points, if any.
   Operation *stripMine(Operation *loop);
 
   EffortAnalysis *efforts = nullptr;
+  SymbolTable *symbols = nullptr;
   uint64_t stripBudget = 0, serialBudget = 0;
 };
 } // namespace
@@ -326,7 +327,7 @@ Operation *StripMinePass::stripMine(Operation *loop) {
   if (!iteration || (maxStrip && hasNestedPoints(loop)) ||
       getRoom(iteration->fixed, stripBudget) == 0) {
     report(loop, "loop is promotable, with a point in every iteration");
-    return loop;
+    return buildPromotableTree(loop, /*room=*/nullptr, *symbols);
   }
 
   uint64_t length = getRoom(iteration->fixed, stripBudget);
@@ -355,17 +356,30 @@ Operation *StripMinePass::stripMine(Operation *loop) {
   IndexBuilder index(rewriter, loop->getLoc());
   Value room = createRoom(index, *iteration, stripBudget);
   bool isNeverShort = iteration->isStatic() && hasConstantBounds(loop);
-  if (serialBudget && !isNeverShort && getNestDepth(loop) <= kMaxCopiedDepth)
+  unsigned depth = getNestDepth(loop);
+  // A tree has a copy without points of its own, a call away.
+  if (serialBudget && !isNeverShort &&
+      depth <= (FixedOrder::get(loop) ? 1 : kMaxCopiedDepth))
     createShortPath(rewriter, loop,
                     serialBudget == stripBudget
                         ? room
                         : createRoom(index, *iteration, serialBudget));
+
+  if (FixedOrder::get(loop))
+    return buildPromotableTree(loop, depth <= kMaxCopiedDepth ? room : nullptr,
+                               *symbols);
 
   Block &body = loop->getRegion(0).front();
   for (PrpptOp point : llvm::make_early_inc_range(body.getOps<PrpptOp>()))
     point.erase();
   SmallVector<Cut> cuts =
       createCuts(index, loop, index.max(room, index.constant(1)));
+  // An estimate may turn out to be a constant only once it is built.
+  if (llvm::all_of(cuts,
+                   [](Cut &cut) { return isOneInteger(cut.numStrips); })) {
+    erasePoints(loop);
+    return loop;
+  }
   if (auto parallel = dyn_cast<scf::ParallelOp>(loop))
     return createStrips(rewriter, parallel, cuts);
   return createStrips(rewriter, cast<scf::ForOp>(loop), cuts.front());

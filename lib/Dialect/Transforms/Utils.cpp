@@ -6,6 +6,7 @@
 
 #include "TPAL/Dialect/Transforms/Utils.h"
 
+#include "TPAL/Dialect/Transforms/Sharing.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -28,12 +29,25 @@ Value IndexBuilder::sub(Value lhs, Value rhs) {
 Value IndexBuilder::mul(Value lhs, Value rhs) {
   return builder.createOrFold<arith::MulIOp>(loc, lhs, rhs);
 }
+Value IndexBuilder::saturatingMul(Value lhs, Value rhs) {
+  SmallVector<Value, 2> halves;
+  builder.createOrFold<arith::MulUIExtendedOp>(halves, loc, lhs, rhs);
+  return builder.createOrFold<arith::SelectOp>(
+      loc, less(halves[1], constant(1)), halves[0], constant(UINT64_MAX));
+}
+
 Value IndexBuilder::div(Value lhs, Value rhs) {
   return builder.createOrFold<arith::DivUIOp>(loc, lhs, rhs);
 }
 Value IndexBuilder::rem(Value lhs, Value rhs) {
   return builder.createOrFold<arith::RemUIOp>(loc, lhs, rhs);
 }
+// Rounding up by an addition would overflow in a loop over all numbers.
+Value IndexBuilder::ceilDiv(Value lhs, Value rhs) {
+  Value partial = min(rem(lhs, rhs), constant(1));
+  return add(div(lhs, rhs), partial);
+}
+
 Value IndexBuilder::min(Value lhs, Value rhs) {
   return builder.createOrFold<arith::MinUIOp>(loc, lhs, rhs);
 }
@@ -81,6 +95,16 @@ Value IndexBuilder::inductionValue(const LoopRange &range, Value number) {
   return add(range.lower, mul(number, range.step));
 }
 
+Value IndexBuilder::effort(const Effort &estimate, uint64_t limit) {
+  Value cap = constant(limit);
+  Value total = constant(std::min(estimate.fixed, limit));
+  for (const Effort::Loop &loop : estimate.loops) {
+    Value trips = min(tripCount(loop.range), cap);
+    total = min(add(total, mul(trips, effort(loop.iteration, limit))), cap);
+  }
+  return total;
+}
+
 bool tpal::takesJoinRecord(FunctionOpInterface function) {
   return llvm::any_of(function.getArgumentTypes(),
                       llvm::IsaPred<JoinRecordType>);
@@ -95,6 +119,82 @@ SmallVector<Value> tpal::inlineBody(OpBuilder &builder, Block &body,
   SmallVector<Value> results(terminator->getOperands());
   rewriter.eraseOp(terminator);
   return results;
+}
+
+SmallVector<Value> tpal::cloneBody(OpBuilder &builder, Block &body,
+                                   ValueRange arguments, IRMapping mapping) {
+  mapping.map(body.getArguments(), arguments);
+  for (Operation &op : body.without_terminator())
+    builder.clone(op, mapping);
+  return llvm::map_to_vector(
+      body.getTerminator()->getOperands(),
+      [&](Value value) { return mapping.lookupOrDefault(value); });
+}
+
+/// Builds an `Op` whose regions are what the callbacks build. Its results are
+/// what they all yield, or with `isChoice` what one of them does.
+template <typename Op, typename Yield>
+static Op createWithRegions(OpBuilder &builder, Location loc,
+                            ValueRange operands, ArrayRef<ValuesBuilder> bodies,
+                            bool isChoice = false) {
+  // The callbacks may look around them, so each block needs a parent meanwhile.
+  SmallVector<scf::ExecuteRegionOp, 2> holders;
+  OperationState state(loc, Op::getOperationName());
+  state.addOperands(operands);
+  for (ValuesBuilder createBody : bodies) {
+    holders.push_back(scf::ExecuteRegionOp::create(builder, loc, TypeRange()));
+    OpBuilder::InsertionGuard guard(builder);
+    builder.createBlock(&holders.back().getRegion());
+    Operation *yield = Yield::create(builder, loc, createBody());
+    if (!isChoice || holders.size() == 1)
+      llvm::append_range(state.types, yield->getOperandTypes());
+  }
+  for (scf::ExecuteRegionOp holder : holders) {
+    state.addRegion()->takeBody(holder.getRegion());
+    holder.erase();
+  }
+  return cast<Op>(builder.create(state));
+}
+
+SmallVector<Value> tpal::createIf(OpBuilder &builder, Location loc,
+                                  Value condition, ValuesBuilder createThen,
+                                  ValuesBuilder createElse) {
+  if (std::optional<int64_t> known = getConstantIntValue(condition))
+    return *known ? createThen() : createElse();
+  return createWithRegions<scf::IfOp, scf::YieldOp>(builder, loc, condition,
+                                                    {createThen, createElse},
+                                                    /*isChoice=*/true)
+      .getResults();
+}
+
+scf::ForOp tpal::createFor(
+    OpBuilder &builder, Location loc, Value lower, Value upper, Value step,
+    ValueRange inits,
+    function_ref<SmallVector<Value>(Value, ValueRange)> createBody) {
+  auto loop =
+      scf::ForOp::create(builder, loc, lower, upper, step, inits,
+                         [](OpBuilder &, Location, Value, ValueRange) {});
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPointToStart(loop.getBody());
+  scf::YieldOp::create(
+      builder, loc,
+      createBody(loop.getInductionVar(), loop.getRegionIterArgs()));
+  return loop;
+}
+
+SmallVector<Value> tpal::createAllocaScope(OpBuilder &builder, Location loc,
+                                           ValuesBuilder createBody) {
+  return createWithRegions<memref::AllocaScopeOp, memref::AllocaScopeReturnOp>(
+             builder, loc, {}, createBody)
+      .getResults();
+}
+
+ParOp tpal::createPar(OpBuilder &builder, Location loc,
+                      ValuesBuilder createFirst, ValuesBuilder createSecond) {
+  auto par = createWithRegions<ParOp, YieldOp>(builder, loc, {},
+                                               {createFirst, createSecond});
+  par->setAttr(kGeneratedAttrName, builder.getUnitAttr());
+  return par;
 }
 
 static Location nameOutermostFrame(Location loc, StringAttr name) {
@@ -123,6 +223,12 @@ void tpal::replaceWithRegions(Operation *op, ValueRange arguments) {
   rewriter.replaceOp(op, results);
 }
 
+void tpal::replaceWithZero(Operation *op) {
+  IRRewriter rewriter(op);
+  rewriter.replaceOpWithNewOp<arith::ConstantOp>(
+      op, rewriter.getZeroAttr(op->getResult(0).getType()));
+}
+
 bool tpal::contains(Operation *root, function_ref<bool(Operation *)> matches) {
   return root
       ->walk([&](Operation *op) {
@@ -147,18 +253,17 @@ SmallVector<Value> tpal::inlineBranch(OpBuilder &builder, Block &branch) {
       !canLeaveTask(branch.getTerminator()->getOperandTypes()))
     return inlineBody(builder, branch);
 
-  Operation *yield = branch.getTerminator();
-  Location loc = yield->getLoc();
-  auto scope =
-      memref::AllocaScopeOp::create(builder, loc, yield->getOperandTypes());
-  OpBuilder::InsertionGuard guard(builder);
-  builder.createBlock(&scope.getBodyRegion());
-  memref::AllocaScopeReturnOp::create(builder, loc,
-                                      inlineBody(builder, branch));
-  return scope.getResults();
+  return createAllocaScope(builder, branch.getTerminator()->getLoc(),
+                           [&] { return inlineBody(builder, branch); });
 }
 
 void tpal::serializePar(ParOp par) {
+  for (Operation &op : llvm::make_early_inc_range(*par.getBody(1))) {
+    if (isForPromotion(&op))
+      dropPromotionOp(&op);
+    else if (isa<StolenOp>(op))
+      replaceWithZero(&op);
+  }
   IRRewriter rewriter(par);
   SmallVector<Value> results;
   for (Region &branch : par.getBranches())

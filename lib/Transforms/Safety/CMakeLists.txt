@@ -1,9 +1,13 @@
 add_tpal_library(TPALSafety
+  BatchChecks.cpp
   CheckBuilder.cpp
   CheckDivisions.cpp
+  CheckIndices.cpp
   CheckShapes.cpp
   GuardOverlap.cpp
+  OptimizeChecks.cpp
   ProtectArguments.cpp
+  RangeTest.cpp
   TrackAllocations.cpp
 
   LINK_LIBS

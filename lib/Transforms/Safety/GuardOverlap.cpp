@@ -44,21 +44,6 @@ static bool isStrided(Value value) {
   return type && type.isStrided();
 }
 
-/// Whether each element of `memref` is known to have its own address.
-static bool hasDistinctElements(Value memref) {
-  if (cast<MemRefType>(memref.getType()).getLayout().isIdentity())
-    return true;
-  Operation *view = memref.getDefiningOp();
-  if (auto slice = dyn_cast_if_present<memref::SubViewOp>(view))
-    return llvm::all_of(slice.getStaticStrides(),
-                        [](int64_t step) { return step > 0; }) &&
-           hasDistinctElements(slice.getSource());
-  return isa_and_present<memref::CastOp, memref::CollapseShapeOp,
-                         memref::ExpandShapeOp, memref::TransposeOp>(view) &&
-         isStrided(view->getOperand(0)) &&
-         hasDistinctElements(view->getOperand(0));
-}
-
 namespace {
 /// Builds the test of whether an op's outputs overlap anything.
 class OverlapTest {

@@ -7,6 +7,7 @@
 #include "TPAL/Transforms/Safety/Passes.h"
 
 #include "TPAL/Analysis/BufferFlow.h"
+#include "TPAL/Dialect/IR/TPALOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 namespace mlir::tpal {

@@ -4,4 +4,5 @@ add_tpal_library(TPALSparse
 
   LINK_LIBS
   TPALBufferization
+  TPALDialectTransforms
   )

@@ -22,6 +22,7 @@
 
 #include "TPAL/Analysis/Effects.h"
 #include "TPAL/Dialect/Analysis/Accumulation.h"
+#include "TPAL/Dialect/Transforms/Reductions.h"
 #include "TPAL/Transforms/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -162,37 +163,6 @@ static bool isRaceFree(memref::StoreOp store, scf::ForOp loop) {
   });
 }
 
-static void makeParallel(scf::ForOp loop,
-                         ArrayRef<Accumulation> accumulations) {
-  for (const Accumulation &accumulation : accumulations)
-    accumulation.isolateContribution();
-
-  IRRewriter rewriter(loop);
-  Location loc = loop.getLoc();
-  auto parallel = scf::ParallelOp::create(rewriter, loc, loop.getLowerBound(),
-                                          loop.getUpperBound(), loop.getStep(),
-                                          loop.getInitArgs());
-  Block *body = parallel.getBody();
-  body->clear();
-  SmallVector<Value> arguments = parallel.getInductionVars();
-  llvm::append_range(arguments, loop.getInitArgs());
-  rewriter.mergeBlocks(loop.getBody(), body, arguments);
-
-  Operation *yield = body->getTerminator();
-  rewriter.setInsertionPoint(yield);
-  auto reduce =
-      rewriter.replaceOpWithNewOp<scf::ReduceOp>(yield, yield->getOperands());
-  for (auto [accumulation, combiner] :
-       llvm::zip_equal(accumulations, reduce.getReductions())) {
-    rewriter.setInsertionPointToEnd(&combiner.front());
-    scf::ReduceReturnOp::create(
-        rewriter, loc,
-        accumulation.createCombination(rewriter, loc, combiner.getArgument(0),
-                                       combiner.getArgument(1)));
-  }
-  rewriter.replaceOp(loop, parallel);
-}
-
 /// Makes the loop parallel, or returns why it cannot be.
 static StringRef tryToRaise(Operation *op, SymbolTableCollection &symbols) {
   if (op->getAttrOfType<StringAttr>(kOriginAttrName) != "linalg.generic")
@@ -221,7 +191,11 @@ static StringRef tryToRaise(Operation *op, SymbolTableCollection &symbols) {
       return "the body is not known to be an associative reduction";
     accumulations.push_back(*accumulation);
   }
-  makeParallel(loop, accumulations);
+  SmallVector<CarriedReduction> reductions;
+  for (auto [carried, accumulation] :
+       llvm::zip_equal(loop.getRegionIterArgs(), accumulations))
+    reductions.push_back(CarriedReduction::of(loop, carried, accumulation));
+  convertToParallel(loop, reductions);
   return {};
 }
 

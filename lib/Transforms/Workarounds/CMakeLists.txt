@@ -15,5 +15,6 @@ add_tpal_library(TPALWorkarounds
   WidenExponents.cpp
 
   LINK_LIBS
+  TPALDialectTransforms
   TPALTransformUtils
   )

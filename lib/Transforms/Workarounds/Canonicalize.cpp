@@ -22,6 +22,7 @@
 
 #include "TPAL/Transforms/Workarounds/Canonicalize.h"
 
+#include "TPAL/Dialect/Transforms/Sharing.h"
 #include "TPAL/Transforms/Workarounds/Passes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -120,8 +121,39 @@ void tpal::populateLoopGuardPatterns(RewritePatternSet &patterns) {
   patterns.add(guardSentinel, first);
 }
 
+namespace {
+/// Keeps a pattern from dissolving a loop with a guard or a view, or from
+/// merging it into its parent. Either would hand those to another loop.
+class SparingGuards : public RewritePattern {
+public:
+  explicit SparingGuards(std::unique_ptr<RewritePattern> pattern,
+                         MLIRContext *context)
+      : RewritePattern(scf::ParallelOp::getOperationName(),
+                       pattern->getBenefit(), context),
+        pattern(std::move(pattern)) {}
+
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    auto loop = cast<scf::ParallelOp>(op);
+    auto inner = dyn_cast<scf::ParallelOp>(loop.getBody()->front());
+    if (tpal::needsOrder(loop) || (inner && tpal::needsOrder(inner)))
+      return rewriter.notifyMatchFailure(op, "it has a guard or a view");
+    return pattern->matchAndRewrite(op, rewriter);
+  }
+
+private:
+  std::unique_ptr<RewritePattern> pattern;
+};
+} // namespace
+
 FrozenRewritePatternSet
 tpal::avoidFaultyPatterns(RewritePatternSet canonicalizations) {
+  MLIRContext *context = canonicalizations.getContext();
+  OperationName parallel(scf::ParallelOp::getOperationName(), context);
+  for (std::unique_ptr<RewritePattern> &pattern :
+       canonicalizations.getNativePatterns())
+    if (pattern->getRootKind() == parallel)
+      pattern = std::make_unique<SparingGuards>(std::move(pattern), context);
   llvm::erase_if(canonicalizations.getNativePatterns(), [](auto &pattern) {
     return pattern->getDebugName().ends_with("::WhileMoveIfDown");
   });

@@ -181,6 +181,33 @@ bool tpal_pool_take(uint64_t mark, void *buffer);
 uint64_t tpal_pool_keep(uint64_t mark, void *buffer);
 void tpal_pool_release(uint64_t mark);
 
+/// The address of a log has this tag in its high bits, which no buffer's has.
+#define TPAL_LOG_TAG 0xD3F3U
+#define TPAL_LOG_TAG_SHIFT 48U
+
+/// The `tpal.log_*` ops, and `tpal.defer`. `tpal_log_add` returns `size` bytes,
+/// aligned to 8, on which `replay` will be called. `tpal_log_find` returns the
+/// place that remembers those for `key`, which holds null at first.
+void *tpal_log_open(void);
+void *tpal_log_add(void *log, void (*replay)(void *), uint64_t size);
+void **tpal_log_find(void *log, uint64_t key);
+void tpal_log_close(void *log, void *log_or_buffer);
+
+enum tpal_access { TPAL_ACCESS_READ, TPAL_ACCESS_WRITE, TPAL_ACCESS_ATOMIC };
+
+/// For `--check`, whose code is serial. A parallel op is entered, a loop then
+/// names its dimensions, and `tpal_race_next` starts each iteration or branch.
+/// Accesses matter only while some op is being watched. A `place` is
+/// "file:line: column: ". New memory has no past, and must be forgotten.
+bool tpal_race_is_watching(void);
+void tpal_race_enter(const char *place);
+void tpal_race_dimension(int64_t lower, int64_t step, uint64_t trips);
+void tpal_race_next(void);
+void tpal_race_leave(void);
+void tpal_race_access(uint64_t address, uint64_t bytes, enum tpal_access kind,
+                      const char *place);
+void tpal_race_forget(uint64_t address, uint64_t bytes);
+
 /// For the body of a host's own `tpal_try`. Before the kernel, this names the
 /// buffers that `tpal_free` must leave alone, and the size from which a buffer
 /// gets huge pages.

@@ -5,10 +5,11 @@
 // CHECK:      scf.parallel
 // CHECK-NEXT:   tpal.prppt
 // CHECK:        tpal.jtppt assoc_comm
-// CHECK:          arith.addf {{.*}} fastmath<reassoc>
+// CHECK:          arith.addf %{{[^ ]*}}, %{{[^ ]*}} : f32
 // CHECK:        tpal.jtppt assoc_comm
 // CHECK:          arith.addi %{{[^ ]*}}, %{{[^ ]*}} : i64
 // CHECK:        tpal.jtppt assoc %
+// CHECK:      {tpal.order = array<i64: 1, 32, 32>}
 func.func @policies(%n: index, %f: f32, %x: i64) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

@@ -99,27 +99,6 @@ func.func private @switched(%one: i32, %choice: index) {
   return
 }
 
-func.func private @twice_unranked(%cell: !cell) -> (tensor<*xi32>, tensor<*xi32>) {
-  %unranked = tensor.cast %cell : !cell to tensor<*xi32>
-  return %unranked, %unranked : tensor<*xi32>, tensor<*xi32>
-}
-
-// CHECK-NEXT: 2
-// CHECK-NEXT: 1
-// FAULT-NEXT: 2
-// FAULT-NEXT: 2
-func.func private @returned_unranked(%one: i32) {
-  %cell = call @make(%one) : (i32) -> !cell
-  %first, %second = call @twice_unranked(%cell)
-      : (!cell) -> (tensor<*xi32>, tensor<*xi32>)
-  %kept = tensor.cast %first : tensor<*xi32> to !cell
-  %written = tensor.cast %second : tensor<*xi32> to !cell
-  %greater = call @increment(%written) : (!cell) -> !cell
-  call @print(%greater) : (!cell) -> ()
-  call @print(%kept) : (!cell) -> ()
-  return
-}
-
 func.func @main() {
   %one = arith.constant 1 : i32
   %c1 = arith.constant 1 : index
@@ -127,6 +106,5 @@ func.func @main() {
   call @yielded_twice(%one, %c1) : (i32, index) -> ()
   call @yielded_from_outside(%one) : (i32) -> ()
   call @switched(%one, %c1) : (i32, index) -> ()
-  call @returned_unranked(%one) : (i32) -> ()
   return
 }

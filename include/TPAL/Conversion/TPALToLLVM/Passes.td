@@ -48,6 +48,36 @@ def LowerOverlapsPass : Pass<"tpal-lower-overlaps", "::mlir::ModuleOp"> {
   ];
 }
 
+def DetectRacesPass : Pass<"tpal-detect-races", "::mlir::ModuleOp"> {
+  let summary = "Fail a call whose parallel iterations or branches could race";
+  let description = [{
+    Has each `scf.parallel` and `tpal.par` tell the runtime where its parts
+    begin, and each access what it touches. The serial elision then fails at
+    the first two accesses that would race under some schedule. An op that is
+    proved to be independent is not watched. This is the other half of
+    `--check`.
+  }];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+    "::mlir::LLVM::LLVMDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect", "::mlir::tpal::TPALDialect",
+    "::mlir::vector::VectorDialect"
+  ];
+}
+
+def LowerLogsPass : Pass<"tpal-lower-logs", "::mlir::ModuleOp"> {
+  let summary = "Lower the ops on logs to calls of the runtime";
+  let description = [{
+    A log is a memref whose allocated pointer, which no access uses, is the
+    tagged address of the runtime's list. So it reaches callees and subviews
+    with no change to their types.
+  }];
+  let dependentDialects = [
+    "::mlir::func::FuncDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::scf::SCFDialect"
+  ];
+}
+
 def LowerAssertsPass : Pass<"tpal-lower-asserts", "::mlir::ModuleOp"> {
   let summary = "Make a failed cf.assert fail its call, not the process";
   let description = [{

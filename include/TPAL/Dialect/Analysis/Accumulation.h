@@ -30,6 +30,12 @@ public:
   /// Matches a block `(lhs, rhs)` that is nothing but `lhs (+) rhs`.
   static std::optional<Accumulation> matchCombiner(Block &combiner);
 
+  /// Matches one op that applies (+) to `accumulator` and to its other operand,
+  /// or subtracts that.
+  static std::optional<Accumulation> matchStep(Operation *op,
+                                               Value accumulator);
+
+  OperationName getOperator() const { return combiner; }
   Value createIdentity(OpBuilder &builder, Location loc) const;
   Value createCombination(OpBuilder &builder, Location loc, Value lhs,
                           Value rhs) const;
@@ -39,12 +45,12 @@ public:
   void isolateContribution() const;
 
 private:
-  Accumulation(BlockArgument accumulator, OperationName combiner,
+  Accumulation(Value accumulator, OperationName combiner,
                arith::FastMathFlags fastMath, SmallVector<Operation *> steps)
       : accumulator(accumulator), type(accumulator.getType()),
         combiner(combiner), fastMath(fastMath), steps(std::move(steps)) {}
 
-  BlockArgument accumulator;
+  Value accumulator;
   Type type;
   OperationName combiner;
   /// The flags that all steps share.
@@ -52,6 +58,10 @@ private:
   /// The ops that apply (+).
   SmallVector<Operation *> steps;
 };
+
+/// Whether `combiner`, or a function that it calls, may round a float. If so,
+/// it is associative only but for the last bits.
+bool mayRound(Region &combiner, SymbolTableCollection &symbols);
 
 /// Removes `nsw` and `nuw` from `op`. Regrouping a sum creates partial sums
 /// that the flags never spoke for, and their overflow would be poison.

@@ -34,6 +34,14 @@ uint64_t getOwnCost(Operation *op);
 /// Whether `op` is arithmetic that may become a call to libm.
 bool isLibraryMath(Operation *op);
 
+/// Whether `op`, which has no regions, is one instruction on a vector.
+bool hasVectorForm(Operation *op);
+
+/// Whether `loop` looks like one that LLVM vectorises: straight-line scalar
+/// code without library calls, which walks its memrefs along their last
+/// dimension.
+bool looksVectorisable(Operation *loop);
+
 /// An amount of work, in simple scalar operations: a constant, plus loops whose
 /// trip counts are known only at run time.
 struct Effort {

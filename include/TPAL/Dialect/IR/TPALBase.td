@@ -10,6 +10,7 @@
 include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/EnumAttr.td"
 include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
 
 def TPAL_Dialect : Dialect {
   let name = "tpal";
@@ -27,9 +28,14 @@ def TPAL_Dialect : Dialect {
     the pipeline produces them from the others. Both levels may be written by
     hand.
 
+    `tpal.update`, `tpal.scan` and `tpal.append` let parallel work [share an
+    output](sharing.md), and `tpal.wanted` asks for parallelism without a
+    promise. The pipeline turns them into guards, views and logs.
+
     `tpal.check`, `tpal.overlap` and the `tpal.pool_*` ops do not schedule. The
     pipeline adds them so that a call neither crashes nor leaks.
   }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
   let hasOperationAttrVerify = 1;
   let useDefaultAttributePrinterParser = 1;
   let useDefaultTypePrinterParser = 1;
@@ -106,5 +112,12 @@ def TPAL_DescriptorAttr : AttrDef<TPAL_Dialect, "Descriptor"> {
 
 class TPAL_Op<string mnemonic, list<Trait> traits = []>
     : Op<TPAL_Dialect, mnemonic, traits>;
+
+def TPAL_SchedulerResource : Resource<"::mlir::tpal::SchedulerResource">;
+
+/// An op that must stay, and in its place, but touches none of the program's
+/// memory.
+class TPAL_SchedulingOp<string mnemonic>
+    : TPAL_Op<mnemonic, [MemoryEffects<[MemWrite<TPAL_SchedulerResource>]>]>;
 
 #endif // TPAL_DIALECT_IR_TPALBASE_TD

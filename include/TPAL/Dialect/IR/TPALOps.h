@@ -8,6 +8,8 @@
 #define TPAL_DIALECT_IR_TPALOPS_H
 
 #include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/OpImplementation.h"
 #include "mlir/IR/SymbolTable.h"
@@ -28,6 +30,9 @@ struct SchedulerResource : SideEffects::Resource::Base<SchedulerResource> {
 struct CallResource : SideEffects::Resource::Base<CallResource> {
   StringRef getName() final { return "TPALCall"; }
 };
+
+/// Marks a `memref.alloc` whose buffer its call may free when it fails.
+constexpr StringLiteral kTrackedAttrName = "tpal.tracked";
 
 } // namespace mlir::tpal
 

@@ -9,14 +9,13 @@
 
 include "TPAL/Dialect/IR/TPALBase.td"
 include "TPAL/Dialect/IR/TPALSafetyOps.td"
+include "TPAL/Dialect/IR/TPALSharingOps.td"
 include "mlir/IR/OpAsmInterface.td"
 include "mlir/IR/SymbolInterfaces.td"
 include "mlir/Interfaces/ControlFlowInterfaces.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/LoopLikeInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
-
-def TPAL_SchedulerResource : Resource<"::mlir::tpal::SchedulerResource">;
 
 //===----------------------------------------------------------------------===//
 // Fork-join
@@ -60,8 +59,7 @@ def TPAL_ParOp : TPAL_Op<"par", [
 // Annotations
 //===----------------------------------------------------------------------===//
 
-def TPAL_PrpptOp : TPAL_Op<"prppt",
-    [MemoryEffects<[MemWrite<TPAL_SchedulerResource>]>]> {
+def TPAL_PrpptOp : TPAL_SchedulingOp<"prppt"> {
   let summary = "promotion-ready program point";
   let description = [{
     A place where a heartbeat may be taken. A beat promotes the oldest latent
@@ -123,8 +121,9 @@ def TPAL_JtpptOp : TPAL_Op<"jtppt", [
 }
 
 def TPAL_YieldOp : TPAL_Op<"yield", [
-    Pure, ReturnLike, Terminator, 
-    ParentOneOf<["JoinOp", "JtpptOp", "LoopOp", "MarkOp", "ParOp"]>]> {
+    Pure, ReturnLike, Terminator,
+    ParentOneOf<["GuardOp", "JoinOp", "JtpptOp", "LoopOp", "MarkOp", "ParOp",
+                 "ScanOp", "UpdateOp", "ViewOp"]>]> {
   let summary = "terminator of tpal regions";
   let description = [{
     Gives the results of a region, or the values that a `tpal.loop` carries into

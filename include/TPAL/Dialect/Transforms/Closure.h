@@ -9,8 +9,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TPAL_LIB_DIALECT_TRANSFORMS_CLOSURE_H
-#define TPAL_LIB_DIALECT_TRANSFORMS_CLOSURE_H
+#ifndef TPAL_DIALECT_TRANSFORMS_CLOSURE_H
+#define TPAL_DIALECT_TRANSFORMS_CLOSURE_H
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -19,7 +19,8 @@ namespace mlir::tpal {
 /// A function, and the outer values that its trailing arguments take.
 struct Closure {
   /// Makes `function` isolated from above. Constants are copied into it; every
-  /// other value that it uses becomes an argument.
+  /// other value that it uses becomes an argument, which its calls of itself
+  /// pass on.
   static Closure close(func::FuncOp function);
 
   ValueRange createCall(OpBuilder &builder, ValueRange operands = {});
@@ -52,4 +53,4 @@ inline SmallVector<Value> concat(ValueRange first, ValueRange second) {
 
 } // namespace mlir::tpal
 
-#endif // TPAL_LIB_DIALECT_TRANSFORMS_CLOSURE_H
+#endif // TPAL_DIALECT_TRANSFORMS_CLOSURE_H

@@ -19,12 +19,19 @@ scf::ForOp convertToForNest(scf::ParallelOp loop);
 /// Tells LLVM neither to vectorise nor to unroll `loop`.
 void keepScalar(scf::ForOp loop);
 
+/// Tells LLVM to run all the `trips` of `loop` as one vector iteration.
+void makeOneVector(scf::ForOp loop, unsigned trips);
+
+/// On a serial `scf.parallel`, the lanes in which `tpal-sum-in-lanes` sums it.
+constexpr StringLiteral kLanesAttrName = "tpal.lanes";
+
 /// Whether `loop` is innermost, and touches memory only by loads and stores in
 /// its body. No two iterations race, so those may be interleaved in any way.
 bool hasIndependentAccesses(scf::ParallelOp loop);
 
 /// Tells LLVM that of `loop`, which runs some iterations of such a loop.
 void declareIndependent(scf::ForOp loop);
+bool isDeclaredIndependent(scf::ForOp loop);
 
 /// Returns the group that `declareIndependent` has put in `annotation`, or
 /// null. The loop's accesses have yet to join it, since a memref's cannot.

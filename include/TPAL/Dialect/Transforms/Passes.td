@@ -27,6 +27,10 @@ def AnnotatePass : Pass<"tpal-annotate", "::mlir::ModuleOp"> {
     its combiners in a `tpal.jtppt`: `assoc_comm` where the operator is known to
     commute, else `assoc`. Annotations written by hand are kept.
 
+    A loop whose combiners round gets a `tpal.order`, which fixes how its values
+    are grouped: the lanes, the most rows in a leaf, and the fewest iterations
+    that are not simply folded in order.
+
     A long iteration must not hide its siblings, so serial loops and external
     calls that a parallel loop can reach get points too.
 
@@ -39,7 +43,8 @@ def AnnotatePass : Pass<"tpal-annotate", "::mlir::ModuleOp"> {
   ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
-    "::mlir::tpal::TPALDialect"
+    "::mlir::LLVM::LLVMDialect", "::mlir::math::MathDialect",
+    "::mlir::tpal::TPALDialect", "::mlir::vector::VectorDialect"
   ];
   let statistics = [
     Statistic<"numLoops", "loops", "Parallel loops annotated">,
@@ -89,6 +94,9 @@ def StripMinePass : Pass<"tpal-strip-mine", "::mlir::ModuleOp"> {
     points. Other loops keep a point in every iteration. An innermost serial
     loop that can never exceed four strips loses its point.
 
+    A loop with a `tpal.order` becomes a recursion of `tpal.par` ops instead,
+    whose subtrees are its strips.
+
     Both efforts default to those of the module's descriptor. If only
     `strip-effort` is given, `serial-effort` is one strip.
   }];
@@ -103,12 +111,45 @@ def StripMinePass : Pass<"tpal-strip-mine", "::mlir::ModuleOp"> {
            "The work up to which a loop runs without points">
   ];
   let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
-    "::mlir::scf::SCFDialect", "::mlir::ub::UBDialect"
+    "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect",
+    "::mlir::LLVM::LLVMDialect", "::mlir::math::MathDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
+    "::mlir::ub::UBDialect"
   ];
   let statistics = [
     Statistic<"numStripMined", "strip-mined", "Loops cut into strips">,
     Statistic<"numTooSmall", "too-small", "Loops that never exceed one strip">
+  ];
+}
+
+def FixOrderPass : Pass<"tpal-fix-order", "::mlir::ModuleOp"> {
+  let summary = "Reduce floats along a tree that no schedule changes";
+  let description = [{
+    `tpal-annotate` gives a `tpal.order` to each loop whose result depends on
+    how its values are grouped. This pass makes such a loop serial code that
+    follows that order: runs of iterations are leaves, and the leaves combine in
+    pairs. `tpal-strip-mine` has by now built the same tree, of `tpal.par` ops,
+    for the loops that can be promoted.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::math::MathDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect", "::mlir::ub::UBDialect"
+  ];
+}
+
+def SumInLanesPass : Pass<"tpal-sum-in-lanes", "::mlir::ModuleOp"> {
+  let summary = "Sum the leaves of a fixed order in the lanes of a vector";
+  let description = [{
+    Expands each leaf that `tpal-fix-order` has left as an `scf.parallel` with
+    `tpal.lanes`. Each lane adds every so many of its values, and the lanes are
+    then added in pairs. LLVM need not reassociate to vectorise that, so the
+    bits do not depend on what it does.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
+    "::mlir::vector::VectorDialect"
   ];
 }
 
@@ -151,7 +192,8 @@ def OutlineParPass : Pass<"tpal-outline-par", "::mlir::ModuleOp"> {
     The smallest recursions are also unrolled once.
   }];
   let dependentDialects = [
-    "::mlir::func::FuncDialect", "::mlir::memref::MemRefDialect"
+    "::mlir::func::FuncDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect"
   ];
   let statistics = [Statistic<"numOutlined", "outlined", "Ops outlined">];
 }

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TPAL_LIB_DIALECT_TRANSFORMS_REDUCTIONS_H
-#define TPAL_LIB_DIALECT_TRANSFORMS_REDUCTIONS_H
+#ifndef TPAL_DIALECT_TRANSFORMS_REDUCTIONS_H
+#define TPAL_DIALECT_TRANSFORMS_REDUCTIONS_H
 
 #include "TPAL/Dialect/Analysis/Accumulation.h"
 #include "TPAL/Dialect/IR/TPALOps.h"
@@ -37,6 +37,35 @@ bool canSplitReductions(scf::ParallelOp loop);
 SmallVector<Value> createCombinations(OpBuilder &builder, scf::ReduceOp reduce,
                                       ValueRange lhs, ValueRange rhs);
 
+/// The operands of an scf.reduce combine one by one, so values that combine
+/// jointly travel in a struct.
+Value packTuple(ImplicitLocOpBuilder &builder, ValueRange values);
+SmallVector<Value> unpackTuple(ImplicitLocOpBuilder &builder, Value tuple,
+                               TypeRange types);
+
+/// Some of the values that an `scf.for` carries, as one reduction.
+struct CarriedReduction {
+  /// Leaves the accumulator of `accumulation` without uses.
+  static CarriedReduction of(scf::ForOp loop, BlockArgument carried,
+                             const Accumulation &accumulation);
+
+  SmallVector<BlockArgument> carried;
+  /// What an iteration contributes to each.
+  SmallVector<Value> values;
+  std::function<SmallVector<Value>(OpBuilder &, ValueRange, ValueRange)>
+      combine;
+};
+
+/// Replaces `loop` with an `scf.parallel`. What it carries must have no use but
+/// to compute what it yields, and only the results of `reductions` any at all.
+scf::ParallelOp convertToParallel(scf::ForOp loop,
+                                  ArrayRef<CarriedReduction> reductions);
+
+/// Splits off the outermost dimension of `loop`, whose reductions have these
+/// `identities`. Returns the outer loop and the inner.
+std::pair<scf::ParallelOp, scf::ParallelOp>
+splitOutermost(scf::ParallelOp loop, ValueRange identities);
+
 /// Folds the values of a non-empty run of iterations into a partial result,
 /// without the loop's `init`. A reduction starts from its identity if it has a
 /// known one, which lets it vectorise, and otherwise from its first value.
@@ -47,8 +76,9 @@ public:
   /// Builds the state to carry into the first iteration.
   SmallVector<Value> createStart(OpBuilder &builder) const;
 
-  /// Builds the state that follows `state`, given the reduce op's operands.
-  SmallVector<Value> createStep(OpBuilder &builder, ValueRange state) const;
+  /// Builds the state that follows `state`, given an iteration's `values`.
+  SmallVector<Value> createStep(OpBuilder &builder, ValueRange state,
+                                ValueRange values) const;
 
   ValueRange getResults(ValueRange state) const {
     return state.take_front(accumulations.size());
@@ -67,4 +97,4 @@ private:
 
 } // namespace mlir::tpal
 
-#endif // TPAL_LIB_DIALECT_TRANSFORMS_REDUCTIONS_H
+#endif // TPAL_DIALECT_TRANSFORMS_REDUCTIONS_H

@@ -11,6 +11,7 @@
 #include "TPAL/Dialect/IR/TPALOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/Builders.h"
+#include "mlir/IR/IRMapping.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
 namespace mlir::tpal {
@@ -24,8 +25,12 @@ public:
   Value add(Value lhs, Value rhs);
   Value sub(Value lhs, Value rhs);
   Value mul(Value lhs, Value rhs);
+  /// A space of more iterations than an index holds can end only by a failure,
+  /// long before the last of those. It must not wrap round to a small one.
+  Value saturatingMul(Value lhs, Value rhs);
   Value div(Value lhs, Value rhs);
   Value rem(Value lhs, Value rhs);
+  Value ceilDiv(Value lhs, Value rhs);
   Value min(Value lhs, Value rhs);
   Value max(Value lhs, Value rhs);
   Value less(Value lhs, Value rhs);
@@ -39,9 +44,13 @@ public:
 
   /// Returns the induction variable of `range` at the iteration `number`.
   Value inductionValue(const LoopRange &range, Value number);
+  /// Returns the value of `effort`, or `limit` if that is less.
+  Value effort(const Effort &effort, uint64_t limit);
+
+  /// Widens an unsigned integer.
+  Value toIndex(Value value);
 
 private:
-  Value toIndex(Value value);
   Value positiveStep(const LoopRange &range);
 
   OpBuilder &builder;
@@ -63,13 +72,48 @@ inline bool canLeaveTask(TypeRange types) {
 SmallVector<Value> inlineBody(OpBuilder &builder, Block &body,
                               ValueRange arguments = {});
 
+/// As `inlineBody`, but copies the ops.
+SmallVector<Value> cloneBody(OpBuilder &builder, Block &body,
+                             ValueRange arguments = {}, IRMapping mapping = {});
+
+using ValuesBuilder = function_ref<SmallVector<Value>()>;
+
+/// Builds an `scf.if` that yields what the callbacks return, or only one branch
+/// if the condition is a constant. They build with `builder` too.
+SmallVector<Value> createIf(OpBuilder &builder, Location loc, Value condition,
+                            ValuesBuilder createThen, ValuesBuilder createElse);
+
+/// The same for an `scf.for`, whose callback gets the induction variable and
+/// the values that are carried.
+scf::ForOp
+createFor(OpBuilder &builder, Location loc, Value lower, Value upper,
+          Value step, ValueRange inits,
+          function_ref<SmallVector<Value>(Value, ValueRange)> createBody);
+
+/// The same for a `memref.alloca_scope`.
+SmallVector<Value> createAllocaScope(OpBuilder &builder, Location loc,
+                                     ValuesBuilder createBody);
+
+/// The same for a `tpal.par`, on which no remark is made.
+ParOp createPar(OpBuilder &builder, Location loc, ValuesBuilder createFirst,
+                ValuesBuilder createSecond);
+
+/// Marks a `tpal.par` that the user did not write.
+constexpr StringLiteral kGeneratedAttrName = "tpal.generated";
+
 /// Replaces `call` with a copy of the one block of `callee`, whose locations
 /// keep its frame.
 void inlineCall(func::CallOp call, func::FuncOp callee);
 
+/// Inlines the small functions that `nest` calls. Returns how many.
+unsigned inlineHelpers(Operation *nest, SymbolTableCollection &symbols);
+
 /// Replaces `op` with its regions, in order, and its results with all that they
 /// yield.
 void replaceWithRegions(Operation *op, ValueRange arguments = {});
+
+/// Replaces `op`, whose result is an integer, with zero.
+void replaceWithZero(Operation *op);
 
 /// Whether `root` or an op within it matches.
 bool contains(Operation *root, function_ref<bool(Operation *)> matches);

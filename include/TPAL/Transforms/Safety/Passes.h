@@ -16,9 +16,6 @@ namespace mlir::tpal {
 #define GEN_PASS_REGISTRATION
 #include "TPAL/Transforms/Safety/Passes.h.inc"
 
-/// Marks a `memref.alloc` whose buffer its call may free when it fails.
-constexpr StringLiteral kTrackedAttrName = "tpal.tracked";
-
 } // namespace mlir::tpal
 
 #endif // TPAL_TRANSFORMS_SAFETY_PASSES_H

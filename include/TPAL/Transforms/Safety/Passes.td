@@ -72,6 +72,45 @@ def CheckDivisionsPass : Pass<"tpal-check-divisions", "::mlir::ModuleOp"> {
   ];
 }
 
+def OptimizeChecksPass : Pass<"tpal-optimize-checks", "::mlir::ModuleOp"> {
+  let summary = "Take checks out of innermost loops";
+  let description = [{
+    A check that may end the call keeps its loop from being vectorised. This
+    pass deals with each `tpal.check` and `cf.assert` of an innermost loop in
+    the first of three ways that applies:
+
+    - It is removed, if the ranges of its integers show that it holds.
+    - If it compares affine expressions, it is tested on entry for the loop's
+      whole range. Where that test fails, a scalar copy of the loop runs, with
+      all its checks.
+    - A `tpal.check` on data only sets a flag, which is tested once for each
+      strip. The indices that it protected are clamped meanwhile.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"
+  ];
+  let statistics = [
+    Statistic<"numRemoved", "removed", "Checks that always hold">,
+    Statistic<"numHoisted", "hoisted", "Checks tested on entry">,
+    Statistic<"numBatched", "batched", "Checks tested once for each strip">
+  ];
+}
+
+def CheckIndicesPass : Pass<"tpal-check-indices", "::mlir::ModuleOp"> {
+  let summary = "Fail a call that accesses a memref or tensor out of bounds";
+  let description = [{
+    Puts a `tpal.check` before each load, store, atomic, update and subview, of
+    scalars or of vectors. The message has the index and the shape. This is half
+    of `--check`.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect",
+    "::mlir::tpal::TPALDialect", "::mlir::vector::VectorDialect"
+  ];
+}
+
 def TrackAllocationsPass : Pass<"tpal-track-allocations", "::mlir::ModuleOp"> {
   let summary = "Mark the buffers that a failed call must free";
   let description = [{

@@ -1,0 +1,107 @@
+//===- Dependences.h - Whether two parts can meet ---------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Two accesses meet if their indices are equal, in two parts that both run
+// them. That is a system of inequalities, in the symbols of one part and their
+// twins. If it has no solution the parts are independent. If it has some only
+// for certain run-time values, its projection onto those is a *hazard* to test
+// for.
+//
+// An index such as `i * n + j` is first divided by its stride. The indices are
+// then equal only if the quotients and the remainders are, or if the remainders
+// can differ by the stride.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_ANALYSIS_DEPENDENCES_H
+#define TPAL_ANALYSIS_DEPENDENCES_H
+
+#include "TPAL/Analysis/DistinctBuffers.h"
+#include "TPAL/Analysis/Footprint.h"
+#include "llvm/ADT/MapVector.h"
+
+#include <set>
+
+namespace mlir::tpal {
+
+/// What a proof has assumed, all of which can be tested ahead of the scope.
+struct Assumptions {
+  /// The elements of an array from the least of `firsts` to the greatest of
+  /// `lasts` ascend. Each is `offset + stride * iteration`, at the first or the
+  /// last iteration.
+  struct Ascent {
+    std::set<Polynomial> firsts;
+    std::set<std::pair</*offset=*/Polynomial, /*stride=*/int64_t>> lasts;
+  };
+
+  bool empty() const {
+    return hazards.empty() && apart.empty() && ascents.empty();
+  }
+
+  /// Of each of these, some fact is false.
+  std::set<Facts> hazards;
+  /// Two arrays that do not overlap, unless they are the same and the flag is
+  /// set. With a null second, the first does not overlap itself.
+  llvm::MapVector<std::pair<Value, Value>, bool> apart;
+  llvm::MapVector<Value, Ascent> ascents;
+};
+
+/// Compares the accesses of different iterations or branches.
+class Dependences {
+public:
+  Dependences(Footprint &footprint, DistinctBuffers &buffers)
+      : footprint(footprint), symbols(footprint.symbols), buffers(buffers) {}
+
+  /// Whether two different parts, one making each access, never touch the same
+  /// element. Adds to `assumptions` what that rests on.
+  bool separate(const Access &first, const Access &second,
+                Assumptions &assumptions);
+
+  /// The same for accesses with one root, assuming only that it does not
+  /// overlap itself.
+  bool areSeparate(const Access &first, const Access &second);
+
+  /// Whether two roots are apart, or can be assumed to be.
+  bool separateArrays(Value first, Value second, Assumptions &assumptions,
+                      bool mayBeSame = false);
+
+  using Conflict = std::pair<const Access *, const Access *>;
+
+  /// Returns two accesses that are not separate, though one of them writes and
+  /// they are not `harmless`.
+  std::optional<Conflict>
+  findConflict(Assumptions &assumptions,
+               function_ref<bool(const Access &, const Access &)> harmless);
+
+private:
+  /// Compares the indices, as if the accesses had one root. `assumptions` may
+  /// be null, here and below, to allow none.
+  bool separateElements(const Access &first, const Access &second,
+                        Assumptions *assumptions);
+  /// Shows that under `facts` the `gaps` are not all zero.
+  bool excludeMeeting(const Facts &facts, ArrayRef<Polynomial> gaps,
+                      Assumptions *assumptions, unsigned depth = 0);
+  bool isImpossible(const Facts &facts, Assumptions *assumptions);
+  bool takeDifferentSlots(const Facts &facts, ArrayRef<Symbol> mentioned);
+  bool areInDifferentSegments(Facts facts, ArrayRef<Symbol> mentioned,
+                              Assumptions &assumptions);
+  /// Assumes that `hazard`, which extends `facts`, does not arise. Fails if
+  /// only short loops could avoid it.
+  bool assumeAway(const Facts &facts, const Facts &hazard,
+                  Assumptions &assumptions);
+  /// Returns the one access that gives `symbol` its value, or null.
+  const Access *getSource(Symbol symbol) const;
+  bool onlyCountsUp(Value root);
+
+  Footprint &footprint;
+  Symbols &symbols;
+  DistinctBuffers &buffers;
+  unsigned numProofs = 0;
+};
+
+} // namespace mlir::tpal
+
+#endif // TPAL_ANALYSIS_DEPENDENCES_H

@@ -1,0 +1,21 @@
+//===- Passes.h - Shared outputs --------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_TRANSFORMS_SHARING_PASSES_H
+#define TPAL_TRANSFORMS_SHARING_PASSES_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/Pass.h"
+
+namespace mlir::tpal {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "TPAL/Transforms/Sharing/Passes.h.inc"
+
+} // namespace mlir::tpal
+
+#endif // TPAL_TRANSFORMS_SHARING_PASSES_H

@@ -1,0 +1,343 @@
+//===- Dependences.cpp - Whether two parts can meet -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "TPAL/Analysis/Dependences.h"
+
+#include "TPAL/Analysis/Effects.h"
+#include "TPAL/Dialect/Analysis/Effort.h"
+#include "TPAL/Dialect/IR/TPALOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace mlir::tpal;
+
+/// Each takes up to a millisecond, and their number is quadratic in the
+/// accesses.
+constexpr unsigned kMaxProofs = 5000;
+/// The most strides that an index is divided by.
+constexpr unsigned kMaxStrides = 3;
+
+static Facts with(Facts facts, ArrayRef<Polynomial> more) {
+  facts.append(more.begin(), more.end());
+  return facts;
+}
+
+static Facts withZeros(Facts facts, ArrayRef<Polynomial> zeros) {
+  for (const Polynomial &zero : zeros)
+    addEquality(facts, zero);
+  return facts;
+}
+
+const Access *Dependences::getSource(Symbol symbol) const {
+  const Symbols::Meaning &meaning = symbols[symbol];
+  if (!meaning.varies || !meaning.value || meaning.dim ||
+      (meaning.context && meaning.context->isBlurred))
+    return nullptr;
+  auto isSource = [&](const Access &access) {
+    return access.op == meaning.value.getDefiningOp() &&
+           access.context == meaning.context &&
+           access.op->getResult(0) == meaning.value;
+  };
+  ArrayRef<Access> accesses = footprint.getAccesses();
+  const Access *source = llvm::find_if(accesses, isSource);
+  return llvm::count_if(accesses, isSource) == 1 && source->root &&
+                 source->isExact
+             ? source
+             : nullptr;
+}
+
+//===----------------------------------------------------------------------===//
+// Indices that come from memory
+//===----------------------------------------------------------------------===//
+
+bool Dependences::onlyCountsUp(Value root) {
+  return llvm::all_of(footprint.getAccesses(), [&](const Access &access) {
+    return access.root != root || access.kind == Access::Read ||
+           (isCount(access.op) &&
+            symbols.imply(access.facts,
+                          footprint.indices.get(access.op->getOperand(0),
+                                                access.context)));
+  });
+}
+
+/// A counter that only grows hands out each range [old, old + amount) once.
+bool Dependences::takeDifferentSlots(const Facts &facts,
+                                     ArrayRef<Symbol> mentioned) {
+  for (Symbol own : mentioned) {
+    const Access *first = Symbols::isTwin(own) ? nullptr : getSource(own);
+    if (!first || !isCount(first->op) || !onlyCountsUp(first->root))
+      continue;
+    for (Symbol other : llvm::make_filter_range(mentioned, Symbols::isTwin)) {
+      const Access *second = getSource(other);
+      if (!second || !isCount(second->op) || second->root != first->root)
+        continue;
+      auto getAmount = [&](const Access *access) {
+        return footprint.indices.get(access->op->getOperand(0),
+                                     access->context);
+      };
+      Polynomial gap = Polynomial::of(other) - Polynomial::of(own);
+      SmallVector<Polynomial> cases{
+          gap - getAmount(first), 0 - gap - symbols.getTwin(getAmount(second))};
+      // Or else they use different counters.
+      for (auto [left, right] :
+           llvm::zip_equal(first->indices, second->indices))
+        cases.append({left - symbols.getTwin(right) - 1,
+                      symbols.getTwin(right) - left - 1});
+      if (llvm::all_of(cases, [&](const Polynomial &each) {
+            return symbols.areContradictory(with(facts, each));
+          }))
+        return true;
+    }
+  }
+  return false;
+}
+
+/// As for `starts[i] <= j < starts[i + 1]`, if `starts` ascends.
+bool Dependences::areInDifferentSegments(Facts facts,
+                                         ArrayRef<Symbol> mentioned,
+                                         Assumptions &assumptions) {
+  if (getLoopRanges(footprint.getScope()).size() != 1)
+    return false;
+  Symbol iteration = footprint.indices.getIterationNumber(0);
+  struct Bound {
+    Symbol symbol;
+    Value array;
+    Polynomial position, offset;
+    int64_t stride;
+  };
+  SmallVector<Bound> bounds;
+  for (Symbol symbol : mentioned) {
+    const Access *load = getSource(symbol);
+    if (!load || !isa<memref::LoadOp>(load->op) || load->indices.size() != 1 ||
+        load->op->getResult(0).getType().isInteger(1) ||
+        llvm::any_of(footprint.getAccesses(), [&](const Access &access) {
+          return access.root == load->root && access.kind != Access::Read;
+        }))
+      continue;
+    const Polynomial &position = load->indices.front();
+    auto [stride, offset] = position.divide(Polynomial::of(iteration));
+    if (int64_t known = stride.getConstant().value_or(0);
+        known > 0 && !offset.mentions([&](Symbol each) {
+          return !symbols[each].isAvailable;
+        }))
+      bounds.push_back(
+          {symbol, load->root,
+           Symbols::isTwin(symbol) ? symbols.getTwin(position) : position,
+           offset, known});
+  }
+
+  auto ascents = assumptions.ascents;
+  Facts original = facts;
+  for (const Bound &earlier : bounds) {
+    for (const Bound &later : bounds) {
+      if (earlier.array != later.array ||
+          Symbols::isTwin(earlier.symbol) == Symbols::isTwin(later.symbol) ||
+          !symbols.imply(original, later.position - earlier.position))
+        continue;
+      facts.push_back(Polynomial::of(later.symbol) -
+                      Polynomial::of(earlier.symbol));
+      ascents[earlier.array].firsts.insert(earlier.offset);
+      ascents[earlier.array].lasts.insert({later.offset, later.stride});
+    }
+  }
+  if (facts.size() == original.size() || !symbols.areContradictory(facts))
+    return false;
+  assumptions.ascents = ascents;
+  return true;
+}
+
+//===----------------------------------------------------------------------===//
+// Elements
+//===----------------------------------------------------------------------===//
+
+bool Dependences::isImpossible(const Facts &facts, Assumptions *assumptions) {
+  if (symbols.areContradictory(facts))
+    return true;
+  Facts all = facts;
+  SetVector<Symbol> mentioned = symbols.complete(all);
+  return takeDifferentSlots(facts, mentioned.getArrayRef()) ||
+         (assumptions &&
+          areInDifferentSegments(facts, mentioned.getArrayRef(), *assumptions));
+}
+
+bool Dependences::assumeAway(const Facts &facts, const Facts &hazard,
+                             Assumptions &assumptions) {
+  Facts usual = facts, all = hazard;
+  auto makeLarge = [&](const Polynomial &count) {
+    for (int64_t least : {1 << 16, 1 << 8, 1 << 3})
+      if (!symbols.areContradictory(with(usual, count - least)))
+        return usual.push_back(count - least);
+  };
+  for (Symbol symbol : symbols.complete(all))
+    if (symbols[symbol].counts)
+      makeLarge(Polynomial::of(symbol));
+
+  Facts avoidable;
+  for (const Polynomial &fact : symbols.project(hazard))
+    if (llvm::all_of(
+            fact.getTerms(),
+            [](const auto &term) { return abs(term.second) <= INT64_MAX; }) &&
+        !symbols.imply(usual, fact))
+      avoidable.push_back(fact);
+  if (avoidable.empty())
+    return false;
+  assumptions.hazards.insert(avoidable);
+  return true;
+}
+
+bool Dependences::excludeMeeting(const Facts &facts, ArrayRef<Polynomial> gaps,
+                                 Assumptions *assumptions, unsigned depth) {
+  if (++numProofs > kMaxProofs)
+    return false;
+  Facts meeting = withZeros(facts, gaps);
+  if (isImpossible(meeting, assumptions))
+    return true;
+
+  for (auto [number, gap] : llvm::enumerate(gaps)) {
+    std::set<Polynomial> strides;
+    for (const auto &term : gap.getTerms())
+      for (Symbol symbol : term.first)
+        if (Polynomial stride = gap.getCoefficient(symbol);
+            symbols[symbol].varies && !symbols.varies(stride) &&
+            stride.getDegree() > 0 && !strides.count(0 - stride))
+          strides.insert(stride);
+    SmallVector<Polynomial> others(gaps);
+    others.erase(others.begin() + number);
+
+    for (const Polynomial &stride : strides) {
+      if (depth == kMaxStrides)
+        break;
+      auto [quotient, remainder] = gap.divide(stride);
+      Assumptions tried = assumptions ? *assumptions : Assumptions();
+      Assumptions *allowed = assumptions ? &tried : nullptr;
+      auto staysBelowStride = [&](const Polynomial &distance) {
+        Facts hazard = with(withZeros(facts, others),
+                            {distance - stride, distance + stride});
+        return isImpossible(hazard, allowed) ||
+               (allowed && assumeAway(facts, hazard, *allowed));
+      };
+      SmallVector<Polynomial> split = others;
+      split.append({quotient, remainder});
+      if (!staysBelowStride(remainder) || !staysBelowStride(0 - remainder) ||
+          !excludeMeeting(facts, split, allowed, depth + 1))
+        continue;
+      if (assumptions)
+        *assumptions = tried;
+      return true;
+    }
+  }
+  return assumptions && assumeAway(facts, meeting, *assumptions);
+}
+
+bool Dependences::separateElements(const Access &first, const Access &second,
+                                   Assumptions *assumptions) {
+  SmallVector<Polynomial> gaps;
+  for (auto [left, right] : llvm::zip_equal(first.indices, second.indices))
+    gaps.push_back(left - symbols.getTwin(right));
+  Facts facts = first.facts;
+  for (const Polynomial &fact : second.facts)
+    facts.push_back(symbols.getTwin(fact));
+
+  unsigned rank = getLoopRanges(footprint.getScope()).size();
+  if (rank == 0)
+    return excludeMeeting(facts, gaps, assumptions);
+  // Two iterations differ in some dimension, one way or the other.
+  for (unsigned dim : llvm::seq(rank)) {
+    Polynomial own = Polynomial::of(footprint.indices.getIterationNumber(dim));
+    Polynomial distance = own - symbols.getTwin(own);
+    bool isPlain = llvm::any_of(gaps, [&](const Polynomial &gap) {
+      auto [factor, rest] = gap.divide(distance);
+      return rest == 0 && factor.getConstant().value_or(0) != 0;
+    });
+    if (!isPlain &&
+        (!excludeMeeting(with(facts, distance - 1), gaps, assumptions) ||
+         (&first != &second &&
+          !excludeMeeting(with(facts, -1 - distance), gaps, assumptions))))
+      return false;
+    addEquality(facts, distance);
+  }
+  return true;
+}
+
+//===----------------------------------------------------------------------===//
+// Arrays
+//===----------------------------------------------------------------------===//
+
+static bool canTestOverlap(Value array) {
+  auto type = dyn_cast<MemRefType>(array.getType());
+  return type && type.isStrided();
+}
+
+/// Returns the memref of which `array` is all, in whatever shape.
+static Value getReshapedBuffer(Value array) {
+  while (isa_and_present<memref::CastOp, memref::CollapseShapeOp,
+                         memref::ExpandShapeOp>(array.getDefiningOp()))
+    array = array.getDefiningOp()->getOperand(0);
+  return array;
+}
+
+bool Dependences::separateArrays(Value first, Value second,
+                                 Assumptions &assumptions, bool mayBeSame) {
+  if (!first || !second ||
+      getReshapedBuffer(first) == getReshapedBuffer(second))
+    return false;
+  if ((first.getDefiningOp<memref::GetGlobalOp>() &&
+       second.getDefiningOp<memref::GetGlobalOp>()) ||
+      buffers.areDistinct(first, second))
+    return true;
+  if (!canTestOverlap(first) || !canTestOverlap(second))
+    return false;
+  if (assumptions.apart.contains({second, first}))
+    std::swap(first, second);
+  assumptions.apart.try_emplace({first, second}, true).first->second &=
+      mayBeSame;
+  return true;
+}
+
+bool Dependences::separate(const Access &first, const Access &second,
+                           Assumptions &assumptions) {
+  if (isa<ParOp>(footprint.getScope()) && first.part == second.part)
+    return true;
+  if (!first.root || !second.root)
+    return false;
+  if (first.root != second.root) {
+    bool mayBeSame = !first.isOrdered() && !second.isOrdered() &&
+                     first.indices.size() == second.indices.size() &&
+                     !buffers.areDistinct(first.root, second.root) &&
+                     separateElements(first, second, nullptr);
+    return separateArrays(first.root, second.root, assumptions, mayBeSame);
+  }
+  if (!canTestOverlap(first.root) ||
+      !separateElements(first, second, &assumptions))
+    return false;
+  if (!hasDistinctElements(first.root))
+    assumptions.apart[{first.root, nullptr}] = false;
+  return true;
+}
+
+bool Dependences::areSeparate(const Access &first, const Access &second) {
+  return (isa<ParOp>(footprint.getScope()) && first.part == second.part) ||
+         separateElements(first, second, nullptr);
+}
+
+std::optional<Dependences::Conflict> Dependences::findConflict(
+    Assumptions &assumptions,
+    function_ref<bool(const Access &, const Access &)> harmless) {
+  ArrayRef<Access> accesses = footprint.getAccesses();
+  for (const Access &writer : accesses) {
+    if (writer.kind == Access::Read)
+      continue;
+    for (const Access &other : accesses)
+      if ((other.kind == Access::Read || &other >= &writer) &&
+          !harmless(writer, other) && !separate(writer, other, assumptions))
+        return Conflict(&writer, &other);
+  }
+  // The bounds of segments must not change, even in their own iteration.
+  for (auto &[arrays, mayBeSame] : assumptions.apart)
+    mayBeSame &= !assumptions.ascents.contains(arrays.first) &&
+                 !assumptions.ascents.contains(arrays.second);
+  return std::nullopt;
+}

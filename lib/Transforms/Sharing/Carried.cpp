@@ -1,0 +1,285 @@
+//===- Carried.cpp - What a wanted loop carries ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+//   scf.for ... iter_args(%k = %k0) {         store %k0, %cell[]
+//     %next = scf.if %keep {                  scf.for ... {
+//       store %x, %out[%k]              =>      scf.if %keep {
+//       yield %k + 1                              %k = tpal.scan 1, %cell[]
+//     } else { yield %k }                         store %x, %out[%k]
+//     yield %next                               }
+//   }                                         }
+//
+//===----------------------------------------------------------------------===//
+
+#include "Carried.h"
+
+#include "TPAL/Analysis/Selection.h"
+#include "TPAL/Dialect/Transforms/Utils.h"
+#include "Updates.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+
+using namespace mlir;
+using namespace mlir::tpal;
+
+namespace {
+/// The successive values of one variable within an iteration, each of which is
+/// the last one combined with something by the same operator.
+class Chain {
+public:
+  Chain(scf::ForOp loop, BlockArgument carried)
+      : loop(loop), carried(carried) {}
+
+  /// Follows it back from what the loop yields.
+  bool match();
+  /// For `k += c` with the same integer in each iteration.
+  bool rewriteAsClosedForm();
+  void rewriteAsScans();
+
+private:
+  struct Step {
+    Operation *op;
+    Value input;
+  };
+
+  void findDependents();
+  /// Returns the value that `use`, of a terminator, stems from at the start of
+  /// its block; or null.
+  Value trace(OpOperand &use);
+  Value traceStep(Operation *op);
+  /// Turns `select(c, k + x, k)` into `k + select(c, x, 0)`.
+  Operation *sinkSelect(arith::SelectOp select);
+
+  scf::ForOp loop;
+  BlockArgument carried;
+  DenseSet<Value> dependents;
+  std::optional<Accumulation> accumulation;
+  SmallVector<Step> steps;
+  /// The operands by which control flow passes it on, and what they become.
+  SmallVector<OpOperand *> links;
+  SmallVector<Value> merged;
+};
+} // namespace
+
+void Chain::findDependents() {
+  SetVector<Value> found;
+  found.insert(carried);
+  for (unsigned next = 0; next < found.size(); ++next) {
+    for (OpOperand &use : found[next].getUses()) {
+      Operation *user = use.getOwner(), *parent = user->getParentOp();
+      if (auto inner = dyn_cast<scf::ForOp>(user)) {
+        if (BlockArgument argument = inner.getTiedLoopRegionIterArg(&use))
+          found.insert_range(
+              ValueRange{argument, inner.getTiedLoopResult(&use)});
+      } else if (!isa<scf::YieldOp>(user)) {
+        found.insert_range(user->getResults());
+      } else if (parent != loop && isa<scf::ForOp, scf::IfOp>(parent)) {
+        found.insert(parent->getResult(use.getOperandNumber()));
+      }
+    }
+  }
+  dependents.insert_range(found);
+}
+
+Operation *Chain::sinkSelect(arith::SelectOp select) {
+  for (bool isTrue : {true, false}) {
+    Value changed = isTrue ? select.getTrueValue() : select.getFalseValue();
+    Value same = isTrue ? select.getFalseValue() : select.getTrueValue();
+    auto known = Accumulation::matchStep(changed.getDefiningOp(), same);
+    if (!known)
+      continue;
+    OpBuilder builder(select);
+    Location loc = select.getLoc();
+    Value some = createContribution(builder, changed.getDefiningOp(), same);
+    Value none = known->createIdentity(builder, loc);
+    Value amount =
+        arith::SelectOp::create(builder, loc, select.getCondition(),
+                                isTrue ? some : none, isTrue ? none : some);
+    Value step = known->createCombination(builder, loc, same, amount);
+    dependents.insert(step);
+    select.replaceAllUsesWith(step);
+    dependents.erase(select);
+    select.erase();
+    return step.getDefiningOp();
+  }
+  return nullptr;
+}
+
+Value Chain::traceStep(Operation *op) {
+  auto inputs = llvm::filter_to_vector(
+      op->getOperands(), [&](Value each) { return dependents.contains(each); });
+  auto known = inputs.size() == 1 ? Accumulation::matchStep(op, inputs.front())
+                                  : std::nullopt;
+  if (!known ||
+      (accumulation && accumulation->getOperator() != known->getOperator()))
+    return nullptr;
+  accumulation = known;
+  steps.push_back({op, inputs.front()});
+  return inputs.front();
+}
+
+Value Chain::trace(OpOperand &use) {
+  links.push_back(&use);
+  Value value = use.get();
+  while (isa_and_present<OpResult>(value) &&
+         value.getParentBlock() == use.getOwner()->getBlock()) {
+    Operation *op = value.getDefiningOp();
+    unsigned number = cast<OpResult>(value).getResultNumber();
+    if (auto branch = dyn_cast<scf::IfOp>(op)) {
+      merged.push_back(value);
+      value = trace(branch.thenYield()->getOpOperand(number));
+      if (value != trace(branch.elseYield()->getOpOperand(number)))
+        return nullptr;
+    } else if (auto inner = dyn_cast<scf::ForOp>(op)) {
+      BlockArgument argument = inner.getRegionIterArg(number);
+      merged.append({value, argument});
+      if (trace(*inner.getTiedLoopYieldedValue(argument)) != argument)
+        return nullptr;
+      links.push_back(inner.getTiedLoopInit(argument));
+      value = links.back()->get();
+    } else {
+      if (auto select = dyn_cast<arith::SelectOp>(op))
+        op = sinkSelect(select);
+      value = op ? traceStep(op) : nullptr;
+    }
+  }
+  return value;
+}
+
+bool Chain::match() {
+  findDependents();
+  merged.push_back(carried);
+  return trace(*loop.getTiedLoopYieldedValue(carried)) == carried &&
+         accumulation;
+}
+
+bool Chain::rewriteAsClosedForm() {
+  auto [step, input] = steps.front();
+  if (steps.size() != 1 || step->getParentOp() != loop ||
+      !isa<arith::AddIOp, arith::SubIOp>(step) ||
+      !input.getType().isIntOrIndex() ||
+      !loop.isDefinedOutsideOfLoop(
+          step->getOperand(step->getOperand(0) == input)))
+    return false;
+  ImplicitLocOpBuilder builder(step->getLoc(), loop);
+  IndexBuilder index(builder, step->getLoc());
+  LoopRange range = getLoopRanges(loop).front();
+  LoopRange own{loop.getTiedLoopInit(carried)->get(), nullptr,
+                createContribution(builder, step, input)};
+  loop.getTiedLoopResult(carried).replaceAllUsesWith(
+      index.inductionValue(own, index.tripCount(range)));
+  builder.setInsertionPointToStart(loop.getBody());
+  Value number =
+      index.div(index.sub(loop.getInductionVar(), range.lower), range.step);
+  carried.replaceAllUsesWith(index.inductionValue(own, index.toIndex(number)));
+  return true;
+}
+
+void Chain::rewriteAsScans() {
+  Location loc = loop.getLoc();
+  OpBuilder builder(loop);
+  Value cell = memref::AllocaOp::create(builder, loc,
+                                        MemRefType::get({}, carried.getType()));
+  memref::StoreOp::create(builder, loc, loop.getTiedLoopInit(carried)->get(),
+                          cell);
+  Value none = ub::PoisonOp::create(builder, loc, carried.getType());
+  for (OpOperand *link : links)
+    link->set(none);
+  builder.setInsertionPointAfter(loop);
+  loop.getTiedLoopResult(carried).replaceAllUsesWith(
+      memref::LoadOp::create(builder, loc, cell));
+
+  // The latest step comes first, so that its input is still in place.
+  for (auto [step, input] : steps) {
+    builder.setInsertionPoint(step);
+    Value amount = createContribution(builder, step, input);
+    // A scan ahead of the input's uses can give it to them.
+    Operation *first = step;
+    for (Operation *user : input.getUsers())
+      if (Operation *own = step->getBlock()->findAncestorOpInBlock(*user);
+          own && own->isBeforeInBlock(first) && canHoist(amount, own))
+        first = own;
+    hoist(amount, first);
+    builder.setInsertionPoint(first);
+    Operation *scan = Update::create(builder, step->getLoc(), /*isScan=*/true,
+                                     amount, cell, {}, *accumulation)
+                          .getOperation();
+    input.replaceUsesWithIf(scan->getResult(0), [&](OpOperand &use) {
+      Operation *own = scan->getBlock()->findAncestorOpInBlock(*use.getOwner());
+      return own && scan->isBeforeInBlock(own);
+    });
+    step->getResult(0).replaceAllUsesWith(scan->getResult(1));
+    step->erase();
+  }
+  for (Value value : merged) {
+    if (value.use_empty())
+      continue;
+    builder.setInsertionPointAfterValue(value);
+    Value identity = accumulation->createIdentity(builder, loc);
+    Update look = Update::create(builder, loc, /*isScan=*/true, identity, cell,
+                                 {}, *accumulation);
+    value.replaceAllUsesWith(look.getOperation()->getResult(0));
+  }
+}
+
+/// Matches a choice among all of `carried`, such as an argmax.
+static std::optional<CarriedReduction>
+matchSelection(scf::ForOp loop, ArrayRef<BlockArgument> carried) {
+  auto updated = llvm::map_to_vector(carried, [&](BlockArgument each) {
+    return loop.getTiedLoopYieldedValue(each);
+  });
+  std::optional<Selection> selection = Selection::match(carried, updated);
+  if (!selection || selection->excludesNaN())
+    return std::nullopt;
+  return CarriedReduction{SmallVector<BlockArgument>(carried),
+                          SmallVector<Value>(selection->getCandidates()),
+                          [choice = *selection](OpBuilder &builder,
+                                                ValueRange lhs,
+                                                ValueRange rhs) {
+                            return choice.createCombination(builder, lhs, rhs);
+                          }};
+}
+
+BlockArgument
+tpal::untieCarriedValues(scf::ForOp loop,
+                         SmallVectorImpl<CarriedReduction> &reductions) {
+  SmallVector<BlockArgument> overwritten, others;
+  // Scans come first, since they replace values that the others may yield.
+  for (BlockArgument carried : loop.getRegionIterArgs()) {
+    OpOperand &updated = *loop.getTiedLoopYieldedValue(carried);
+    Chain chain(loop, carried);
+    if (carried.use_empty())
+      overwritten.push_back(carried);
+    else if (Accumulation::match(carried, updated) ||
+             !MemRefType::isValidElementType(carried.getType()) ||
+             !chain.match())
+      others.push_back(carried);
+    else if (!chain.rewriteAsClosedForm())
+      chain.rewriteAsScans();
+  }
+
+  for (BlockArgument carried : overwritten)
+    if (!loop.getTiedLoopResult(carried).use_empty())
+      reductions.push_back({{carried},
+                            {loop.getTiedLoopYieldedValue(carried)->get()},
+                            [](OpBuilder &, ValueRange, ValueRange later) {
+                              return SmallVector<Value>(later);
+                            }});
+  llvm::erase_if(others, [&](BlockArgument carried) {
+    auto known =
+        Accumulation::match(carried, *loop.getTiedLoopYieldedValue(carried));
+    if (known)
+      reductions.push_back(CarriedReduction::of(loop, carried, *known));
+    return known.has_value();
+  });
+  if (others.empty())
+    return nullptr;
+  std::optional<CarriedReduction> selection = matchSelection(loop, others);
+  if (!selection)
+    return others.front();
+  reductions.push_back(*selection);
+  return nullptr;
+}

@@ -1,0 +1,302 @@
+//===- Parallelize.cpp - Parallelism that is not promised -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+//   scf.for %i = 0 to %n {                scf.parallel (%i) = 0 to %n {
+//     tpal.wanted                           tpal.guard { %keys and %counts
+//     apart } %k = load %keys[%i]           =>      %k = load %keys[%i] %c =
+//     load %counts[%k]                 tpal.update 1, %counts[%k] by addi store
+//     %c + 1, %counts[%k]           }
+//   }
+//
+//===----------------------------------------------------------------------===//
+
+#include "TPAL/Transforms/Sharing/Passes.h"
+
+#include "Carried.h"
+#include "TPAL/Dialect/Transforms/Sharing.h"
+#include "TPAL/Dialect/Transforms/Utils.h"
+#include "TPAL/Transforms/Sharing/Assumptions.h"
+#include "Updates.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/IR/Matchers.h"
+
+namespace mlir::tpal {
+#define GEN_PASS_DEF_PARALLELIZEPASS
+#include "TPAL/Transforms/Sharing/Passes.h.inc"
+} // namespace mlir::tpal
+
+using namespace mlir;
+using namespace mlir::tpal;
+
+/// Erases the `tpal.wanted` ops that stand directly in `op`, and says if any
+/// did.
+static bool takeWish(Operation *op) {
+  SmallVector<WantedOp> wishes;
+  for (Region &region : op->getRegions())
+    llvm::append_range(wishes, region.getOps<WantedOp>());
+  for (WantedOp wish : wishes)
+    wish.erase();
+  return !wishes.empty();
+}
+
+/// Whether both accesses store one and the same value.
+static bool storeAlike(const Access &first, const Access &second,
+                       const IndexAnalysis &indices) {
+  auto left = dyn_cast<memref::StoreOp>(first.op);
+  auto right = dyn_cast<memref::StoreOp>(second.op);
+  if (!left || !right)
+    return false;
+  Attribute constant, other;
+  if (matchPattern(left.getValue(), m_Constant(&constant)))
+    return matchPattern(right.getValue(), m_Constant(&other)) &&
+           constant == other;
+  return left.getValue() == right.getValue() && !second.context &&
+         indices.isOutside(left.getValue(), first.context);
+}
+
+static void reportConflict(Operation *op, const Access &writer,
+                           const Access &other) {
+  StringRef part = isa<ParOp>(op) ? "branch" : "iteration";
+  InFlightDiagnostic remark = remarkSerial(op) << describe(writer);
+  if (!writer.root && &writer == &other)
+    remark << " may have effects whose order matters";
+  else if (writer.op == other.op)
+    remark << " may write the same element in another " << part;
+  else
+    remark << " may write what " << describe(other)
+           << (other.kind == Access::Read ? " reads" : " writes")
+           << " in another " << part;
+  remark.attachNote(writer.op->getLoc()) << "this may write it";
+  if (writer.op != other.op)
+    remark.attachNote(other.op->getLoc())
+        << (other.kind == Access::Read ? "this may read it"
+                                       : "and so may this");
+}
+
+/// A test that scans an array runs only for the first promotion. That comes
+/// before any task, so the tasks only read what it has found.
+static Value createRememberedTest(ImplicitLocOpBuilder &builder,
+                                  const Assumptions &assumptions,
+                                  const Footprint &footprint) {
+  if (assumptions.ascents.empty())
+    return createTest(builder, assumptions, footprint);
+  ImplicitLocOpBuilder ahead(builder.getLoc(), footprint.getScope());
+  Value hasPassed =
+      memref::AllocaOp::create(ahead, MemRefType::get({}, ahead.getI1Type()));
+  memref::StoreOp::create(
+      ahead, arith::ConstantIntOp::create(ahead, 0, /*width=*/1), hasPassed);
+  Value known = memref::LoadOp::create(builder, hasPassed);
+  auto recall = [&]() -> SmallVector<Value> { return {known}; };
+  auto test = [&]() -> SmallVector<Value> {
+    Value holds = createTest(builder, assumptions, footprint);
+    memref::StoreOp::create(builder, holds, hasPassed);
+    return {holds};
+  };
+  return createIf(builder, builder.getLoc(), known, recall, test).front();
+}
+
+namespace {
+struct ParallelizePass : tpal::impl::ParallelizePassBase<ParallelizePass> {
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    if (!contains(module, llvm::IsaPred<WantedOp>))
+      return markAllAnalysesPreserved();
+    module.walk(expandAppend);
+    SymbolTableCollection tables;
+    symbols = &tables;
+    visitWithin(module);
+    llvm::for_each(std::exchange(serial, {}), serializePar);
+  }
+
+private:
+  /// Goes outside in: an outer loop may make scans of what an inner one
+  /// carries.
+  void visitWithin(Operation *parent);
+  /// These return the op that holds the body afterwards.
+  Operation *visit(scf::ForOp loop);
+  Operation *visit(ParOp par);
+
+  /// Returns the footprint of `op` if its parts are independent, or else
+  /// reports why not.
+  std::unique_ptr<Footprint> prove(Operation *op, Assumptions &assumptions);
+  /// Turns a store, and the load whose value it combines with another, into an
+  /// update or a scan.
+  bool raiseToUpdate(memref::StoreOp store, DistinctBuffers &buffers);
+
+  SymbolTableCollection *symbols = nullptr;
+  SmallVector<ParOp> serial;
+};
+} // namespace
+
+bool ParallelizePass::raiseToUpdate(memref::StoreOp store,
+                                    DistinctBuffers &buffers) {
+  Operation *step = store.getValue().getDefiningOp();
+  memref::LoadOp load;
+  for (Value operand : step ? step->getOperands() : ValueRange())
+    if (auto each = operand.getDefiningOp<memref::LoadOp>();
+        each && each->getBlock() == store->getBlock() &&
+        each->getOperands() == store->getOperands().drop_front())
+      load = each;
+  auto accumulation = load ? Accumulation::matchStep(step, load) : std::nullopt;
+  if (!accumulation)
+    return false;
+
+  // An update takes the place of the store, and a scan that of the load.
+  bool isScan = !load->hasOneUse() || !step->hasOneUse();
+  for (Operation *op = load->getNextNode(); op != store;
+       op = op->getNextNode()) {
+    auto read = dyn_cast<memref::LoadOp>(op);
+    auto write = dyn_cast<memref::StoreOp>(op);
+    Value array = read ? read.getMemref() : write ? write.getMemref() : nullptr;
+    if (!isMemoryEffectFree(op) && !(!isScan && (read || isa<CheckOp>(op))) &&
+        !(array && buffers.areDistinct(array, store.getMemref())))
+      return false;
+  }
+  Value other = step->getOperand(step->getOperand(0) == load.getResult());
+  if (isScan && !canHoist(other, load))
+    return false;
+  if (isScan)
+    hoist(other, load);
+  OpBuilder builder(isScan ? load.getOperation() : store);
+  Operation *update =
+      Update::create(builder, store.getLoc(), isScan,
+                     createContribution(builder, step, load), store.getMemref(),
+                     store.getIndices(), *accumulation)
+          .getOperation();
+  store.erase();
+  if (isScan)
+    step->getResult(0).replaceAllUsesWith(update->getResult(1));
+  step->erase();
+  if (isScan)
+    load.replaceAllUsesWith(update->getResult(0));
+  load.erase();
+  return true;
+}
+
+std::unique_ptr<Footprint> ParallelizePass::prove(Operation *op,
+                                                  Assumptions &assumptions) {
+  DistinctBuffers buffers(getOperation(), /*isWholeProgram=*/false);
+  while (true) {
+    auto footprint = std::make_unique<Footprint>(op, *symbols);
+    auto isHarmless = [&](const Access &first, const Access &second) {
+      if (first.kind == Access::Atomic && second.kind == Access::Atomic)
+        return true;
+      return first.root && first.root == second.root &&
+             ((first.isOrdered() && second.isOrdered()) ||
+              storeAlike(first, second, footprint->indices));
+    };
+    assumptions = {};
+    std::optional<Dependences::Conflict> conflict =
+        Dependences(*footprint, buffers).findConflict(assumptions, isHarmless);
+    if (!conflict)
+      return footprint;
+
+    auto [writer, other] = *conflict;
+    SetVector<Operation *> stores;
+    for (const Access &access : footprint->getAccesses())
+      if (access.root && access.root == writer->root &&
+          isa<memref::StoreOp>(access.op))
+        stores.insert(access.op);
+    if (llvm::count_if(stores, [&](Operation *store) {
+          return raiseToUpdate(cast<memref::StoreOp>(store), buffers);
+        }) != 0)
+      continue;
+    reportConflict(op, *writer, *other);
+    return nullptr;
+  }
+}
+
+Operation *ParallelizePass::visit(scf::ForOp original) {
+  if (getLoopRanges(original).empty()) {
+    remarkSerial(original) << "its counter has more than 64 bits";
+    return original;
+  }
+  // The attempt is made on a copy, in a scope that holds the cells of its
+  // scans.
+  ImplicitLocOpBuilder builder(original.getLoc(), original);
+  scf::ForOp loop;
+  SmallVector<Value> results =
+      createAllocaScope(builder, original.getLoc(), [&] {
+        loop = cast<scf::ForOp>(builder.clone(*original));
+        return SmallVector<Value>(loop.getResults());
+      });
+  Operation *scope = loop->getParentOp();
+  inlineHelpers(loop, *symbols);
+
+  SmallVector<CarriedReduction> reductions;
+  Assumptions assumptions;
+  std::unique_ptr<Footprint> footprint;
+  if (BlockArgument carried = untieCarriedValues(loop, reductions))
+    (remarkSerial(loop)
+     << "each iteration needs a value that the last one yields")
+            .attachNote(loop.getTiedLoopYieldedValue(carried)->get().getLoc())
+        << "the value is made here";
+  else
+    footprint = prove(loop, assumptions);
+  if (!footprint) {
+    scope->erase();
+    ++numOrdered;
+    return original;
+  }
+
+  if (!assumptions.empty())
+    addGuard(*loop.getBody(), /*weight=*/nullptr,
+             [&](ImplicitLocOpBuilder &test, Value) {
+               return createRememberedTest(test, assumptions, *footprint);
+             });
+  original.replaceAllUsesWith(results);
+  original.erase();
+  ++numParallel;
+  scf::ParallelOp parallel = convertToParallel(loop, reductions);
+  if (scope->getRegion(0).getOps<memref::AllocaOp>().empty())
+    replaceWithRegions(scope);
+  return parallel;
+}
+
+Operation *ParallelizePass::visit(ParOp par) {
+  // Each half is then wanted too.
+  if (par.getNumRegions() > 2) {
+    for (Region &branch : par.getBranches()) {
+      auto builder = OpBuilder::atBlockBegin(&branch.front());
+      WantedOp::create(builder, par.getLoc());
+    }
+    par = makeBinary(par);
+    takeWish(par);
+  }
+  Assumptions assumptions;
+  std::unique_ptr<Footprint> footprint = prove(par, assumptions);
+  if (!footprint) {
+    ++numOrdered;
+    // The branches are still to be visited.
+    serial.push_back(par);
+    return par;
+  }
+  if (!assumptions.empty())
+    addGuard(*par.getBody(1), /*weight=*/nullptr,
+             [&](ImplicitLocOpBuilder &test, Value) {
+               return createTest(test, assumptions, *footprint);
+             });
+  ++numParallel;
+  return par;
+}
+
+void ParallelizePass::visitWithin(Operation *parent) {
+  for (Region &region : parent->getRegions()) {
+    // A loop may be replaced by several ops.
+    for (Operation *op :
+         llvm::to_vector(llvm::make_pointer_range(region.getOps()))) {
+      if (takeWish(op)) {
+        if (auto loop = dyn_cast<scf::ForOp>(op))
+          op = visit(loop);
+        else if (auto par = dyn_cast<ParOp>(op))
+          op = visit(par);
+      }
+      visitWithin(op);
+    }
+  }
+}
