@@ -17,9 +17,8 @@ using namespace mlir::tpal;
 
 constexpr StringLiteral kOrderAttrName = "tpal.order";
 
-/// The most values that are added one after another. A leaf has from half of
-/// these to all; NumPy adds up to 16.
-constexpr int64_t kChainLength = 32;
+/// A ragged row of fewer is faster in a scalar loop.
+constexpr int64_t kShortRow = 4 * kChainLength;
 /// A leaf in lanes has two levels of 16.
 constexpr int64_t kMaxLeafRows = 256;
 /// A body of more effort is neither copied nor left without points in a tail.
@@ -80,7 +79,7 @@ static FixedOrder chooseOrder(scf::ParallelOp loop, EffortAnalysis &efforts) {
   int64_t lanes = chooseLanes(loop, effort->fixed);
   int64_t strip = llvm::bit_floor(kDefaultStripEffort / effort->fixed);
   return {lanes, std::clamp<int64_t>(strip / lanes, 2, kMaxLeafRows),
-          isRaggedGather(loop) ? kChainLength : lanes};
+          isRaggedGather(loop) ? kShortRow : lanes};
 }
 
 /// Replaces `loop` with one over the row-major numbers of its iterations.

@@ -11,8 +11,7 @@
 //     if they are one strip:  the serial code
 //     if it is one leaf:      scf.parallel { tpal.prppt; values[%i] = body }
 //                             fold the values
-//     else:                   tpal.par { @tree(lower half) }, { @tree(upper
-//     half) }
+//     else:                   tpal.par { @tree(lower) }, { @tree(upper) }
 //
 // so the oldest latent work is the largest subtree, and a leaf of long
 // iterations can be split without a change to how their values are grouped.
@@ -131,6 +130,8 @@ private:
   /// Folds in order, onto `inits` if those are given.
   Values buildChain(Value begin, Value end, Source source,
                     ValueRange inits = {});
+  /// Folds all `trips` iterations in one loop, in which two chains take turns.
+  Values buildBraid(Value trips, bool promotable);
   Values buildLeaf(Value number, bool promotable);
   Values buildSerialSubtree(Value first, Value count);
   Values buildHalves(func::FuncOp function, Value first, Value count);
@@ -214,6 +215,25 @@ Values TreeBuilder::buildChain(Value begin, Value end, Source source,
   return fold.getResults(chain.getResults());
 }
 
+Values TreeBuilder::buildBraid(Value trips, bool promotable) {
+  size_t width = loop.getNumResults();
+  Value zero = index.constant(0);
+  Values starts = concat(loop.getInitVals(), fold.createStart(builder));
+  Values chains = buildRun(zero, trips, promotable, [&](Source source) {
+    auto step = [&](Value number, ValueRange state) {
+      return concat(state.drop_front(width),
+                    combine(state.take_front(width), source(number)));
+    };
+    return Values(
+        createFor(builder, loc, zero, trips, index.constant(1), starts, step)
+            .getResults());
+  });
+  if (auto braid = chains.front().getDefiningOp<scf::ForOp>())
+    keepScalar(braid);
+  return combine(ValueRange(chains).take_front(width),
+                 ValueRange(chains).drop_front(width));
+}
+
 Values TreeBuilder::buildLeaf(Value number, bool promotable) {
   auto getStart = [&](Value leaf) {
     Value row =
@@ -284,6 +304,8 @@ void TreeBuilder::build(function_ref<Values(Value)> buildRows,
   auto buildShort = [&]() -> Values {
     if (order.fewest == 0)
       return loop.getInitVals();
+    if (order.fewest > kChainLength)
+      return buildBraid(trips, isTailPromotable);
     return buildTail(zero, loop.getInitVals());
   };
   auto buildLong = [&] {

@@ -4,11 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//   scf.for %i = 0 to %n {                scf.parallel (%i) = 0 to %n {
-//     tpal.wanted                           tpal.guard { %keys and %counts
-//     apart } %k = load %keys[%i]           =>      %k = load %keys[%i] %c =
-//     load %counts[%k]                 tpal.update 1, %counts[%k] by addi store
-//     %c + 1, %counts[%k]           }
+//   scf.for %i = 0 to %n {             scf.parallel (%i) = 0 to %n {
+//     tpal.wanted                        tpal.guard { %keys, %counts apart }
+//     %k = load %keys[%i]         =>     %k = load %keys[%i]
+//     %c = load %counts[%k]              tpal.update 1, %counts[%k] by addi
+//     store %c + 1, %counts[%k]        }
 //   }
 //
 //===----------------------------------------------------------------------===//

@@ -457,6 +457,9 @@ Values ScanBuilder::buildLong() {
   SmallVector<Type> inputs(2, builder.getIndexType());
   llvm::append_range(inputs, ValueRange(carries).getTypes());
   func::FuncOp block = functions.create(builder, "block", inputs, {});
+  // Inlined, its loop would lose its unrolling to the loop over the blocks.
+  block.setNoInline(true);
+  block->setAttr("passthrough", builder.getStrArrayAttr({"noinline"}));
   buildBlock(block.getArgument(0), block.getArguments().drop_front(2),
              block.getArgument(1));
   func::ReturnOp::create(builder);

@@ -23,7 +23,7 @@ constexpr int64_t kFreeElements = 1024;
 /// Where nothing tells the work of a task, these take about one period.
 constexpr int64_t kAffordableElements = 16384;
 /// The work that pays for each further element.
-constexpr uint64_t kWorkPerElement = 8;
+constexpr uint64_t kWorkPerElement = 4;
 /// A log would only slow down an iteration of less effort.
 constexpr uint64_t kMinLoggedEffort = 64;
 
