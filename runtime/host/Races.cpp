@@ -116,7 +116,7 @@ inline bool RaceDetector::forEachPage(uint64_t address, uint64_t bytes,
 
 void RaceDetector::describeRace(Stamp earlier, unsigned earlierKind,
                                 tpal_access kind, const char *place) {
-  constexpr const char *kNames[kNumKinds] = {"read", "write", "atomic update"};
+  constexpr const char *kNames[kNumKinds] = {"read", "write", "update"};
   const Scope &scope = *findParallel(earlier);
   std::string own = scope.describePart(clock);
   std::string other = scope.describePart(earlier >> kPlaceBits);

@@ -187,7 +187,26 @@ static void giveOwnDestinations(RewriterBase &rewriter, linalg::GenericOp op) {
   }
 }
 
+/// Upstream would select each element, and so take both tensors to have the
+/// first one's sizes.
+static void branchOnWholeTensors(arith::SelectOp select) {
+  auto type = dyn_cast<RankedTensorType>(select.getType());
+  if (!type || type.hasStaticShape() ||
+      isa<ShapedType>(select.getCondition().getType()))
+    return;
+  IRRewriter rewriter(select);
+  auto yield = [](Value value) {
+    return [value](OpBuilder &builder, Location loc) {
+      scf::YieldOp::create(builder, loc, value);
+    };
+  };
+  rewriter.replaceOpWithNewOp<scf::IfOp>(select, select.getCondition(),
+                                         yield(select.getTrueValue()),
+                                         yield(select.getFalseValue()));
+}
+
 static void convertElementwiseOps(ModuleOp module) {
+  module.walk(branchOnWholeTensors);
   struct Collector : RewriterBase::Listener {
     void notifyOperationInserted(Operation *op,
                                  OpBuilder::InsertPoint) override {

@@ -442,6 +442,11 @@ static void checkShapes(Operation *op) {
           [](auto slice) {
             checkSlice(slice, slice.getDest(), slice.getSource());
           })
+      .Case([](arith::SelectOp select) {
+        // One condition picks a whole array, of any size.
+        if (isArray(select.getCondition().getType()))
+          checkSameShapes(select);
+      })
       .Default([](Operation *other) {
         if (OpTrait::hasElementwiseMappableTraits(other))
           checkSameShapes(other);

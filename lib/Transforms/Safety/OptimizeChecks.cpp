@@ -4,13 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//                                         scf.if (%lower >= 0 && %upper <= %n)
-//                                         {
-//   scf.for %i = %lower to %upper {         scf.for %i { load %a[%i] }
-//     tpal.check %i <u %n           =>    } else {
-//     load %a[%i]                           scf.for %i { tpal.check; load
-//     %a[%i] }
-//   }                                     }
+//                                     scf.if (%lower >= 0 && %upper <= %n) {
+//   scf.for %i = %lower to %upper {     scf.for %i { load %a[%i] }
+//     tpal.check %i <u %n         =>  } else {
+//     load %a[%i]                       scf.for %i { tpal.check; load %a[%i] }
+//   }                                 }
 //
 // This runs after strip-mining, so only the strip that fails, or that comes
 // near to failing, takes the slow way.

@@ -4,13 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//                                           scf.if (long, and %h lies apart) {
-//   scf.parallel (%i) {                       %own = zeros
-//     atomic_rmw addi 1, %h[%k]       =>      scf.parallel (%i) { update
-//     %own[%k] }
-//   }                                         for each %own[%j] != 0:
-//   atomic_rmw
-//                                           } else { the loop as it was }
+//                                     scf.if (long, and %h lies apart) {
+//   scf.parallel (%i) {                 %own = zeros
+//     atomic_rmw addi 1, %h[%k]   =>    scf.parallel (%i) { update %own[%k] }
+//   }                                   for each %own[%j] != 0: atomic_rmw
+//                                     } else { the loop as it was }
 //
 //===----------------------------------------------------------------------===//
 

@@ -4,11 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//   scf.parallel (%i) {                   scf.parallel (%i) {
-//     tpal.update 1, %h[%k]       =>        %own = tpal.view %h make {} merge
-//     {}
-//   }                                       %own[%k] += 1
-//                                         }
+//   scf.parallel (%i) {            scf.parallel (%i) {
+//     tpal.update 1, %h[%k]   =>     %own = tpal.view %h make {} merge {}
+//   }                                %own[%k] += 1
+//                                  }
 //
 // A callee updates whichever memref it is given, so it needs no change.
 //
