@@ -57,7 +57,8 @@ def tuned(
     reuse: bool,
 ) -> Contender:
     """With `reuse`, takes an earlier search's result if any. Raises `RunError`."""
-    assert isinstance(contender.build, Native) and contender.build.library
+    assert isinstance(contender.build, Native)
+    assert contender.build.library in ("openmp", "tbb")
     space = (benchmark.tunes_loops, benchmark.cutoffs, Path(__file__))
     inputs = (command, benchmark.sizes, contender.environment, *space)
     kept = cache.path(toolchain, f"{benchmark.name}-{contender.name}", inputs)

@@ -270,3 +270,31 @@ def checked(x):
         assert x[i] != 2
         total += 10 // x[i] + x[x[i]]
     return total
+
+
+def test_float_sums_have_the_bits_of_the_serial_elision(beats):
+    def sums(x):
+        flat = nested = 0.0
+        for i in prange(len(x)):
+            flat += x[i]
+        for i in prange(4):
+            for j in range(i, len(x)):
+                nested -= x[j] * x[j]
+        return flat, nested, x.sum()
+
+    x = np.random.default_rng(0).standard_normal(100_003)
+    kernel = tpal.jit(sums)
+    assert {kernel(x) for _ in range(5)} == {tpal.jit(sums, serial=True)(x)}
+
+
+def test_a_float32_sum_does_not_stall(beats):
+    @tpal.jit
+    def sums(x):
+        total = np.float32(0)
+        for _ in prange(1):
+            for j in range(len(x)):
+                total += x[j]
+        return total, x.sum()
+
+    ones = np.broadcast_to(np.float32(1), 20_000_000)
+    assert sums(ones) == (len(ones), len(ones))

@@ -267,7 +267,7 @@ def share_outputs(scope: Scope) -> None:
     items, slots = allocate(scope, leaves * _MOST_ITEMS), allocate(scope, leaves)
     length = out.op("memref.alloca() : memref<index>", "memref<index>")
     out.line(f"memref.store {out.constant(0, 'index')}, {length}[] : {length.type}")
-    kinds = out.random.choices(
+    kinds: list[Callable[[_Nest], None]] = out.random.choices(
         (_update, _update, _scan, _scan_and_look, _append, _append),
         k=out.random.randint(1, 3),
     )

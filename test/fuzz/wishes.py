@@ -279,9 +279,8 @@ def _fill_starts(scope: Scope, starts: Value) -> None:
     for position in range(_TRIPS + 2):
         start += out.random.randint(0, 4)
         value = out.constant(0 if out.chance(0.02) else start)
-        out.line(
-            f"memref.store {value}, {starts}[{out.constant(position, 'index')}] : {FLAT}"
-        )
+        place = out.constant(position, "index")
+        out.line(f"memref.store {value}, {starts}[{place}] : {FLAT}")
 
 
 def wish_for_parallelism(scope: Scope) -> None:

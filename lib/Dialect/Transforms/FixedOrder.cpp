@@ -17,8 +17,11 @@ using namespace mlir::tpal;
 
 constexpr StringLiteral kOrderAttrName = "tpal.order";
 
-/// A ragged row of fewer is faster in a scalar loop.
-constexpr int64_t kShortRow = 4 * kChainLength;
+/// The most values that are added one after another. A leaf has from half of
+/// these to all; NumPy adds up to 16.
+constexpr int64_t kChainLength = 32;
+/// A ragged row of fewer is much faster in one scalar loop.
+constexpr int64_t kShortRow = 128;
 /// A leaf in lanes has two levels of 16.
 constexpr int64_t kMaxLeafRows = 256;
 /// A body of more effort is neither copied nor left without points in a tail.

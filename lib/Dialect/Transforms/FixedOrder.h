@@ -20,10 +20,6 @@
 
 namespace mlir::tpal {
 
-/// The most values that are added one after another. A leaf has from half of
-/// these to all; NumPy adds up to 16.
-constexpr int64_t kChainLength = 32;
-
 /// The shape of the tree of a one-dimensional loop.
 struct FixedOrder {
   /// Returns that of `loop`, if it has one.
@@ -32,9 +28,9 @@ struct FixedOrder {
 
   /// The iterations in a row. With more than one, all combiners commute.
   int64_t lanes;
-  /// The most rows in a leaf.
+  /// The most rows in a leaf; zero if the loop is known to need no tree.
   int64_t leafRows;
-  /// A loop of fewer iterations has no tree, and is folded by a scalar loop. It
+  /// A loop of fewer iterations has no tree, and is folded in order. It
   /// is zero unless the body is small and holds no loop or call.
   int64_t fewest;
 };

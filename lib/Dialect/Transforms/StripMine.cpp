@@ -189,6 +189,13 @@ static void createShortPath(RewriterBase &rewriter, Operation *loop,
   IndexBuilder index(rewriter, loc);
   SmallVector<LoopRange> ranges = getLoopRanges(loop);
   Value tooMany = index.add(room, index.constant(1));
+  // Inline, a tree would take registers from the loop over ragged rows.
+  bool isRagged = isRaggedGather(loop);
+  std::optional<FixedOrder> order = FixedOrder::get(loop);
+  if (isRagged && order && order->fewest != 0) {
+    tooMany = index.min(tooMany, index.constant(order->fewest));
+    order->leafRows = 0;
+  }
   Value trips = index.roughTripCount(ranges.front());
   for (const LoopRange &range : llvm::drop_begin(ranges))
     trips = index.mul(index.min(trips, tooMany),
@@ -208,7 +215,9 @@ static void createShortPath(RewriterBase &rewriter, Operation *loop,
   Operation *copy = rewriter.clone(*loop);
   erasePoints(copy);
   scf::YieldOp::create(rewriter, loc, copy->getResults());
-  if (isRaggedGather(copy) && !FixedOrder::get(copy)) {
+  if (order) {
+    order->attachTo(copy);
+  } else if (isRagged) {
     auto parallel = dyn_cast<scf::ParallelOp>(copy);
     keepScalar(parallel ? convertToForNest(parallel) : cast<scf::ForOp>(copy));
   }

@@ -130,8 +130,6 @@ private:
   /// Folds in order, onto `inits` if those are given.
   Values buildChain(Value begin, Value end, Source source,
                     ValueRange inits = {});
-  /// Folds all `trips` iterations in one loop, in which two chains take turns.
-  Values buildBraid(Value trips, bool promotable);
   Values buildLeaf(Value number, bool promotable);
   Values buildSerialSubtree(Value first, Value count);
   Values buildHalves(func::FuncOp function, Value first, Value count);
@@ -215,25 +213,6 @@ Values TreeBuilder::buildChain(Value begin, Value end, Source source,
   return fold.getResults(chain.getResults());
 }
 
-Values TreeBuilder::buildBraid(Value trips, bool promotable) {
-  size_t width = loop.getNumResults();
-  Value zero = index.constant(0);
-  Values starts = concat(loop.getInitVals(), fold.createStart(builder));
-  Values chains = buildRun(zero, trips, promotable, [&](Source source) {
-    auto step = [&](Value number, ValueRange state) {
-      return concat(state.drop_front(width),
-                    combine(state.take_front(width), source(number)));
-    };
-    return Values(
-        createFor(builder, loc, zero, trips, index.constant(1), starts, step)
-            .getResults());
-  });
-  if (auto braid = chains.front().getDefiningOp<scf::ForOp>())
-    keepScalar(braid);
-  return combine(ValueRange(chains).take_front(width),
-                 ValueRange(chains).drop_front(width));
-}
-
 Values TreeBuilder::buildLeaf(Value number, bool promotable) {
   auto getStart = [&](Value leaf) {
     Value row =
@@ -304,8 +283,6 @@ void TreeBuilder::build(function_ref<Values(Value)> buildRows,
   auto buildShort = [&]() -> Values {
     if (order.fewest == 0)
       return loop.getInitVals();
-    if (order.fewest > kChainLength)
-      return buildBraid(trips, isTailPromotable);
     return buildTail(zero, loop.getInitVals());
   };
   auto buildLong = [&] {
@@ -327,7 +304,9 @@ void TreeBuilder::build(function_ref<Values(Value)> buildRows,
   Value isShort =
       index.less(trips, index.constant(std::max<int64_t>(order.fewest, 1)));
   loop.replaceAllUsesWith(
-      createIf(builder, loc, isShort, buildShort, buildLong));
+      order.leafRows == 0
+          ? buildShort()
+          : createIf(builder, loc, isShort, buildShort, buildLong));
   loop.erase();
 }
 

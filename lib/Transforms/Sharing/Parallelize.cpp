@@ -33,15 +33,23 @@ namespace mlir::tpal {
 using namespace mlir;
 using namespace mlir::tpal;
 
-/// Erases the `tpal.wanted` ops that stand directly in `op`, and says if any
-/// did.
-static bool takeWish(Operation *op) {
-  SmallVector<WantedOp> wishes;
-  for (Region &region : op->getRegions())
-    llvm::append_range(wishes, region.getOps<WantedOp>());
-  for (WantedOp wish : wishes)
-    wish.erase();
-  return !wishes.empty();
+namespace {
+/// A quiet wish is a front end's and not the user's. It gets no remark, and
+/// does not change the order of atomics.
+enum class Wish { None, Quiet, Plain };
+} // namespace
+
+/// Erases the `tpal.wanted` ops that stand directly in `op`.
+static Wish takeWish(Operation *op) {
+  Wish wish = Wish::None;
+  for (Region &region : op->getRegions()) {
+    for (WantedOp each :
+         llvm::make_early_inc_range(region.getOps<WantedOp>())) {
+      wish = std::max(wish, each->hasAttr("quiet") ? Wish::Quiet : Wish::Plain);
+      each.erase();
+    }
+  }
+  return wish;
 }
 
 /// Whether both accesses store one and the same value.
@@ -129,6 +137,8 @@ private:
   bool raiseToUpdate(memref::StoreOp store, DistinctBuffers &buffers);
 
   SymbolTableCollection *symbols = nullptr;
+  /// That of the op being visited.
+  Wish wish = Wish::None;
   SmallVector<ParOp> serial;
 };
 } // namespace
@@ -185,7 +195,7 @@ std::unique_ptr<Footprint> ParallelizePass::prove(Operation *op,
     auto footprint = std::make_unique<Footprint>(op, *symbols);
     auto isHarmless = [&](const Access &first, const Access &second) {
       if (first.kind == Access::Atomic && second.kind == Access::Atomic)
-        return true;
+        return wish == Wish::Plain;
       return first.root && first.root == second.root &&
              ((first.isOrdered() && second.isOrdered()) ||
               storeAlike(first, second, footprint->indices));
@@ -196,6 +206,8 @@ std::unique_ptr<Footprint> ParallelizePass::prove(Operation *op,
     if (!conflict)
       return footprint;
 
+    if (wish == Wish::Quiet)
+      return nullptr;
     auto [writer, other] = *conflict;
     SetVector<Operation *> stores;
     for (const Access &access : footprint->getAccesses())
@@ -231,12 +243,15 @@ Operation *ParallelizePass::visit(scf::ForOp original) {
   SmallVector<CarriedReduction> reductions;
   Assumptions assumptions;
   std::unique_ptr<Footprint> footprint;
-  if (BlockArgument carried = untieCarriedValues(loop, reductions))
+  BlockArgument carried = untieCarriedValues(loop, reductions);
+  if (carried && wish == Wish::Plain)
     (remarkSerial(loop)
      << "each iteration needs a value that the last one yields")
             .attachNote(loop.getTiedLoopYieldedValue(carried)->get().getLoc())
         << "the value is made here";
-  else
+  // A scan would regroup a sum that is no reduction.
+  if (!carried &&
+      (wish == Wish::Plain || !contains(loop, llvm::IsaPred<ScanOp>)))
     footprint = prove(loop, assumptions);
   if (!footprint) {
     scope->erase();
@@ -290,7 +305,8 @@ void ParallelizePass::visitWithin(Operation *parent) {
     // A loop may be replaced by several ops.
     for (Operation *op :
          llvm::to_vector(llvm::make_pointer_range(region.getOps()))) {
-      if (takeWish(op)) {
+      wish = takeWish(op);
+      if (wish != Wish::None) {
         if (auto loop = dyn_cast<scf::ForOp>(op))
           op = visit(loop);
         else if (auto par = dyn_cast<ParOp>(op))

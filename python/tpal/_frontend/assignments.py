@@ -17,10 +17,10 @@ from tpal._frontend import (
     sequences,
 )
 from tpal._frontend.calls import Calls
-from tpal._frontend.casts import cast, coerce
+from tpal._frontend.casts import coerce
 from tpal._frontend.elementwise import force
 from tpal._frontend.indexing import Element, Part, Selection
-from tpal._frontend.machine import Number, regroupable
+from tpal._frontend.machine import Number
 from tpal._frontend.regions import union
 from tpal._frontend.source import Definition
 from tpal._frontend.units import Closure
@@ -38,8 +38,6 @@ from tpal._frontend.values import (
 from tpal._intrinsics import fold
 from tpal._types import Constant
 from tpal.errors import TypingError, UnsupportedError
-
-_REGROUPABLE = {ast.Add: "arith.addf", ast.Sub: "arith.subf", ast.Mult: "arith.mulf"}
 
 
 def _varies(value: Value) -> int:
@@ -92,10 +90,6 @@ class Assignments(Calls):
                 node in self.updates and self.resolve(callee) is fold
             ):
                 return self._fold(target, self.compute(combine), self.compute(new))
-            case ast.Assign([target], ast.BinOp(a, op, b)) if node in self.updates:
-                with self.at(node.value):
-                    value = self._update(node, op, *self.evaluate_all([a, b]))
-                return self.bind(target, value)
             case ast.Assign([ast.Subscript(container, index) as target], source):
                 value = self.evaluate(source)
                 is_safe = not isinstance(value, Lazy) or not self.may_write(
@@ -105,14 +99,6 @@ class Assignments(Calls):
         value = self._keepable(node.value)
         for target in node.targets:
             self.bind(target, value)
-
-    def _update(self, node: ast.stmt, op: ast.operator, a: Value, b: Value) -> Value:
-        """A reduction's sum may be regrouped, in the serial loops of its prange too."""
-        result = self.operate(op, a, b)
-        name = _REGROUPABLE.get(type(op)) if node in self.updates else None
-        if not name or not isinstance(result, Number) or result.dtype.kind != "f":
-            return result
-        return regroupable(name, *(cast(as_number(x), *result.type) for x in (a, b)))
 
     def _annassign(self, node: ast.AnnAssign) -> None:
         if node.value:
@@ -232,7 +218,7 @@ class Assignments(Calls):
                 raise refusals.unsupported(target)
         if isinstance(old, Lazy) and self.may_write(node.value):
             old = force(old)
-        new = self._update(node, node.op, old, self.evaluate(node.value))
+        new = self.operate(node.op, old, self.evaluate(node.value))
         if isinstance(old, Array | Lazy):
             part = part or elementwise.as_array(old)
             elementwise.check_same_kind(sequences.as_operand(new), old.dtype)

@@ -172,6 +172,18 @@ class Loops(Statements):
         final = branch(is_natural, partial(run_copy, True), partial(run_copy, False))
         return self.run_part(node, node.orelse, final)
 
+    def _sums_for_prange(self, node: ast.For, carried: Variables) -> bool:
+        """An innermost loop's part of a prange's float sum may be regrouped too."""
+        parts = set(liveness.walk_scope(node.body))
+        updated = {name for name, _ in liveness.assignments(self.updates & parts)}
+        reals = {
+            name
+            for name, each in carried.items()
+            if isinstance(each, Number) and each.dtype.kind == "f"
+        }
+        is_innermost = not any(isinstance(each, Loop) for each in parts)
+        return is_innermost and bool(reals) and reals <= updated
+
     def _counted(self, node: ast.For, iteration: Iteration, is_cold: bool) -> Variables:
         before, inside = self.variables, self.inside(node, iteration)
         start, stop, item, _ = iteration
@@ -179,7 +191,12 @@ class Loops(Statements):
 
         def body(counter: Number, variables: Variables) -> Variables:
             state = self.run_iteration(node, inside | variables, item(counter))
-            return {name: state[Exit.CONTINUE][name] for name in carried}
+            following = {name: state[Exit.CONTINUE][name] for name in carried}
+            if self._sums_for_prange(node, following):
+                emit.ops(
+                    "tpal.wanted", attributes={"quiet": emit.parse_attribute("unit")}
+                )
+            return following
 
         return before | for_loop(start, stop, carried, body, is_cold=is_cold)
 

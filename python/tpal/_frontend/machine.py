@@ -349,13 +349,6 @@ def maximum(a: Number, b: Operand) -> Number:
     return _extreme(max, a, a.like(b))
 
 
-def regroupable(name: str, a: Number, b: Number) -> Number:
-    """Emits a step of a floating-point reduction, which LLVM may then vectorise."""
-    flags = emit.parse_attribute("#arith.fastmath<reassoc>")
-    ssa = emit.op(name, [a.ssa, b.ssa], mlir_type(a.dtype), fastmath=flags)
-    return Number(ssa, a.dtype, a.weak and b.weak)
-
-
 def product(factors: tuple[Number, ...]) -> Number:
     return reduce(operator.mul, factors, ONE)
 

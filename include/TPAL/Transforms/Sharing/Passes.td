@@ -19,6 +19,10 @@ def ParallelizePass : Pass<"tpal-parallelize", "::mlir::ModuleOp"> {
     become reductions or scans, and loads and stores that accumulate become
     `tpal.update`. Otherwise it stays in order, with a remark that names two
     accesses that may meet.
+
+    `tpal.wanted {quiet}` is for a front end that may regroup a loop's
+    reductions, but whose user did not mark it. It gives no remark, makes no
+    reducer or scan, and leaves atomics in order.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
