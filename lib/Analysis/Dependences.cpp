@@ -9,7 +9,7 @@
 #include "TPAL/Analysis/Effects.h"
 #include "TPAL/Dialect/Analysis/Effort.h"
 #include "TPAL/Dialect/IR/TPALOps.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
 using namespace mlir::tpal;
@@ -31,15 +31,19 @@ static Facts withZeros(Facts facts, ArrayRef<Polynomial> zeros) {
   return facts;
 }
 
-const Access *Dependences::getSource(Symbol symbol) const {
+const Access *Dependences::getSource(Symbol symbol, bool mayBeWidened) const {
   const Symbols::Meaning &meaning = symbols[symbol];
   if (!meaning.varies || !meaning.value || meaning.dim ||
       (meaning.context && meaning.context->isBlurred))
     return nullptr;
+  Value value = meaning.value;
+  if (auto widened = value.getDefiningOp<arith::ExtUIOp>();
+      widened && mayBeWidened)
+    value = widened.getIn();
   auto isSource = [&](const Access &access) {
-    return access.op == meaning.value.getDefiningOp() &&
+    return access.op == value.getDefiningOp() &&
            access.context == meaning.context &&
-           access.op->getResult(0) == meaning.value;
+           access.op->getResult(0) == value;
   };
   ArrayRef<Access> accesses = footprint.getAccesses();
   const Access *source = llvm::find_if(accesses, isSource);
@@ -149,6 +153,46 @@ bool Dependences::areInDifferentSegments(Facts facts,
   return true;
 }
 
+bool Dependences::contradictPromises(Facts facts, ArrayRef<Symbol> mentioned) {
+  // Pairs of facts, of which the first implies the second.
+  SmallVector<std::pair<Polynomial, Polynomial>> rules;
+  for (Symbol own :
+       llvm::make_filter_range(mentioned, std::not_fn(Symbols::isTwin))) {
+    for (Symbol other : llvm::make_filter_range(mentioned, Symbols::isTwin)) {
+      const Access *first = getSource(own, /*mayBeWidened=*/true);
+      const Access *second = getSource(other, /*mayBeWidened=*/true);
+      if (!first || !second || first->root != second->root)
+        continue;
+      auto getOrder = [&](const Access *access) {
+        auto load = dyn_cast<memref::LoadOp>(access->op);
+        return load && access->indices.size() == 1 ? findOrder(load)
+                                                   : Order::Unknown;
+      };
+      Order order = getOrder(first);
+      if (order == Order::Unknown || order != getOrder(second))
+        continue;
+      Polynomial gap = Polynomial::of(other) - Polynomial::of(own);
+      Polynomial distance =
+          symbols.getTwin(second->indices.front()) - first->indices.front();
+      if (order == Order::Ascending)
+        rules.append({{distance, gap}, {0 - distance, 0 - gap}});
+      else if (symbols.areContradictory(with(facts, gap - 1)) &&
+               symbols.areContradictory(with(facts, -1 - gap)))
+        return true;
+    }
+  }
+  // The order of one level's segments gives that of the next.
+  for (size_t numKnown = 0;
+       std::exchange(numKnown, facts.size()) != facts.size();)
+    llvm::erase_if(rules, [&](const auto &rule) {
+      bool applies = symbols.imply(facts, rule.first);
+      if (applies)
+        facts.push_back(rule.second);
+      return applies;
+    });
+  return symbols.areContradictory(facts);
+}
+
 //===----------------------------------------------------------------------===//
 // Elements
 //===----------------------------------------------------------------------===//
@@ -159,6 +203,7 @@ bool Dependences::isImpossible(const Facts &facts, Assumptions *assumptions) {
   Facts all = facts;
   SetVector<Symbol> mentioned = symbols.complete(all);
   return takeDifferentSlots(facts, mentioned.getArrayRef()) ||
+         (findOrder && contradictPromises(facts, mentioned.getArrayRef())) ||
          (assumptions &&
           areInDifferentSegments(facts, mentioned.getArrayRef(), *assumptions));
 }

@@ -10,7 +10,6 @@
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
 
 using namespace mlir;
@@ -28,73 +27,6 @@ Value tpal::getViewedBuffer(Value memref) {
   while (auto view = memref.getDefiningOp<ViewLikeOpInterface>())
     memref = view.getViewSource();
   return memref;
-}
-
-static bool isAllocatedIn(Region &region, Value memref) {
-  Value buffer = getViewedBuffer(memref);
-  Operation *definition = buffer.getDefiningOp();
-  return definition && region.isAncestor(buffer.getParentRegion()) &&
-         hasEffect<MemoryEffects::Allocate>(definition, buffer);
-}
-
-namespace {
-class EffectFinder {
-public:
-  explicit EffectFinder(SymbolTableCollection &symbols) : symbols(symbols) {}
-
-  Operation *find(Region &region, function_ref<bool(Operation *)> isExempt) {
-    Operation *found = nullptr;
-    region.walk([&](Operation *op) {
-      if ((isExempt && isExempt(op)) || !isOrdered(op, region))
-        return WalkResult::advance();
-      found = op;
-      return WalkResult::interrupt();
-    });
-    return found;
-  }
-
-private:
-  bool isOrdered(Operation *op, Region &scope);
-  bool isOrdered(CallOpInterface call);
-
-  SymbolTableCollection &symbols;
-  /// The search ends at the first effect, so these have shown none so far.
-  SmallPtrSet<Operation *, 4> callees;
-};
-} // namespace
-
-bool EffectFinder::isOrdered(CallOpInterface call) {
-  auto callee = dyn_cast_if_present<FunctionOpInterface>(
-      call.resolveCallableInTable(&symbols));
-  if (!callee)
-    return true;
-  if (callee.isExternal())
-    return !callee->hasAttr("llvm.readnone");
-  return callees.insert(callee).second && find(callee.getFunctionBody(), {});
-}
-
-bool EffectFinder::isOrdered(Operation *op, Region &scope) {
-  if (auto call = dyn_cast<CallOpInterface>(op))
-    return isOrdered(call);
-  if (isa<cf::AssertOp, CheckOp, PoolAddOp, PoolMarkOp, PoolReleaseOp,
-          PoolTakeOp, PrpptOp>(op))
-    return false;
-  auto interface = dyn_cast<MemoryEffectOpInterface>(op);
-  if (!interface)
-    return !op->hasTrait<OpTrait::HasRecursiveMemoryEffects>();
-
-  SmallVector<MemoryEffects::EffectInstance> effects;
-  interface.getEffects(effects);
-  return llvm::any_of(effects, [&](MemoryEffects::EffectInstance &effect) {
-    return isa<MemoryEffects::Write, MemoryEffects::Free>(effect.getEffect()) &&
-           !(effect.getValue() && isAllocatedIn(scope, effect.getValue()));
-  });
-}
-
-Operation *tpal::findOrderedEffect(Region &region,
-                                   SymbolTableCollection &symbols,
-                                   function_ref<bool(Operation *)> isExempt) {
-  return EffectFinder(symbols).find(region, isExempt);
 }
 
 bool tpal::hasDistinctElements(Value memref) {

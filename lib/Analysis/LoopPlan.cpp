@@ -7,6 +7,7 @@
 #include "TPAL/Analysis/LoopPlan.h"
 
 #include "TPAL/Analysis/Effects.h"
+#include "TPAL/Analysis/Footprint.h"
 #include "mlir/Analysis/FlatLinearValueConstraints.h"
 #include "llvm/ADT/IntEqClasses.h"
 
@@ -184,8 +185,17 @@ static std::optional<unsigned> chooseInnermost(LinalgOp op,
   return best;
 }
 
+/// Returns an op in the body whose effects could show the order of its runs.
+static Operation *findWriter(LinalgOp op, SymbolTableCollection &symbols) {
+  Footprint footprint(op, symbols);
+  for (const Access &access : footprint.getAccesses())
+    if (access.kind != Access::Read)
+      return access.getSite();
+  return nullptr;
+}
+
 LoopPlan::LoopPlan(LinalgOp op, SymbolTableCollection &symbols) {
-  if (Operation *effect = findOrderedEffect(op->getRegion(0), symbols)) {
+  if (Operation *effect = findWriter(op, symbols)) {
     llvm::append_range(ordered, llvm::seq(op.getNumLoops()));
     obstacle =
         ("'" + effect->getName().getStringRef() + "' may have side effects")

@@ -156,6 +156,22 @@ Places PlaceAnalysis::resolve(Value memref, const CallContext *context) {
   return resolveSources(memref, context);
 }
 
+/// Returns what control flow may pass on as `value`, or nothing if unknown.
+static SmallVector<Value> getForwardedValues(Value value) {
+  auto argument = dyn_cast<BlockArgument>(value);
+  if (argument ? !argument.getOwner()->isEntryBlock()
+               : isa<SelectLikeOpInterface>(value.getDefiningOp()))
+    return getControlFlowPredecessors(value).value_or(SmallVector<Value>());
+  // For a region, that function would miscount by its induction variables.
+  RegionBranchInverseSuccessorMapping mapping;
+  if (auto branch = dyn_cast<RegionBranchOpInterface>(
+          argument ? argument.getOwner()->getParentOp()
+                   : value.getDefiningOp()))
+    branch.getSuccessorInputOperandMapping(mapping);
+  return llvm::map_to_vector(mapping.lookup(value),
+                             [](OpOperand *operand) { return operand->get(); });
+}
+
 Places PlaceAnalysis::resolveSources(Value memref, const CallContext *context) {
   // Each with whether it is in a callee, and whether it lies within the memref
   // that it comes from.
@@ -217,9 +233,9 @@ Places PlaceAnalysis::resolveSources(Value memref, const CallContext *context) {
       follow(op->getOperand(0));
     } else if (isa_and_present<ParOp>(op)) {
       follow(getYieldOperand(cast<OpResult>(value)).get());
-    } else if (auto sources = getControlFlowPredecessors(value);
-               sources && !sources->empty()) {
-      follow(*sources);
+    } else if (SmallVector<Value> sources = getForwardedValues(value);
+               !sources.empty()) {
+      follow(sources);
     } else {
       found.insert(&unknown);
     }

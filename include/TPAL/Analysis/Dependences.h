@@ -21,6 +21,7 @@
 
 #include "TPAL/Analysis/DistinctBuffers.h"
 #include "TPAL/Analysis/Footprint.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/MapVector.h"
 
 #include <set>
@@ -52,8 +53,15 @@ struct Assumptions {
 /// Compares the accesses of different iterations or branches.
 class Dependences {
 public:
-  Dependences(Footprint &footprint, DistinctBuffers &buffers)
-      : footprint(footprint), symbols(footprint.symbols), buffers(buffers) {}
+  /// What a data structure promises of the unsigned numbers that a load finds:
+  /// that they never descend along the array, or differ between iterations.
+  enum class Order { Unknown, Ascending, Distinct };
+  using OrderFinder = std::function<Order(memref::LoadOp)>;
+
+  Dependences(Footprint &footprint, DistinctBuffers &buffers,
+              OrderFinder findOrder = nullptr)
+      : footprint(footprint), symbols(footprint.symbols), buffers(buffers),
+        findOrder(std::move(findOrder)) {}
 
   /// Whether two different parts, one making each access, never touch the same
   /// element. Adds to `assumptions` what that rests on.
@@ -88,17 +96,19 @@ private:
   bool takeDifferentSlots(const Facts &facts, ArrayRef<Symbol> mentioned);
   bool areInDifferentSegments(Facts facts, ArrayRef<Symbol> mentioned,
                               Assumptions &assumptions);
+  bool contradictPromises(Facts facts, ArrayRef<Symbol> mentioned);
   /// Assumes that `hazard`, which extends `facts`, does not arise. Fails if
   /// only short loops could avoid it.
   bool assumeAway(const Facts &facts, const Facts &hazard,
                   Assumptions &assumptions);
   /// Returns the one access that gives `symbol` its value, or null.
-  const Access *getSource(Symbol symbol) const;
+  const Access *getSource(Symbol symbol, bool mayBeWidened = false) const;
   bool onlyCountsUp(Value root);
 
   Footprint &footprint;
   Symbols &symbols;
   DistinctBuffers &buffers;
+  OrderFinder findOrder;
   unsigned numProofs = 0;
 };
 

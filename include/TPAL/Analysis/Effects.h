@@ -7,7 +7,7 @@
 #ifndef TPAL_ANALYSIS_EFFECTS_H
 #define TPAL_ANALYSIS_EFFECTS_H
 
-#include "mlir/IR/SymbolTable.h"
+#include "mlir/IR/Operation.h"
 
 namespace mlir::tpal {
 
@@ -20,13 +20,6 @@ Value getViewedBuffer(Value memref);
 
 /// Whether each element of `memref` is known to have its own address.
 bool hasDistinctElements(Value memref);
-
-/// Returns an op in `region`, other than those that `isExempt` accepts, whose
-/// effects could show in which order the runs of `region` took place, or null.
-/// Reads, assertions and writes to the region's own buffers cannot. Calls are
-/// judged by their callees.
-Operation *findOrderedEffect(Region &region, SymbolTableCollection &symbols,
-                             function_ref<bool(Operation *)> isExempt = {});
 
 } // namespace mlir::tpal
 

@@ -19,6 +19,7 @@
 #include "TPAL/Dialect/Transforms/Sharing.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -166,6 +167,20 @@ static Value reduceInSlot(ImplicitLocOpBuilder &builder, Operation *loop,
   return memref::LoadOp::create(builder, slot);
 }
 
+/// LLVM would fold a maximum into a select of a constant, and then not know it
+/// for a reduction.
+static Value createHiddenConstant(ImplicitLocOpBuilder &builder,
+                                  int64_t number) {
+  Value known = arith::ConstantIntOp::create(builder, number, /*width=*/64);
+  auto hidden = LLVM::InlineAsmOp::create(
+      builder, known.getType(), known, /*asm_string=*/"", "=r,0",
+      /*has_side_effects=*/false, /*is_align_stack=*/false,
+      LLVM::TailCallKind::None, /*asm_dialect=*/nullptr,
+      /*operand_attrs=*/nullptr);
+  return arith::IndexCastOp::create(builder, builder.getIndexType(),
+                                    hidden.getRes());
+}
+
 /// Moves `check` out of `loop`, to where `builder` is.
 static void deferCheck(ImplicitLocOpBuilder &builder, CheckOp check,
                        Operation *loop) {
@@ -173,7 +188,7 @@ static void deferCheck(ImplicitLocOpBuilder &builder, CheckOp check,
       within(check.getLoc(), check);
   Value holds = check.getCondition();
   for (OpOperand *value : getVaryingValues(check, loop)) {
-    Value least = arith::ConstantIndexOp::create(ahead, INT64_MIN);
+    Value least = createHiddenConstant(ahead, INT64_MIN);
     Value bad = arith::SelectOp::create(within, holds, least, value->get());
     value->set(reduceInSlot<arith::MaxSIOp>(builder, loop, check, least, bad));
   }

@@ -36,7 +36,8 @@ public:
 
 private:
   Value constant(int64_t number) {
-    return arith::ConstantIntOp::create(builder, wide, number);
+    return arith::ConstantIntOp::create(builder, wide,
+                                        APInt(128, number, /*isSigned=*/true));
   }
   Value widen(Value integer);
   Value evaluate(const Polynomial &polynomial);

@@ -70,6 +70,8 @@ private:
   Value chooseLength(EffortAnalysis &efforts, uint64_t maxStrip);
   /// Returns the share of the blocks that a parent runs while a thief sums.
   uint64_t getLeadDivisor() const;
+  /// Whether no other output shows the order in which the blocks ran.
+  bool mayReorderBlocks() const;
 
   /// Builds a loop over the iterations of `block`, on the given arrays.
   scf::ForOp buildIterations(Value block, ValueRange arrays,
@@ -171,6 +173,14 @@ uint64_t ScanBuilder::getLeadDivisor() const {
       divisor = 5;
   }
   return divisor;
+}
+
+bool ScanBuilder::mayReorderBlocks() const {
+  return llvm::all_of(plan.outputs, [](const Output &output) {
+    std::optional<Update> update = output.getCommonUpdate();
+    return output.hasScans || output.isIndependent ||
+           (update && update->commutes() && !update->multipliesFloats());
+  });
 }
 
 void ScanBuilder::forEachSlot(
@@ -415,16 +425,20 @@ void ScanBuilder::buildRecursion(func::FuncOp scan, func::FuncOp block) {
     ValueRange totals = results.drop_front();
     auto leap = [&]() -> Values {
       buildStarts(carries, totals, count);
-      // The thief has the summed blocks in its cache, and steals them again.
-      createPar(
-          builder, loc, [&] { return recur(index.add(middle, count), end); },
-          [&] {
-            forEachBlock(count, [&](Value position) {
-              runBlock(index.add(middle, position), position,
-                       totals.take_front(cells.size()));
-            });
-            return Values();
-          });
+      auto runSummed = [&] {
+        forEachBlock(count, [&](Value position) {
+          runBlock(index.add(middle, position), position,
+                   totals.take_front(cells.size()));
+        });
+        return Values();
+      };
+      auto runRest = [&] { return recur(index.add(middle, count), end); };
+      // The thief has the summed blocks in its cache, and had best steal them
+      // again.
+      if (mayReorderBlocks())
+        createPar(builder, loc, runRest, runSummed);
+      else
+        createPar(builder, loc, runSummed, runRest);
       for (Value total : totals)
         memref::DeallocOp::create(builder, total);
       return {};

@@ -20,7 +20,7 @@
 
 #include "TPAL/Transforms/Sparse/Passes.h"
 
-#include "TPAL/Analysis/Effects.h"
+#include "TPAL/Analysis/Dependences.h"
 #include "TPAL/Dialect/Analysis/Accumulation.h"
 #include "TPAL/Dialect/Transforms/Reductions.h"
 #include "TPAL/Transforms/Utils.h"
@@ -39,132 +39,51 @@ using namespace mlir::tpal;
 /// On each loop of the sparsifier, the name of the op that it implements.
 constexpr StringLiteral kOriginAttrName = "Emitted from";
 
-/// Whether the values are equal. The sparsifier computes an index anew for each
-/// access.
-static bool areEqual(Value lhs, Value rhs) {
-  if (lhs == rhs)
-    return true;
-  Operation *left = lhs.getDefiningOp(), *right = rhs.getDefiningOp();
-  return left && right && left->getNumResults() == 1 &&
-         left->getNumRegions() == 0 && isMemoryEffectFree(left) &&
-         left->getName() == right->getName() &&
-         left->getAttrDictionary() == right->getAttrDictionary() &&
-         llvm::equal(left->getOperands(), right->getOperands(), areEqual);
+static Dependences::Order findOrder(memref::LoadOp load, scf::ForOp loop) {
+  using Order = Dependences::Order;
+  if (load.getMemRef().getDefiningOp<sparse_tensor::ToPositionsOp>())
+    return Order::Ascending;
+  auto coordinates =
+      load.getMemRef().getDefiningOp<sparse_tensor::ToCoordinatesOp>();
+  if (!coordinates || load.getIndices().back() != loop.getInductionVar())
+    return Order::Unknown;
+  // The loop runs over one segment of this level.
+  auto type = sparse_tensor::getSparseTensorType(coordinates.getTensor());
+  return type.isUniqueLvl(coordinates.getLevel()) &&
+                 !type.isSingletonLvl(coordinates.getLevel())
+             ? Order::Distinct
+             : Order::Unknown;
 }
 
-/// Positions and coordinates may be stored in narrow integers.
-static memref::LoadOp getWidenedLoad(Value value) {
-  while (isa_and_present<arith::IndexCastOp, arith::ExtUIOp>(
-      value.getDefiningOp()))
-    value = value.getDefiningOp()->getOperand(0);
-  return value.getDefiningOp<memref::LoadOp>();
+/// A memref of the program's own, written by the kernel's body, may overlap.
+static bool isTensorStorage(Value array) {
+  Operation *source = array ? array.getDefiningOp() : nullptr;
+  return source &&
+         llvm::any_of(source->getOperandTypes(), llvm::IsaPred<TensorType>);
 }
 
-namespace {
-/// Finds the indices that no two iterations of a loop share.
-class IndexAnalysis {
-public:
-  explicit IndexAnalysis(scf::ForOp loop) : loop(loop) {}
-
-  bool isPrivate(Value index) {
-    if (index == loop.getInductionVar() || isUniqueCoordinate(index) ||
-        isInPrivateSegment(index))
-      return true;
-    if (auto sum = index.getDefiningOp<arith::AddIOp>())
-      return isPrivateSum(sum.getLhs(), sum.getRhs()) ||
-             isPrivateSum(sum.getRhs(), sum.getLhs());
-    auto product = index.getDefiningOp<arith::MulIOp>();
-    return product && getConstantIntValue(product.getRhs()).value_or(0) != 0 &&
-           isPrivate(product.getLhs());
-  }
-
-private:
-  bool isInvariant(Value value) {
-    if (loop.isDefinedOutsideOfLoop(value))
-      return true;
-    Operation *op = value.getDefiningOp();
-    return op && op->getNumRegions() == 0 && isMemoryEffectFree(op) &&
-           llvm::all_of(op->getOperands(),
-                        [&](Value operand) { return isInvariant(operand); });
-  }
-
-  /// `private + invariant`, or `private * size + offset` with the offset below
-  /// the size.
-  bool isPrivateSum(Value base, Value offset) {
-    if (isInvariant(offset))
-      return isPrivate(base);
-    auto product = base.getDefiningOp<arith::MulIOp>();
-    scf::ForOp inner = scf::getForInductionVarOwner(offset);
-    if (!product || !inner || !isZeroInteger(inner.getLowerBound()))
-      return false;
-    auto isBlockOf = [&](Value block, Value size) {
-      return areEqual(size, inner.getUpperBound()) && isInvariant(size) &&
-             isPrivate(block);
-    };
-    return isBlockOf(product.getLhs(), product.getRhs()) ||
-           isBlockOf(product.getRhs(), product.getLhs());
-  }
-
-  /// The loop runs over one segment of a level that repeats no coordinate.
-  bool isUniqueCoordinate(Value index) {
-    memref::LoadOp load = getWidenedLoad(index);
-    if (!load)
-      return false;
-    auto coordinates =
-        load.getMemRef().getDefiningOp<sparse_tensor::ToCoordinatesOp>();
-    if (!coordinates || load.getIndices().back() != loop.getInductionVar())
-      return false;
-    auto type = sparse_tensor::getSparseTensorType(coordinates.getTensor());
-    return type.isUniqueLvl(coordinates.getLevel()) &&
-           !type.isSingletonLvl(coordinates.getLevel());
-  }
-
-  /// The segments of different parents are disjoint.
-  bool isInPrivateSegment(Value index) {
-    scf::ForOp inner = scf::getForInductionVarOwner(index);
-    if (!inner)
-      return false;
-    memref::LoadOp start = getWidenedLoad(inner.getLowerBound());
-    return start &&
-           start.getMemRef().getDefiningOp<sparse_tensor::ToPositionsOp>() &&
-           isPrivate(start.getIndices().back());
-  }
-
-  scf::ForOp loop;
-};
-} // namespace
-
-/// Whether, in some dimension, all of the loop's accesses to the stored buffer
-/// have the same private index.
-static bool isRaceFree(memref::StoreOp store, scf::ForOp loop) {
-  Value buffer = store.getMemRef();
-  // A memref of the program's own, written by the kernel's body, may overlap.
-  Operation *source = buffer.getDefiningOp();
-  if (!source ||
-      llvm::none_of(source->getOperandTypes(), llvm::IsaPred<TensorType>))
-    return false;
-
-  SmallVector<ValueRange> accesses;
-  for (Operation *user : buffer.getUsers()) {
-    if (!loop->isAncestor(user))
-      continue;
-    if (auto load = dyn_cast<memref::LoadOp>(user))
-      accesses.push_back(load.getIndices());
-    else if (auto other = dyn_cast<memref::StoreOp>(user))
-      accesses.push_back(other.getIndices());
-    else
-      return false;
-  }
-  return llvm::any_of(llvm::enumerate(store.getIndices()), [&](auto index) {
-    return IndexAnalysis(loop).isPrivate(index.value()) &&
-           llvm::all_of(accesses, [&](ValueRange indices) {
-             return areEqual(indices[index.index()], index.value());
-           });
+/// Returns why the iterations of `loop` may race, if they may.
+static StringRef findRace(scf::ForOp loop, SymbolTableCollection &symbols,
+                          DistinctBuffers &buffers) {
+  Footprint footprint(loop, symbols);
+  Dependences dependences(footprint, buffers, [&](memref::LoadOp load) {
+    return findOrder(load, loop);
   });
+  for (const Access &writer : footprint.getAccesses()) {
+    if (writer.kind == Access::Read)
+      continue;
+    if (!isTensorStorage(writer.root))
+      return "its body may have side effects";
+    for (const Access &other : footprint.getAccesses())
+      if (other.root == writer.root && !dependences.areSeparate(writer, other))
+        return "two iterations may write the same element";
+  }
+  return {};
 }
 
 /// Makes the loop parallel, or returns why it cannot be.
-static StringRef tryToRaise(Operation *op, SymbolTableCollection &symbols) {
+static StringRef tryToRaise(Operation *op, SymbolTableCollection &symbols,
+                            DistinctBuffers &buffers) {
   if (op->getAttrOfType<StringAttr>(kOriginAttrName) != "linalg.generic")
     return "it visits a sparse tensor's entries in order";
   if (llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>))
@@ -173,15 +92,8 @@ static StringRef tryToRaise(Operation *op, SymbolTableCollection &symbols) {
   if (!loop)
     return "each step through the coordinates depends on the last";
 
-  Operation *effect =
-      findOrderedEffect(loop.getRegion(), symbols, [&](Operation *nested) {
-        auto store = dyn_cast<memref::StoreOp>(nested);
-        return store && isRaceFree(store, loop);
-      });
-  if (effect)
-    return isa<memref::StoreOp>(effect)
-               ? "two iterations may write the same element"
-               : "its body may have side effects";
+  if (StringRef race = findRace(loop, symbols, buffers); !race.empty())
+    return race;
 
   SmallVector<Accumulation> accumulations;
   for (BlockArgument carried : loop.getRegionIterArgs()) {
@@ -211,10 +123,11 @@ struct RaiseSparseLoopsPass
     });
 
     SymbolTableCollection symbols;
+    DistinctBuffers buffers(getOperation(), /*isWholeProgram=*/false);
     // The loops of a kernel share its location, and often their reason.
     DenseSet<std::pair<Location, StringRef>> reported;
     for (Operation *loop : loops) {
-      StringRef obstacle = tryToRaise(loop, symbols);
+      StringRef obstacle = tryToRaise(loop, symbols, buffers);
       if (obstacle.empty())
         ++numRaised;
       else if (reported.insert({loop->getLoc(), obstacle}).second)

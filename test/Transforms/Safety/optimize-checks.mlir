@@ -56,11 +56,12 @@ func.func @affine(%a: !v, %n: index) {
 }
 
 // CHECK-LABEL: @product
-// CHECK:         scf.for {{.*}} iter_args
+// CHECK:         %[[OK:.*]] = memref.alloca() : memref<i1>
+// CHECK:         scf.for
 // CHECK-NOT:       tpal.check
-// CHECK:           memref.store
-// CHECK:           scf.yield
-// CHECK:         tpal.check
+// CHECK:         }
+// CHECK:         %[[ALL:.*]] = memref.load %[[OK]]
+// CHECK-NEXT:    tpal.check %[[ALL]]
 func.func @product(%a: !v, %n: index, %factor: i64) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -79,11 +80,12 @@ func.func @product(%a: !v, %n: index, %factor: i64) {
 }
 
 // CHECK-LABEL: @domain
-// CHECK:         scf.for {{.*}} iter_args
+// CHECK:         %[[OK:.*]] = memref.alloca() : memref<i1>
+// CHECK:         scf.for
 // CHECK-NOT:       tpal.check
-// CHECK:           memref.store
-// CHECK:           scf.yield
-// CHECK:         tpal.check
+// CHECK:         }
+// CHECK:         %[[ALL:.*]] = memref.load %[[OK]]
+// CHECK-NEXT:    tpal.check %[[ALL]]
 func.func @domain(%a: !v, %n: index, %shift: f32) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

@@ -115,3 +115,18 @@ func.func @side_effects(%x: !sparse, %y: !vector) -> !vector {
   } -> !vector
   return %result : !vector
 }
+
+!csf = tensor<?x?x?xf32, #sparse_tensor.encoding<{
+  map = (i, j, k) -> (i : dense, j : compressed, k : compressed), posWidth = 32}>>
+
+// CHECK-LABEL: @segments_of_segments
+// CHECK-COUNT-3: scf.parallel
+func.func @segments_of_segments(%a: !csf, %factor: f32) -> !csf {
+  %result = linalg.generic {indexing_maps = [affine_map<(i, j, k) -> (i, j, k)>],
+                            iterator_types = ["parallel", "parallel", "parallel"]} outs(%a : !csf) {
+  ^bb0(%x: f32):
+    %y = arith.mulf %x, %factor : f32
+    linalg.yield %y : f32
+  } -> !csf
+  return %result : !csf
+}
