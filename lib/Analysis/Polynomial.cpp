@@ -21,7 +21,9 @@ Polynomial Polynomial::of(Symbol symbol) {
 
 void Polynomial::add(Monomial monomial, const DynamicAPInt &coefficient) {
   llvm::sort(monomial);
-  if ((terms[monomial] += coefficient) == 0)
+  DynamicAPInt &sum = terms[monomial];
+  sum += coefficient;
+  if (sum == 0)
     terms.erase(monomial);
 }
 

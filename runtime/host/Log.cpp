@@ -36,10 +36,10 @@ class Log {
 public:
   static Log *get(void *tagged) {
     auto bits = reinterpret_cast<uintptr_t>(tagged);
+    if (bits >> TPAL_LOG_TAG_SHIFT != TPAL_LOG_TAG)
+      return nullptr;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    return bits >> TPAL_LOG_TAG_SHIFT == TPAL_LOG_TAG
-               ? reinterpret_cast<Log *>(bits ^ kTag)
-               : nullptr;
+    return reinterpret_cast<Log *>(bits ^ kTag);
   }
   void *getTagged() {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)

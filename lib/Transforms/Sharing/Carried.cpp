@@ -179,6 +179,9 @@ bool Chain::rewriteAsClosedForm() {
 }
 
 void Chain::rewriteAsScans() {
+  if (!accumulation)
+    llvm_unreachable("a chain that was matched has a step");
+  const Accumulation combiner = *accumulation;
   Location loc = loop.getLoc();
   OpBuilder builder(loop);
   Value cell = memref::AllocaOp::create(builder, loc,
@@ -205,7 +208,7 @@ void Chain::rewriteAsScans() {
     hoist(amount, first);
     builder.setInsertionPoint(first);
     Operation *scan = Update::create(builder, step->getLoc(), /*isScan=*/true,
-                                     amount, cell, {}, *accumulation)
+                                     amount, cell, {}, combiner)
                           .getOperation();
     input.replaceUsesWithIf(scan->getResult(0), [&](OpOperand &use) {
       Operation *own = scan->getBlock()->findAncestorOpInBlock(*use.getOwner());
@@ -218,9 +221,9 @@ void Chain::rewriteAsScans() {
     if (value.use_empty())
       continue;
     builder.setInsertionPointAfterValue(value);
-    Value identity = accumulation->createIdentity(builder, loc);
+    Value identity = combiner.createIdentity(builder, loc);
     Update look = Update::create(builder, loc, /*isScan=*/true, identity, cell,
-                                 {}, *accumulation);
+                                 {}, combiner);
     value.replaceAllUsesWith(look.getOperation()->getResult(0));
   }
 }

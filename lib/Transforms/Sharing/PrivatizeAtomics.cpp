@@ -80,22 +80,23 @@ static SmallVector<Value> createPrivateVersion(ImplicitLocOpBuilder &builder,
   Operation *copy = builder.clone(*loop, mapping);
 
   for (const Target &target : targets) {
-    std::optional<Update> update;
+    Operation *update = nullptr;
     for (Operation *original : target.atomics) {
       auto atomic = cast<memref::AtomicRMWOp>(mapping.lookup(original));
       OpBuilder nested(atomic);
       update = Update::create(
-          nested, atomic.getLoc(), /*isScan=*/false, atomic.getValue(),
-          atomic.getMemref(), atomic.getIndices(),
-          [&](OpBuilder &combiner, Value lhs, Value rhs) {
-            return arith::getReductionOp(target.kind, combiner, atomic.getLoc(),
-                                         lhs, rhs);
-          });
+                   nested, atomic.getLoc(), /*isScan=*/false, atomic.getValue(),
+                   atomic.getMemref(), atomic.getIndices(),
+                   [&](OpBuilder &combiner, Value lhs, Value rhs) {
+                     return arith::getReductionOp(target.kind, combiner,
+                                                  atomic.getLoc(), lhs, rhs);
+                   })
+                   .getOperation();
       atomic.erase();
     }
     Value own = mapping.lookup(target.array);
     ImplicitLocOpBuilder ahead(loop.getLoc(), copy);
-    Value identity = update->createIdentity(ahead);
+    Value identity = Update(update).createIdentity(ahead);
     createFill(ahead, own, identity);
     forEachChanged(builder, own, identity,
                    [&](Value element, ValueRange indices) {

@@ -62,7 +62,8 @@ struct Cell {
 
 class ScanBuilder {
 public:
-  ScanBuilder(const Plan &plan, SymbolTableCollection &symbols);
+  ScanBuilder(const Plan &plan, const Slice &slice,
+              SymbolTableCollection &symbols);
 
   SmallVector<Operation *> build(EffortAnalysis &efforts, uint64_t maxStrip);
 
@@ -102,6 +103,7 @@ private:
   void forEachBlock(Value count, function_ref<void(Value)> createBody);
 
   const Plan &plan;
+  const Slice &slice;
   scf::ParallelOp loop;
   SymbolTable &symbolTable;
   Location loc;
@@ -117,8 +119,10 @@ private:
 };
 } // namespace
 
-ScanBuilder::ScanBuilder(const Plan &plan, SymbolTableCollection &symbols)
-    : plan(plan), loop(cast<scf::ParallelOp>(plan.footprint.getScope())),
+ScanBuilder::ScanBuilder(const Plan &plan, const Slice &slice,
+                         SymbolTableCollection &symbols)
+    : plan(plan), slice(slice),
+      loop(cast<scf::ParallelOp>(plan.footprint.getScope())),
       symbolTable(symbols.getSymbolTable(loop->getParentOfType<ModuleOp>())),
       loc(loop.getLoc()), builder(loc, loop), index(builder, loc),
       range(getLoopRanges(loop).front()) {
@@ -167,7 +171,7 @@ Value ScanBuilder::chooseLength(EffortAnalysis &efforts, uint64_t maxStrip) {
 uint64_t ScanBuilder::getLeadDivisor() const {
   uint64_t divisor = 8;
   for (const Cell &cell : cells) {
-    if (cell.rounds || !plan.slice->isCheap())
+    if (cell.rounds || !slice.isCheap())
       return 3;
     if (!isOneInteger(cell.size) || !cell.update.commutes())
       divisor = 5;
@@ -296,7 +300,7 @@ void ScanBuilder::buildSums(Value block, ValueRange totals, Value position) {
   }
   IRMapping mapping;
   buildIterations(block, locals, /*withReductions=*/false, mapping);
-  plan.slice->prune(mapping);
+  slice.prune(mapping);
 
   unsigned numFlags = 0;
   for (auto [number, cell] : llvm::enumerate(cells)) {
@@ -543,9 +547,9 @@ SmallVector<Operation *> ScanBuilder::build(EffortAnalysis &efforts,
   return copies;
 }
 
-SmallVector<Operation *> tpal::expandScans(const Plan &plan,
+SmallVector<Operation *> tpal::expandScans(const Plan &plan, const Slice &slice,
                                            EffortAnalysis &efforts,
                                            SymbolTableCollection &symbols,
                                            uint64_t maxStrip) {
-  return ScanBuilder(plan, symbols).build(efforts, maxStrip);
+  return ScanBuilder(plan, slice, symbols).build(efforts, maxStrip);
 }

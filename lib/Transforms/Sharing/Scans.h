@@ -14,7 +14,8 @@ namespace mlir::tpal {
 
 /// Replaces the loop of `plan`, which has a slice. Returns the ops that now
 /// hold copies of its body. `maxStrip` limits a block, unless it is zero.
-SmallVector<Operation *> expandScans(const Plan &plan, EffortAnalysis &efforts,
+SmallVector<Operation *> expandScans(const Plan &plan, const Slice &slice,
+                                     EffortAnalysis &efforts,
                                      SymbolTableCollection &symbols,
                                      uint64_t maxStrip);
 

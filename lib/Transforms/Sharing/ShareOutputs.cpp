@@ -65,7 +65,7 @@ private:
   uint64_t maxStrip;
   SymbolTableCollection symbols;
   EffortAnalysis efforts;
-  std::optional<DistinctBuffers> buffers;
+  std::unique_ptr<DistinctBuffers> buffers;
   SetVector<Operation *> functions;
   bool hasHiddenUpdates = false;
 };
@@ -133,7 +133,7 @@ void OutputSharing::forEachScope(Operation *root, Visitor visit) {
 
 void OutputSharing::forEachScope(Visitor visit) {
   findFunctions();
-  buffers.emplace(module, /*isWholeProgram=*/false);
+  buffers = std::make_unique<DistinctBuffers>(module, /*isWholeProgram=*/false);
   for (Operation *function : functions)
     forEachScope(function, visit);
 }
@@ -218,9 +218,10 @@ LogicalResult OutputSharing::run() {
       return {scope};
     ++numScans;
     SmallVector<Operation *> copies =
-        expandScans(plan, efforts, symbols, maxStrip);
+        expandScans(plan, *plan.slice, efforts, symbols, maxStrip);
     // It remembers the calls of each function.
-    buffers.emplace(module, /*isWholeProgram=*/false);
+    buffers =
+        std::make_unique<DistinctBuffers>(module, /*isWholeProgram=*/false);
     return copies;
   });
   // The loops and branches that run the blocks may update other arrays.
