@@ -65,6 +65,10 @@ Program::Program(const ProgramOptions &options)
       // The compiler's threads would otherwise sit beside the workers.
       context(MLIRContext::Threading::DISABLED), printer(sources, &context),
       remarkFilter(&context, [&options](Diagnostic &diagnostic) {
+        // The tests of --check would themselves keep loops serial.
+        if (options.check)
+          return success(diagnostic.getSeverity() ==
+                         DiagnosticSeverity::Remark);
         return success(!options.remarks && isRoutineRemark(diagnostic));
       }) {
   DialectRegistry registry;

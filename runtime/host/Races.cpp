@@ -9,6 +9,8 @@
 #include "host/Failure.h"
 
 #include <algorithm>
+#include <functional>
+#include <utility>
 
 using namespace tpal;
 
@@ -53,18 +55,20 @@ std::string RaceDetector::Scope::describePart(uint64_t time) const {
   return "iteration " + (dimensions.size() == 1 ? text : "(" + text + ")");
 }
 
-inline const RaceDetector::Scope *
+[[gnu::always_inline]] inline const RaceDetector::Scope *
 RaceDetector::findParallel(Stamp stamp) const {
   uint64_t time = stamp >> kPlaceBits;
   if (time < scopes.front().start || time >= scopes.back().partStart)
     return nullptr;
+  if (time >= scopes.back().start)
+    return &scopes.back();
   const Scope &scope = std::partition_point(
       scopes.begin(), scopes.end(),
       [&](const Scope &each) { return each.start <= time; })[-1];
   return time < scope.partStart ? &scope : nullptr;
 }
 
-void RaceDetector::Page::refine(unsigned bits) {
+[[gnu::noinline]] void RaceDetector::Page::refine(unsigned bits) {
   for (std::vector<Stamp> &coarse : stamps) {
     std::vector<Stamp> fine(coarse.size() << (pieceBits - bits));
     for (size_t piece = 0; piece < fine.size(); ++piece)
@@ -74,7 +78,8 @@ void RaceDetector::Page::refine(unsigned bits) {
   pieceBits = bits;
 }
 
-inline RaceDetector::Page &RaceDetector::getPage(uint64_t number) {
+[[gnu::always_inline]] inline RaceDetector::Page &
+RaceDetector::getPage(uint64_t number) {
   auto &[recent, page] = recentPages[number % recentPages.size()];
   if (recent != number || !page) {
     recent = number;
@@ -83,7 +88,8 @@ inline RaceDetector::Page &RaceDetector::getPage(uint64_t number) {
   return *page;
 }
 
-inline uint64_t RaceDetector::getPlaceNumber(const char *place) {
+[[gnu::always_inline]] inline uint64_t
+RaceDetector::getPlaceNumber(const char *place) {
   auto &[recent, number] = recentPlaces[reinterpret_cast<uintptr_t>(place) / 8 %
                                         recentPlaces.size()];
   if (recent != place) {
@@ -97,8 +103,8 @@ inline uint64_t RaceDetector::getPlaceNumber(const char *place) {
 }
 
 template <typename Visitor>
-inline bool RaceDetector::forEachPage(uint64_t address, uint64_t bytes,
-                                      Visitor visit) {
+[[gnu::always_inline]] inline bool
+RaceDetector::forEachPage(uint64_t address, uint64_t bytes, Visitor visit) {
   while (bytes != 0) {
     uint64_t first = address % kPageBytes,
              length = std::min(bytes, kPageBytes - first);
@@ -114,8 +120,10 @@ inline bool RaceDetector::forEachPage(uint64_t address, uint64_t bytes,
   return true;
 }
 
-void RaceDetector::describeRace(Stamp earlier, unsigned earlierKind,
-                                tpal_access kind, const char *place) {
+[[gnu::noinline]] void RaceDetector::describeRace(Stamp earlier,
+                                                  unsigned earlierKind,
+                                                  tpal_access kind,
+                                                  const char *place) {
   constexpr const char *kNames[kNumKinds] = {"read", "write", "update"};
   const Scope &scope = *findParallel(earlier);
   std::string own = scope.describePart(clock);
@@ -130,33 +138,57 @@ void RaceDetector::describeRace(Stamp earlier, unsigned earlierKind,
            (scope.dimensions.empty() ? "'tpal.par'" : "loop");
 }
 
-inline bool RaceDetector::access(uint64_t address, uint64_t bytes,
-                                 tpal_access kind, const char *place) {
+inline bool RaceDetector::isRepeated(uint64_t address, uint64_t bytes,
+                                     tpal_access kind) {
+  Span span{address, bytes, clock + numForgotten};
+  constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+  Span &recent = recentSpans[kind][(address * kGoldenRatio >> 32) %
+                                   recentSpans[kind].size()];
+  return std::exchange(recent, span) == span;
+}
+
+[[gnu::always_inline]] inline bool RaceDetector::access(uint64_t address,
+                                                        uint64_t bytes,
+                                                        tpal_access kind,
+                                                        const char *place) {
+  if (bytes >= kLongBytes && isRepeated(address, bytes, kind))
+    return true;
   Stamp own = clock << kPlaceBits | getPlaceNumber(place);
-  return forEachPage(
-      address, bytes, [&](Page &page, uint64_t first, uint64_t end) {
-        for (unsigned other = 0; other < kNumKinds; ++other) {
-          const std::vector<Stamp> &stamps = page.stamps[other];
-          if (stamps.empty() || (other == kind && kind != TPAL_ACCESS_WRITE))
-            continue;
-          for (uint64_t piece = first; piece < end; ++piece) {
-            if (!findParallel(stamps[piece]))
-              continue;
-            describeRace(stamps[piece], other, kind, place);
-            return false;
-          }
-        }
-        std::vector<Stamp> &stamps = page.stamps[kind];
-        if (stamps.empty())
-          stamps.resize(kPageBytes >> page.pieceBits);
-        for (uint64_t piece = first; piece < end; ++piece)
-          if (kind == TPAL_ACCESS_WRITE || !findParallel(stamps[piece]))
-            stamps[piece] = own;
+  auto visit = [&](Page &page, uint64_t first, uint64_t end) {
+    // Neighbours mostly have the same stamp.
+    Stamp ordered = 0;
+    auto isParallel = [&](Stamp stamp) {
+      if (stamp != ordered && findParallel(stamp))
         return true;
-      });
+      ordered = stamp;
+      return false;
+    };
+    for (unsigned other = 0; other < kNumKinds; ++other) {
+      const std::vector<Stamp> &stamps = page.stamps[other];
+      if (stamps.empty() || (other == kind && kind != TPAL_ACCESS_WRITE))
+        continue;
+      for (uint64_t piece = first; piece < end; ++piece) {
+        if (!isParallel(stamps[piece]))
+          continue;
+        describeRace(stamps[piece], other, kind, place);
+        return false;
+      }
+    }
+    std::vector<Stamp> &stamps = page.stamps[kind];
+    if (stamps.empty())
+      stamps.resize(kPageBytes >> page.pieceBits);
+    if (kind == TPAL_ACCESS_WRITE)
+      std::fill(stamps.data() + first, stamps.data() + end, own);
+    else
+      std::replace_if(stamps.data() + first, stamps.data() + end,
+                      std::not_fn(isParallel), own);
+    return true;
+  };
+  return forEachPage(address, bytes, visit);
 }
 
 void RaceDetector::forget(uint64_t address, uint64_t bytes) {
+  ++numForgotten;
   forEachPage(address, bytes, [](Page &page, uint64_t first, uint64_t end) {
     for (std::vector<Stamp> &stamps : page.stamps)
       if (!stamps.empty())

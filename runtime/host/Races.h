@@ -78,6 +78,8 @@ private:
   /// Calls `visit` with each page, and the first and the end piece in it.
   template <typename Visitor>
   bool forEachPage(uint64_t address, uint64_t bytes, Visitor visit);
+  /// Whether this very access was noted in the running part already.
+  bool isRepeated(uint64_t address, uint64_t bytes, tpal_access kind);
   Page &getPage(uint64_t number);
   uint64_t getPlaceNumber(const char *place);
   /// Returns the scope of which `stamp` is in an earlier part, or null.
@@ -85,7 +87,7 @@ private:
   void describeRace(Stamp earlier, unsigned earlierKind, tpal_access kind,
                     const char *place);
 
-  uint64_t clock = 0;
+  uint64_t clock = 0, numForgotten = 0;
   std::vector<Scope> scopes;
   std::unordered_map<uint64_t, Page> pages;
   std::vector<const char *> places;
@@ -93,6 +95,10 @@ private:
   /// Direct-mapped caches of those two maps.
   std::array<std::pair<uint64_t, Page *>, 4096> recentPages{};
   std::array<std::pair<const char *, uint64_t>, 256> recentPlaces{};
+  /// The address, the size and the time of accesses of at least `kLongBytes`.
+  using Span = std::array<uint64_t, 3>;
+  static constexpr uint64_t kLongBytes = 32;
+  std::array<std::array<Span, 1024>, kNumKinds> recentSpans{};
   std::string report;
 };
 

@@ -56,8 +56,9 @@ private:
   /// `isWatched` says whether any op around `region` is being watched.
   void visit(Region &region, Value isWatched);
   void visitScope(Operation *scope, Value isWatched);
-  /// Moves the notes on accesses that walk along memory out of a loop.
-  void noteRuns(Operation *loop, Value isWatched);
+  /// Moves the notes on accesses that walk along memory out of a loop, unless
+  /// `isOwn` says that the loop itself is watched.
+  void noteRuns(Operation *loop, Value isWatched, Value isOwn);
   void noteAccesses(Operation *op);
   void noteOperands(linalg::LinalgOp op);
   void noteTransfer(VectorTransferOpInterface transfer, tpal_access kind);
@@ -104,6 +105,8 @@ private:
   DenseMap<Operation *, Value> mayRace;
   /// The accesses that are noted already, or belong to a test.
   DenseSet<Operation *> noted;
+  /// Those that are noted already unless a condition holds.
+  DenseMap<Operation *, Value> notedUnless;
 };
 } // namespace
 
@@ -382,7 +385,7 @@ void Instrumenter::noteNewMemory(Operation *op) {
       forget(result);
 }
 
-void Instrumenter::noteRuns(Operation *loop, Value isWatched) {
+void Instrumenter::noteRuns(Operation *loop, Value isWatched, Value isOwn) {
   SmallVector<LoopRange> ranges = getLoopRanges(loop);
   if (ranges.size() != 1 || !isOneInteger(ranges[0].step) ||
       !ranges[0].lower.getType().isIndex())
@@ -393,6 +396,9 @@ void Instrumenter::noteRuns(Operation *loop, Value isWatched) {
   };
   // After the loop, its indices have passed their checks.
   builder.setInsertionPointAfter(loop);
+  if (isOwn)
+    isWatched = builder.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::ugt,
+                                                    isWatched, isOwn);
   for (Operation &op : body) {
     bool isStore = isa<memref::StoreOp>(op);
     if (!isStore && !isa<memref::LoadOp>(op))
@@ -416,7 +422,10 @@ void Instrumenter::noteRuns(Operation *loop, Value isWatched) {
       noteRun(isStore ? TPAL_ACCESS_WRITE : TPAL_ACCESS_READ, memref, indices,
               index.tripCount(ranges[0]));
     });
-    noted.insert(&op);
+    if (isOwn)
+      notedUnless[&op] = isOwn;
+    else
+      noted.insert(&op);
   }
 }
 
@@ -435,6 +444,8 @@ void Instrumenter::visitScope(Operation *scope, Value isWatched) {
   });
   builder.setInsertionPointAfter(scope);
   buildIf(isOwn, [&] { call(RuntimeFunction::RaceLeave); });
+  if (isa<scf::ParallelOp>(scope) && !isOneInteger(isOwn))
+    noteRuns(scope, isWatched, isOwn);
   for (Region &part : scope->getRegions()) {
     visit(part, isAny);
     builder.setLoc(scope->getLoc());
@@ -452,7 +463,7 @@ void Instrumenter::visit(Region &region, Value isWatched) {
     builder.setInsertionPoint(op);
     if (!op->hasTrait<OpTrait::IsTerminator>() && !isMemoryEffectFree(op) &&
         !isa<vector::MaskOp>(op->getParentOp())) {
-      buildIf(isWatched, [&] { noteAccesses(op); });
+      buildIf(notedUnless.lookup_or(op, isWatched), [&] { noteAccesses(op); });
       builder.setInsertionPointAfter(op);
       buildIf(isWatched, [&] { noteNewMemory(op); });
     }
@@ -462,7 +473,7 @@ void Instrumenter::visit(Region &region, Value isWatched) {
       continue;
     }
     if (isa<scf::ForOp, scf::ParallelOp>(op))
-      noteRuns(op, isWatched);
+      noteRuns(op, isWatched, /*isOwn=*/nullptr);
     // A combiner runs at a join, on values that tasks have handed over.
     if (!op->hasTrait<OpTrait::IsIsolatedFromAbove>() &&
         !isa<scf::ReduceOp>(op))
@@ -517,6 +528,10 @@ void Instrumenter::run() {
     Value isWatched = call(RuntimeFunction::RaceIsWatching);
     noted.insert(isWatched.getDefiningOp());
     visit(function.getFunctionBody(), isWatched);
+    if (isWatched.use_empty()) {
+      noted.erase(isWatched.getDefiningOp());
+      isWatched.getDefiningOp()->erase();
+    }
   }
 }
 
