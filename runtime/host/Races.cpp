@@ -167,6 +167,8 @@ inline bool RaceDetector::isRepeated(uint64_t address, uint64_t bytes,
       const std::vector<Stamp> &stamps = page.stamps[other];
       if (stamps.empty() || (other == kind && kind != TPAL_ACCESS_WRITE))
         continue;
+      // A scatter has more streams than the processor can follow.
+      __builtin_prefetch(&stamps[std::min(end + 8, stamps.size() - 1)]);
       for (uint64_t piece = first; piece < end; ++piece) {
         if (!isParallel(stamps[piece]))
           continue;

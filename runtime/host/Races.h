@@ -93,8 +93,8 @@ private:
   std::vector<const char *> places;
   std::unordered_map<const char *, uint64_t> placeNumbers;
   /// Direct-mapped caches of those two maps.
-  std::array<std::pair<uint64_t, Page *>, 4096> recentPages{};
-  std::array<std::pair<const char *, uint64_t>, 256> recentPlaces{};
+  std::array<std::pair<uint64_t, Page *>, 1 << 15> recentPages{};
+  std::array<std::pair<const char *, uint64_t>, 1024> recentPlaces{};
   /// The address, the size and the time of accesses of at least `kLongBytes`.
   using Span = std::array<uint64_t, 3>;
   static constexpr uint64_t kLongBytes = 32;

@@ -49,6 +49,7 @@ func.func @main() {
   %c1 = arith.constant 1 : index
   %c3 = arith.constant 3 : index
   %c7 = arith.constant 7 : index
+  %c1000 = arith.constant 1000 : index
   %n = arith.constant 50000 : index
   %a = memref.alloc(%n) : !list
   %b = memref.alloc(%n) : !list
@@ -100,6 +101,19 @@ func.func @main() {
   %kept = call @take(%cell) : (memref<index>) -> index
   call @show(%a, %kept) : (!list, index) -> ()
   call @show(%b, %kept) : (!list, index) -> ()
+
+  // Beside a reducer that shows in which order the iterations ran.
+  // CHECK-NEXT: ( 1000, 24808333500 )
+  scf.parallel (%i) = (%c0) to (%n) step (%c1) {
+    tpal.append %i to %a at %cell[] : !list at memref<index>
+    %k = arith.remui %i, %c1000 : index
+    tpal.update %i, %b[%k] : !list by {
+    ^bb0(%earlier: index, %later: index):
+      tpal.yield %later : index
+    }
+  }
+  call @take(%cell) : (memref<index>) -> index
+  call @show(%b, %c1000) : (!list, index) -> ()
 
   // Several items in an iteration.
   // CHECK-NEXT: ( 44850, 242337243746 )

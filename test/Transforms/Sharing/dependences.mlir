@@ -85,3 +85,22 @@ func.func @branches(%a: !v, %x: i64) -> i64 {
   }
   return %first : i64
 }
+
+// The inner loop writes its own buffer first, and then the shared one.
+// CHECK-LABEL: @carried_memref
+func.func @carried_memref(%a: memref<i64>, %x: i64, %n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  // expected-remark @below {{may write the same element in another iteration}}
+  scf.for %i = %c0 to %n step %c1 {
+    tpal.wanted
+    %own = memref.alloca() : memref<i64>
+    %y = arith.index_cast %i : index to i64
+    scf.for %j = %c0 to %n step %c1 iter_args(%target = %own, %other = %own) -> (memref<i64>, memref<i64>) {
+      // expected-note @below {{this may write it}}
+      memref.store %y, %target[] : memref<i64>
+      scf.yield %a, %other : memref<i64>, memref<i64>
+    }
+  }
+  return
+}
