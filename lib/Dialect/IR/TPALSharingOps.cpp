@@ -161,9 +161,10 @@ LogicalResult GuardOp::verifyRegions() {
 }
 
 LogicalResult ViewOp::verifyRegions() {
-  if (failed(verifySignature(getMake(), "'make'", getWeight().getType(),
-                             getType())) ||
-      failed(verifySignature(getMerge(), "'merge'", getType(), {})))
+  if (failed(verifySignature(getMake(), "'make'",
+                             {getWeight().getType(), getType()}, getType())) ||
+      failed(
+          verifySignature(getMerge(), "'merge'", {getType(), getType()}, {})))
     return failure();
   return verifyPromotion(*this);
 }

@@ -90,7 +90,8 @@ SmallVector<Value> tpal::createViews(OpBuilder &builder, ArrayRef<ViewOp> ops,
   auto make = [&] {
     return llvm::map_to_vector(ops, [&](ViewOp op) {
       Value work = IndexBuilder(builder, loc).mul(iterations, op.getWeight());
-      return cloneBody(builder, op.getMake().front(), work).front();
+      return cloneBody(builder, op.getMake().front(), {work, op.getArray()})
+          .front();
     });
   };
   auto keep = [&] {
@@ -105,7 +106,8 @@ void tpal::createMerges(OpBuilder &builder, ArrayRef<ViewOp> ops,
   OpBuilder stolen = scf::IfOp::create(builder, isStolen.getLoc(), isStolen)
                          .getThenBodyBuilder();
   for (auto [op, view] : llvm::zip_equal(ops, views))
-    cloneBody(stolen, ViewOp(op).getMerge().front(), view);
+    cloneBody(stolen, ViewOp(op).getMerge().front(),
+              {view, ViewOp(op).getArray()});
 }
 
 void tpal::expandAppend(AppendOp append) {

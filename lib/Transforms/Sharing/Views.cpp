@@ -88,7 +88,15 @@ static void buildView(ImplicitLocOpBuilder &builder, ViewOp op,
                       const Output &output,
                       const std::optional<Effort> &effort) {
   Location loc = op.getLoc();
-  Value array = output.array;
+  // The regions get the parent's view as an argument. A use of the original
+  // could be folded through a cast, and would then bypass that view.
+  Value array;
+  auto startRegion = [&](Region &region, Type first) {
+    Block *block =
+        builder.createBlock(&region, {}, {first, op.getType()}, {loc, loc});
+    array = block->getArgument(1);
+    return block->getArgument(0);
+  };
   ViewKind kind = chooseKind(output, effort);
   bool mayFindLog = llvm::any_of(output.ops, [](Operation *each) {
     return getDeferral(each) != Deferral::Never;
@@ -103,9 +111,7 @@ static void buildView(ImplicitLocOpBuilder &builder, ViewOp op,
   };
   Update update(output.ops.front());
 
-  Value work =
-      builder.createBlock(&op.getMake(), {}, builder.getIndexType(), loc)
-          ->getArgument(0);
+  Value work = startRegion(op.getMake(), builder.getIndexType());
   Value needsLog = isLog(array);
   if (kind == ViewKind::DenseOrLog)
     needsLog = arith::SelectOp::create(
@@ -121,8 +127,7 @@ static void buildView(ImplicitLocOpBuilder &builder, ViewOp op,
   };
   YieldOp::create(builder, createIf(builder, loc, needsLog, open, allocate));
 
-  Value view = builder.createBlock(&op.getMerge(), {}, array.getType(), loc)
-                   ->getArgument(0);
+  Value view = startRegion(op.getMerge(), op.getType());
   auto close = [&]() -> Values {
     LogCloseOp::create(builder, view, array);
     return {};

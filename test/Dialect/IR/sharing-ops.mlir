@@ -37,14 +37,14 @@ func.func @generated(%x: f32, %n: index, %a: memref<?xf32>) {
     }
     // CHECK: tpal.view %arg2 weight %arg1 : memref<?xf32> make {
     %own = tpal.view %a weight %n : memref<?xf32> make {
-    ^bb0(%work: index):
-      // CHECK: tpal.log_open %arg2 : memref<?xf32>
-      %log = tpal.log_open %a : memref<?xf32>
+    ^bb0(%work: index, %parent: memref<?xf32>):
+      // CHECK: tpal.log_open %{{.*}} : memref<?xf32>
+      %log = tpal.log_open %parent : memref<?xf32>
       tpal.yield %log : memref<?xf32>
     } merge {
-    ^bb0(%view: memref<?xf32>):
-      // CHECK: tpal.log_close %{{.*}} into %arg2 : memref<?xf32>
-      tpal.log_close %view into %a : memref<?xf32>
+    ^bb0(%view: memref<?xf32>, %parent: memref<?xf32>):
+      // CHECK: tpal.log_close %{{.*}} into %{{.*}} : memref<?xf32>
+      tpal.log_close %view into %parent : memref<?xf32>
       tpal.yield
     }
     // CHECK: tpal.defer %{{.*}} : memref<?xf32>, @add_to(%arg0, %{{.*}} : f32, memref<?xf32>) key %arg1 combiner @add

@@ -40,6 +40,25 @@ func.func @small_array(%x: i64, %keys: memref<?xindex>, %a: memref<256xi64>, %n:
   return
 }
 
+// A view is merged into the parent's view, whatever a cast is folded into.
+// CHECK-LABEL: @cast_array
+// CHECK:         tpal.view
+// CHECK:         merge
+// CHECK-NEXT:    ^bb0(%{{.*}}: memref<?xi64>, %[[PARENT:.*]]: memref<?xi64>):
+// CHECK:           memref.store %{{.*}}, %[[PARENT]]
+// CHECK:         tpal.guard
+func.func @cast_array(%x: i64, %a: memref<8xi64>, %n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c7 = arith.constant 7 : index
+  %any = memref.cast %a : memref<8xi64> to memref<?xi64>
+  scf.parallel (%i) = (%c0) to (%n) step (%c1) {
+    %k = arith.andi %i, %c7 : index
+    tpal.update %x, %any[%k] : memref<?xi64> by arith.addi
+  }
+  return
+}
+
 // A task is made only if its work pays for its view.
 // CHECK-LABEL: @large_array
 // CHECK-DAG:     tpal.view

@@ -168,15 +168,16 @@ def TPAL_ViewOp : TPAL_PromotionOp<"view", [AllTypesMatch<["array", "view"]>]> {
     Stands where a `tpal.guard` may, and returns `array`, unless the iteration
     or branch belongs to a stolen task. Such a task starts by running `make`,
     which receives its work and yields its *view* of the array. At the task's
-    join, its parent runs `merge` on that view.
+    join, its parent runs `merge` on that view. Both regions also receive the
+    parent's own view, which they must use in place of `array`.
 
     ```mlir
     %own = tpal.view %counts weight %c1 : memref<256xi64> make {
-    ^bb0(%work: index):
+    ^bb0(%work: index, %parent: memref<256xi64>):
       ...
       tpal.yield %zeros : memref<256xi64>
     } merge {
-    ^bb0(%view: memref<256xi64>):
+    ^bb0(%view: memref<256xi64>, %parent: memref<256xi64>):
       ...
       tpal.yield
     }
