@@ -40,10 +40,11 @@ add_tpal_python_module(_runtime
   lib/call/Code.cpp
   lib/call/Dispatcher.cpp
   lib/call/Entry.cpp
+  lib/call/Guard.cpp
   lib/call/Interrupt.cpp
+  lib/call/Processor.cpp
   lib/call/Slot.cpp
   lib/call/Stack.cpp
-  lib/call/ValueGuard.cpp
 
   LINK_LIBS
   tpal_runtime

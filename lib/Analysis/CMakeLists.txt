@@ -8,6 +8,7 @@ add_tpal_library(TPALAnalysis
   LoopPlan.cpp
   Places.cpp
   Polynomial.cpp
+  Ranges.cpp
   Selection.cpp
   Symbols.cpp
 

@@ -31,6 +31,34 @@ static Facts withZeros(Facts facts, ArrayRef<Polynomial> zeros) {
   return facts;
 }
 
+/// Returns the factors of what varies in `index`, unless they are constants.
+static std::set<Polynomial> findStrides(const Polynomial &index,
+                                        const Symbols &symbols) {
+  std::set<Polynomial> strides;
+  for (const auto &term : index.getTerms())
+    for (Symbol symbol : term.first)
+      if (Polynomial stride = index.getCoefficient(symbol);
+          symbols[symbol].varies && !symbols.varies(stride) &&
+          stride.getDegree() > 0 && !strides.count(0 - stride))
+        strides.insert(stride);
+  return strides;
+}
+
+/// Whether `value`, converted or wrapped, is a bound of a loop or of a slice.
+static bool isBound(Value value) {
+  SetVector<Value> derived;
+  derived.insert(value);
+  for (unsigned next = 0; next < derived.size(); ++next) {
+    for (Operation *user : derived[next].getUsers()) {
+      if (isa<LoopLikeOpInterface, arith::MinSIOp, arith::MaxSIOp>(user))
+        return true;
+      if (isa<arith::ArithDialect>(user->getDialect()))
+        derived.insert_range(user->getResults());
+    }
+  }
+  return false;
+}
+
 const Access *Dependences::getSource(Symbol symbol, bool mayBeWidened) const {
   const Symbols::Meaning &meaning = symbols[symbol];
   if (!meaning.varies || !meaning.value || meaning.dim ||
@@ -99,19 +127,11 @@ bool Dependences::takeDifferentSlots(const Facts &facts,
   return false;
 }
 
-/// As for `starts[i] <= j < starts[i + 1]`, if `starts` ascends.
-bool Dependences::areInDifferentSegments(Facts facts,
-                                         ArrayRef<Symbol> mentioned,
-                                         Assumptions &assumptions) {
+SmallVector<Dependences::Bound>
+Dependences::findBounds(ArrayRef<Symbol> mentioned) {
   if (getLoopRanges(footprint.getScope()).size() != 1)
-    return false;
+    return {};
   Symbol iteration = footprint.indices.getIterationNumber(0);
-  struct Bound {
-    Symbol symbol;
-    Value array;
-    Polynomial position, offset;
-    int64_t stride;
-  };
   SmallVector<Bound> bounds;
   for (Symbol symbol : mentioned) {
     const Access *load = getSource(symbol);
@@ -132,7 +152,14 @@ bool Dependences::areInDifferentSegments(Facts facts,
            Symbols::isTwin(symbol) ? symbols.getTwin(position) : position,
            offset, known});
   }
+  return bounds;
+}
 
+/// As for `starts[i] <= j < starts[i + 1]`, if `starts` ascends.
+bool Dependences::areInDifferentSegments(Facts facts,
+                                         ArrayRef<Symbol> mentioned,
+                                         Assumptions &assumptions) {
+  SmallVector<Bound> bounds = findBounds(mentioned);
   auto ascents = assumptions.ascents;
   Facts original = facts;
   for (const Bound &earlier : bounds) {
@@ -194,6 +221,88 @@ bool Dependences::contradictPromises(Facts facts, ArrayRef<Symbol> mentioned) {
 }
 
 //===----------------------------------------------------------------------===//
+// Indices that may count from the end
+//===----------------------------------------------------------------------===//
+
+std::optional<Polynomial> Dependences::getLeastCount(Symbol symbol) {
+  const Access *source = getSource(symbol);
+  if (!source || !isCount(source->op) || !onlyCountsUp(source->root))
+    return std::nullopt;
+  // The slots of an atomic come in any order, so of two stores either may win.
+  if (source->kind == Access::Atomic)
+    return 0;
+  Operation *scope = footprint.getScope();
+  for (Operation *op = scope->getPrevNode(); op; op = op->getPrevNode()) {
+    auto store = dyn_cast<memref::StoreOp>(op);
+    if (store && store.getMemref() == source->root && source->indices.empty())
+      return footprint.indices.get(store.getValue(), nullptr);
+    if (!isMemoryEffectFree(op) && !isa<memref::AllocaOp>(op) &&
+        !(store && buffers.areDistinct(store.getMemref(), source->root)))
+      break;
+  }
+  return std::nullopt;
+}
+
+bool Dependences::assumeNotNegative(const Polynomial &index, Facts facts,
+                                    Assumptions &assumptions) {
+  if (++numProofs > kMaxProofs)
+    return false;
+  // In `i * n + j`, it is enough that none of the three is negative.
+  for (const Polynomial &stride : findStrides(index, symbols)) {
+    auto [quotient, remainder] = index.divide(stride);
+    for (int64_t borrowed : {0, 1}) {
+      Assumptions tried = assumptions;
+      if (assumeNotNegative(stride, facts, tried) &&
+          assumeNotNegative(quotient - borrowed, facts, tried) &&
+          assumeNotNegative(remainder + stride * borrowed, facts, tried)) {
+        assumptions = tried;
+        return true;
+      }
+    }
+  }
+
+  Assumptions tried = assumptions;
+  Facts all{index};
+  SetVector<Symbol> mentioned = symbols.complete(all);
+  for (const Bound &bound : findBounds(mentioned.getArrayRef())) {
+    // Only what starts a loop or a slice is likely to ascend.
+    if (!isBound(symbols[bound.symbol].value))
+      continue;
+    Assumptions::Ascent &ascent = tried.ascents[bound.array];
+    ascent.firsts.insert(bound.offset);
+    ascent.lasts.insert({bound.offset, bound.stride});
+    ascent.isNatural = true;
+    facts.push_back(Polynomial::of(bound.symbol));
+  }
+  for (Symbol symbol : mentioned)
+    if (std::optional<Polynomial> least = getLeastCount(symbol))
+      facts.push_back(Polynomial::of(symbol) - *least);
+  Facts hazard = with(facts, -1 - index);
+  if (!symbols.areContradictory(hazard) && !assumeAway(facts, hazard, tried))
+    return false;
+  assumptions = tried;
+  return true;
+}
+
+Facts Dependences::assumeNoWraps(Facts facts, Assumptions &assumptions) {
+  std::set<Symbol> shifts;
+  for (Symbol symbol : symbols.complete(facts))
+    if (symbols[symbol].unwrapped)
+      shifts.insert(symbol - Symbols::isTwin(symbol));
+  // An index may be made of earlier ones.
+  Facts zeros, twins;
+  for (Symbol shift : shifts) {
+    auto [index, known] =
+        symbols[shift].unwrapped.value_or(std::pair<Polynomial, Facts>());
+    if (!assumeNotNegative(index, with(known, zeros), assumptions))
+      continue;
+    addEquality(zeros, Polynomial::of(shift));
+    addEquality(twins, symbols.getTwin(Polynomial::of(shift)));
+  }
+  return with(zeros, twins);
+}
+
+//===----------------------------------------------------------------------===//
 // Elements
 //===----------------------------------------------------------------------===//
 
@@ -242,17 +351,10 @@ bool Dependences::excludeMeeting(const Facts &facts, ArrayRef<Polynomial> gaps,
     return true;
 
   for (auto [number, gap] : llvm::enumerate(gaps)) {
-    std::set<Polynomial> strides;
-    for (const auto &term : gap.getTerms())
-      for (Symbol symbol : term.first)
-        if (Polynomial stride = gap.getCoefficient(symbol);
-            symbols[symbol].varies && !symbols.varies(stride) &&
-            stride.getDegree() > 0 && !strides.count(0 - stride))
-          strides.insert(stride);
     SmallVector<Polynomial> others(gaps);
     others.erase(others.begin() + number);
 
-    for (const Polynomial &stride : strides) {
+    for (const Polynomial &stride : findStrides(gap, symbols)) {
       if (depth == kMaxStrides)
         break;
       auto [quotient, remainder] = gap.divide(stride);
@@ -286,18 +388,26 @@ bool Dependences::separateElements(const Access &first, const Access &second,
   for (const Polynomial &fact : second.facts)
     facts.push_back(symbols.getTwin(fact));
 
+  // What is assumed of a dimension is needless if another settles the matter.
   unsigned rank = getLoopRanges(footprint.getScope()).size();
+  auto isPlain = [&](unsigned dim) {
+    Polynomial own = Polynomial::of(footprint.indices.getIterationNumber(dim));
+    return llvm::any_of(gaps, [&](const Polynomial &gap) {
+      auto [factor, rest] = gap.divide(own - symbols.getTwin(own));
+      return rest == 0 && factor.getConstant().value_or(0) != 0;
+    });
+  };
+  if (rank != 0 && llvm::all_of(llvm::seq(rank), isPlain))
+    return true;
+  if (assumptions)
+    facts.append(assumeNoWraps(with(facts, gaps), *assumptions));
   if (rank == 0)
     return excludeMeeting(facts, gaps, assumptions);
   // Two iterations differ in some dimension, one way or the other.
   for (unsigned dim : llvm::seq(rank)) {
     Polynomial own = Polynomial::of(footprint.indices.getIterationNumber(dim));
     Polynomial distance = own - symbols.getTwin(own);
-    bool isPlain = llvm::any_of(gaps, [&](const Polynomial &gap) {
-      auto [factor, rest] = gap.divide(distance);
-      return rest == 0 && factor.getConstant().value_or(0) != 0;
-    });
-    if (!isPlain &&
+    if (!isPlain(dim) &&
         (!excludeMeeting(with(facts, distance - 1), gaps, assumptions) ||
          (&first != &second &&
           !excludeMeeting(with(facts, -1 - distance), gaps, assumptions))))

@@ -6,6 +6,7 @@
 
 #include "TPAL/Analysis/DistinctBuffers.h"
 
+#include "TPAL/Analysis/Effects.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -21,8 +22,7 @@ static constexpr unsigned kMaxDistinctCaptures = 12;
 
 /// Returns the memref of which `value` is a view.
 static Value getBase(Value value) {
-  if (auto view = value.getDefiningOp<ViewLikeOpInterface>())
-    return getBase(view.getViewSource());
+  value = getViewedBuffer(value);
   if (auto promise = value.getDefiningOp<memref::DistinctObjectsOp>())
     return getBase(promise.getOperand(cast<OpResult>(value).getResultNumber()));
   return value;
@@ -48,6 +48,14 @@ static bool arePromisedDistinct(BlockArgument lhs, BlockArgument rhs) {
 
 static bool existsOnEntry(Value base) {
   return asParameter(base) || base.getDefiningOp<memref::GetGlobalOp>();
+}
+
+/// Whether `value` has been defined by the time that `later` is.
+static bool predates(Value value, Value later) {
+  Operation *op = later.getDefiningOp();
+  op = op ? value.getParentBlock()->findAncestorOpInBlock(*op) : nullptr;
+  return op &&
+         (!value.getDefiningOp() || value.getDefiningOp()->isBeforeInBlock(op));
 }
 
 /// Whether the op that defines `base` allocates it.
@@ -93,8 +101,8 @@ bool DistinctBuffers::areDistinct(Value lhs, Value rhs, unsigned depth) {
            areDistinctInAllCalls(asParameter(lhs), asParameter(rhs), depth);
 
   if (isFresh(lhs, depth))
-    return isFresh(rhs, depth) || existsOnEntry(rhs);
-  return existsOnEntry(lhs) && isFresh(rhs, depth);
+    return isFresh(rhs, depth) || existsOnEntry(rhs) || predates(rhs, lhs);
+  return (existsOnEntry(lhs) || predates(lhs, rhs)) && isFresh(rhs, depth);
 }
 
 bool DistinctBuffers::areDistinct(Value lhs, Value rhs) {

@@ -24,9 +24,14 @@ bool tpal::mayChangeTensors(Operation &op) {
 }
 
 Value tpal::getViewedBuffer(Value memref) {
-  while (auto view = memref.getDefiningOp<ViewLikeOpInterface>())
-    memref = view.getViewSource();
-  return memref;
+  while (true) {
+    if (auto view = memref.getDefiningOp<ViewLikeOpInterface>())
+      memref = view.getViewSource();
+    else if (auto transpose = memref.getDefiningOp<memref::TransposeOp>())
+      memref = transpose.getIn();
+    else
+      return memref;
+  }
 }
 
 bool tpal::hasDistinctElements(Value memref) {
@@ -37,6 +42,9 @@ bool tpal::hasDistinctElements(Value memref) {
       (type.getRank() <= 1 && type.isLastDimUnitStride()))
     return true;
   Operation *view = memref.getDefiningOp();
+  if (auto promise = dyn_cast_if_present<memref::DistinctObjectsOp>(view))
+    return hasDistinctElements(
+        promise.getOperand(cast<OpResult>(memref).getResultNumber()));
   if (auto slice = dyn_cast_if_present<memref::SubViewOp>(view))
     return llvm::all_of(slice.getStaticStrides(),
                         [](int64_t step) { return step > 0; }) &&

@@ -131,6 +131,8 @@ Polynomial IndexAnalysis::getSize(Value memref, unsigned dim,
   if (auto cast = memref.getDefiningOp<memref::CastOp>();
       cast && cast.getSource().getType().hasRank())
     return getSize(cast.getSource(), dim, context);
+  if (auto reshape = memref.getDefiningOp<ReshapeOp>())
+    return get(reshape.getSizes()[dim], context);
   if (type &&
       isa_and_present<memref::SubViewOp, memref::AllocOp, memref::AllocaOp>(
           memref.getDefiningOp())) {
@@ -224,6 +226,12 @@ IndexAnalysis::evaluateChoice(Operation *op, const CallContext *context) {
       addCondition(supposed, select.getCondition(), holds, context);
       if (symbols.areContradictory(supposed))
         return holds ? second : first;
+    }
+    if (getSignTest(select) && !isOutside(select, context)) {
+      Symbol shift = createSymbol(select, context);
+      symbols[shift].value = nullptr;
+      symbols[shift].unwrapped = {second, known};
+      return second + Polynomial::of(shift);
     }
     if (!(first - second).getConstant())
       return std::nullopt;
@@ -385,4 +393,15 @@ bool tpal::isCount(Operation *op) {
   std::optional<Accumulation> known =
       Accumulation::matchCombiner(op->getRegion(0).front());
   return known && isa<arith::AddIOp>(op->getRegion(0).front().front());
+}
+
+arith::CmpIOp tpal::getSignTest(Value value) {
+  auto select = value.getDefiningOp<arith::SelectOp>();
+  auto compare =
+      select ? select.getCondition().getDefiningOp<arith::CmpIOp>() : nullptr;
+  return compare && compare.getPredicate() == CmpIPredicate::slt &&
+                 matchPattern(compare.getRhs(), m_Zero()) &&
+                 compare.getLhs() == select.getFalseValue()
+             ? compare
+             : nullptr;
 }

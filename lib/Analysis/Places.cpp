@@ -10,6 +10,7 @@
 #include "TPAL/Dialect/IR/TPALOps.h"
 #include "mlir/Analysis/SliceWalk.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 
 using namespace mlir;
 using namespace mlir::tpal;
@@ -29,8 +30,19 @@ static Value getIdenticalSource(Value memref) {
 /// Whether `op` makes a view that has only elements of its first operand, and
 /// that follows it to wherever it lies.
 static bool isRelativeView(Operation *op) {
-  return isa_and_present<memref::CollapseShapeOp, memref::ExpandShapeOp,
-                         memref::SubViewOp, memref::TransposeOp>(op);
+  return isa_and_present<BroadcastOp, ReshapeOp, memref::CollapseShapeOp,
+                         memref::ExpandShapeOp, memref::SubViewOp,
+                         memref::TransposeOp>(op);
+}
+
+/// Returns what `size` is if there is an element: `n`, for `max(n, 0)`.
+static OpFoldResult getIfPositive(OpFoldResult size) {
+  Value value = dyn_cast<Value>(size);
+  if (auto cast = value ? value.getDefiningOp<arith::IndexCastOp>() : nullptr;
+      cast && cast.getIn().getType().isInteger(64))
+    value = cast.getIn();
+  auto clamp = value ? value.getDefiningOp<arith::MaxSIOp>() : nullptr;
+  return clamp && isZeroInteger(clamp.getRhs()) ? clamp.getLhs() : size;
 }
 
 Polynomial PlaceAnalysis::createElement(const std::optional<Polynomial> &size) {
@@ -122,8 +134,9 @@ Places PlaceAnalysis::resolve(Value memref, const CallContext *context) {
       Place part = locate(source, offsets);
       part.isBlurred = false;
       llvm::SmallBitVector dropped = subview.getDroppedDims();
+      auto sizes = llvm::map_to_vector(subview.getMixedSizes(), getIfPositive);
       for (auto [dim, axis, size, stride] :
-           llvm::enumerate(source.axes, evaluate(subview.getMixedSizes()),
+           llvm::enumerate(source.axes, evaluate(sizes),
                            evaluate(subview.getMixedStrides()))) {
         if (axis.size)
           part.facts.push_back(*axis.size - 1 - offsets[dim] -
@@ -206,6 +219,8 @@ Places PlaceAnalysis::resolveSources(Value memref, const CallContext *context) {
       found.insert(&own);
       continue;
     }
+    if (isa_and_present<ub::PoisonOp>(op))
+      continue;
     if (isInCallee && isParameter) {
       if (!isWithin)
         found.insert(&unknown);

@@ -206,6 +206,10 @@ bool Selection::proveAssociative() {
   // The initial value is only ever leftmost, so there a NaN must be allowed.
   auto combine = [&](unsigned a, unsigned b) { return table[a * size + b]; };
   for (unsigned b : llvm::seq(size)) {
+    for (unsigned a : llvm::seq(hasNaN(tuples[b]) ? size : 0)) {
+      nanSkipped &= combine(a, b) == a;
+      nanTaken &= combine(a, b) == b;
+    }
     for (unsigned c : llvm::seq(size)) {
       if (llvm::all_of(llvm::seq(size), [&](unsigned a) {
             return combine(combine(a, b), c) == combine(a, combine(b, c));

@@ -37,10 +37,15 @@ void tpal::buildInputPipeline(OpPassManager &pm,
     // These come while the ops are still those that the user wrote.
     pm.addPass(createCheckShapesPass());
     pm.addPass(createGuardOverlapPass({options.wholeProgram}));
+  } else {
+    pm.addPass(createSimplifyChecksPass());
+    pm.addPass(createCanonicalizePass());
+    pm.addPass(createCSEPass());
+    pm.addPass(createFuseTemporariesPass());
   }
   // Bufferization knows scf.parallel to be parallel, but not affine.parallel.
   pm.addPass(createLowerAffinePass());
-  if (options.check)
+  if (options.check && !options.isVetted)
     pm.addPass(createCheckIndicesPass());
   pm.addPass(createDecomposeOpsPass());
   if (!options.wholeProgram)
@@ -68,8 +73,10 @@ void tpal::buildInputPipeline(OpPassManager &pm,
   if (!options.isVetted)
     pm.addPass(createCheckDivisionsPass());
   // Here the only parallel loops are the user's.
-  if (options.check)
+  if (options.check) {
+    pm.addPass(createParallelizePass({/*onlyPromised=*/true}));
     pm.addPass(createDetectRacesPass());
+  }
   pm.addPass(createTileContractionsPass());
   pm.addPass(createVectorizeTilesPass());
   pm.addPass(createLinalgToParallelPass());
@@ -86,6 +93,7 @@ void tpal::buildInputPipeline(OpPassManager &pm,
 
   // Views are expanded rather than folded into their accesses, which would put
   // a division in every access through a memref.collapse_shape.
+  pm.addPass(createExpandViewsPass());
   pm.addPass(memref::createExpandReallocPass());
   pm.addPass(createSplitDynamicDimsPass());
   pm.addPass(memref::createExpandStridedMetadataPass());

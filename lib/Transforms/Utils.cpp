@@ -6,8 +6,10 @@
 
 #include "TPAL/Transforms/Utils.h"
 
+#include "TPAL/Dialect/IR/TPALOps.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SparseTensor/IR/SparseTensor.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -124,4 +126,38 @@ void tpal::buildIf(ImplicitLocOpBuilder &builder, Value condition,
   buildThen();
   builder.setInsertionPointToStart(branch.elseBlock());
   buildElse();
+}
+
+/// Returns the size of `memref` along `dim`, without a new op if there is one.
+static Value getSize(OpBuilder &builder, Value memref, unsigned dim) {
+  if (auto reshape = memref.getDefiningOp<ReshapeOp>())
+    return reshape.getSizes()[dim];
+  if (auto cast = memref.getDefiningOp<memref::CastOp>();
+      cast && cast.getSource().getType().hasRank())
+    return getSize(builder, cast.getSource(), dim);
+  if (auto transpose = memref.getDefiningOp<memref::TransposeOp>())
+    return getSize(builder, transpose.getIn(),
+                   transpose.getPermutation().getDimPosition(dim));
+  return builder.createOrFold<memref::DimOp>(memref.getLoc(), memref, dim);
+}
+
+Value tpal::createSourceIndex(OpBuilder &builder, BroadcastOp broadcast,
+                              unsigned dim, Value index) {
+  ImplicitLocOpBuilder ahead(broadcast.getLoc(), broadcast);
+  Value source = broadcast.getSource();
+  Value size = getSize(ahead, source, dim);
+  Value target = broadcast.getSizes().take_back(
+      broadcast.getSource().getType().getRank())[dim];
+  if (size == target ||
+      (size.getDefiningOp<memref::DimOp>() && target.getDefiningOp() &&
+       OperationEquivalence::isEquivalentTo(
+           size.getDefiningOp(), target.getDefiningOp(),
+           OperationEquivalence::IgnoreLocations)))
+    return index;
+  // LLVM vectorises a loop for a factor of 1, and tests for that on entry.
+  Value advances = ahead.createOrFold<arith::CmpIOp>(
+      arith::CmpIPredicate::ne, size, arith::ConstantIndexOp::create(ahead, 1));
+  return builder.createOrFold<arith::MulIOp>(
+      broadcast.getLoc(), index,
+      ahead.createOrFold<arith::IndexCastUIOp>(ahead.getIndexType(), advances));
 }

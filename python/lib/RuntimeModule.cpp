@@ -10,7 +10,7 @@
 #include "call/Dispatcher.h"
 #include "call/Entry.h"
 #include "call/Interrupt.h"
-#include "call/ValueGuard.h"
+#include "call/Processor.h"
 #include "tpal/tpal.h"
 
 #include <pybind11/stl.h>
@@ -67,8 +67,7 @@ static void makeCollectable(PyHeapTypeObject *heapType) {
 
 static void bindCalls(py::module_ &module) {
   module.attr("Callable") = createCallableType();
-  module.def("holds",
-             [](py::handle guard) { return ValueGuard(guard).holds(); });
+  module.def("describe_processor", describeProcessor);
   py::class_<Code>(module, "Code")
       .def(py::init<const Code::Image &, const std::vector<std::string> &,
                     bool>());
@@ -83,9 +82,9 @@ static void bindCalls(py::module_ &module) {
       });
   py::class_<Dispatcher, Target>(module, "Dispatcher",
                                  py::custom_type_setup(makeCollectable))
-      .def(py::init())
-      .def("reset", &Dispatcher::reset)
-      .def("add", &Dispatcher::add);
+      .def(py::init<py::object>())
+      .def("add", &Dispatcher::add)
+      .def("find", &Dispatcher::find);
 }
 
 PYBIND11_MODULE(_runtime, module) {

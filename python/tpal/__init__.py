@@ -1,6 +1,6 @@
 """Nested and recursive parallelism for NumPy and MLIR, with no grain size."""
 
-from tpal import _threadpoolctl, atomic, errors
+from tpal import _threadpoolctl, atomic, errors, extending, types
 from tpal._intrinsics import fold, par, prange
 from tpal._kernel import Kernel, jit
 from tpal._module import Function, Module, compile
@@ -22,6 +22,7 @@ __all__ = [
     "atomic",
     "compile",
     "errors",
+    "extending",
     "fold",
     "get_heartbeat",
     "get_num_threads",
@@ -32,6 +33,7 @@ __all__ = [
     "set_heartbeat",
     "set_num_threads",
     "stats",
+    "types",
 ]
 
 _threadpoolctl.install()

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import numbers
-import sys
 from collections.abc import Sequence
+from types import SimpleNamespace
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from tpal import _runtime
 from tpal._program import Slot
+from tpal.types.objects import refuse_mask
 
 Array: TypeAlias = np.ndarray[Any, Any]
 
@@ -18,17 +19,27 @@ Array: TypeAlias = np.ndarray[Any, Any]
 REFUSALS = (TypeError, ValueError, OverflowError, BufferError)
 
 
+def _from_dlpack(producer: Any) -> Array:
+    """Views the memory of `producer`, and never a copy, to which writes are lost."""
+    try:
+        producer.__dlpack__(max_version=(1, 0), copy=False)
+    except TypeError:
+        # Before DLPack 1 all memory could be written. NumPy says that none can.
+        view = np.from_dlpack(producer)
+        described = view.__array_interface__ | {"data": (view.ctypes.data, False)}
+        return np.asarray(SimpleNamespace(__array_interface__=described, owner=view))
+    return np.from_dlpack(producer)
+
+
 def as_array(value: Any) -> Array | None:
     """Views the memory of `value`, if it offers that by a buffer or DLPack."""
     if isinstance(value, np.ndarray):
-        masked = sys.modules.get("numpy.ma")
-        if masked and isinstance(value, masked.MaskedArray):
-            raise TypeError("its mask would be ignored; pass its .filled() instead")
+        refuse_mask(type(value))
         return value
     if isinstance(value, np.generic | type):
         return None
     if hasattr(value, "__dlpack__"):
-        return np.from_dlpack(value)
+        return _from_dlpack(value)
     try:
         return np.asarray(memoryview(value))
     except TypeError:
@@ -235,5 +246,5 @@ def _restore(result: Any, originals: dict[int, Array]) -> Any:
 
 
 def rebuild(original: Any, items: list[Any]) -> Any:
-    """Returns a tuple of `items`, which is a named one if `original` is."""
-    return getattr(original, "_make", tuple)(items)
+    """Returns a tuple of `items`, of the class of `original`."""
+    return tuple.__new__(type(original), items)

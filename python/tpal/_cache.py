@@ -1,15 +1,19 @@
 """The disk cache of machine code.
 
-An entry is one file, which appears by a rename and is never changed, so processes
+An entry is one file, which appears by a rename and is never changed, so readers
 need no locks. Whatever goes wrong with a file or the directory is a miss.
+
+Writers take turns, and keep count of the space in use in a file of their own. The
+directory is listed only when it is full, or when something else has changed it.
 """
 
 from __future__ import annotations
 
 import contextlib
+import enum
+import fcntl
 import functools
 import io
-import itertools
 import math
 import os
 import pickle
@@ -20,6 +24,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+
+from tpal import _runtime
 
 try:
     # The same function, without the milliseconds that loading OpenSSL takes.
@@ -33,8 +39,10 @@ _DIGEST_BYTES = 20
 #: An entry, or a write that is under way or was cut short. Nothing else is evicted.
 _OUR_FILE = re.compile(r"[0-9a-f]{40}\.tpal(\.[0-9a-f]+)?")
 
-#: The lines of /proc/cpuinfo that say which instructions LLVM may choose.
-_CPU_LINES = ("vendor_id", "cpu family", "model", "flags", "Features", "CPU ", "isa")
+#: A full cache is cut down to this part, so that it is not full again at once.
+_KEPT_WHEN_FULL = 0.875
+#: A file takes whole blocks of about this size.
+_BLOCK_BYTES = 4096
 
 
 def _directory() -> str:
@@ -71,18 +79,12 @@ def _stamps(directory: str) -> Iterator[tuple[str, int, int]]:
                 yield entry.name, entry.stat().st_size, entry.stat().st_mtime_ns
 
 
-def _processor() -> list[str]:
-    with open("/proc/cpuinfo") as lines:
-        first = itertools.takewhile(str.strip, lines)
-        return [line for line in first if line.startswith(_CPU_LINES)]
-
-
 @functools.cache
 def _environment() -> str:
     """Identifies the compiler's build, what it builds on, and the processor."""
     package = sys.modules["tpal"].__path__
     files = sorted(stamp for directory in package for stamp in _stamps(directory))
-    return repr((files, sys.version, sys.flags.optimize, np.__version__, _processor()))
+    return repr((files, sys.version, sys.flags.optimize, np.__version__, _runtime.describe_processor()))
 
 
 def _digest(*parts: bytes) -> bytes:
@@ -121,10 +123,10 @@ def load(key: object, shared: Sequence[object] = ()) -> Any:
 def store(key: object, value: object, shared: Sequence[object] = ()) -> None:
     """Stores `value`, if it can.
 
-    Classes and functions that are among `shared` are stored as their positions,
+    Classes, functions and enums that are among `shared` are stored as their positions,
     and will be whatever `load` is given there.
     """
-    positions = {id(each): index for index, each in enumerate(shared) if callable(each)}
+    positions = {id(each): index for index, each in enumerate(shared) if callable(each) or isinstance(each, enum.Enum)}
 
     class Pickler(pickle.Pickler):
         def persistent_id(self, part: object) -> int | None:
@@ -134,9 +136,14 @@ def store(key: object, value: object, shared: Sequence[object] = ()) -> None:
     with contextlib.suppress(Exception):
         payload = io.BytesIO()
         Pickler(payload).dump(value)
-        if _DIGEST_BYTES + payload.tell() <= capacity:
-            _write(_directory(), _name(key), payload.getvalue())
-            _evict(_directory(), capacity)
+        name = _name(key)
+        contents = _digest(name.encode(), payload.getvalue()) + payload.getvalue()
+        if _on_disk(len(contents)) <= capacity:
+            _add(_directory(), name, contents, capacity)
+
+
+def _on_disk(size: int) -> int:
+    return -(-size // _BLOCK_BYTES) * _BLOCK_BYTES
 
 
 def _remove(path: str) -> None:
@@ -144,28 +151,49 @@ def _remove(path: str) -> None:
         os.unlink(path)
 
 
-def _write(directory: str, name: str, payload: bytes) -> None:
-    os.makedirs(directory, mode=0o700, exist_ok=True)
-    draft = f"{directory}/{name}.{os.urandom(8).hex()}"
+def _open_private(path: str, flags: int) -> int:
+    return os.open(path, flags | os.O_NOFOLLOW, 0o644)
+
+
+def _write(path: str, contents: bytes) -> None:
+    draft = f"{path}.{os.urandom(8).hex()}"
     try:
-        with open(draft, "xb") as file:
-            file.write(_digest(name.encode(), payload) + payload)
-        os.replace(draft, f"{directory}/{name}")
+        with open(draft, "xb", opener=_open_private) as file:
+            file.write(contents)
+        os.replace(draft, path)
     finally:
         _remove(draft)
 
 
-def _evict(directory: str, capacity: float) -> None:
-    """Removes the entries that were used longest ago, until the rest fit."""
+def _add(directory: str, name: str, contents: bytes, capacity: float) -> None:
+    os.makedirs(directory, mode=0o700, exist_ok=True)
+    with open(f"{directory}/usage.{os.geteuid()}", "a+", opener=_open_private) as usage:
+        # Unlike flock's, this lock does not pass to the child of a fork.
+        fcntl.lockf(usage, fcntl.LOCK_EX)
+        usage.seek(0)
+        stamp, _, used = usage.read().partition(" ")
+        is_current = stamp == str(os.stat(directory).st_mtime_ns) and used.isdigit()
+        _write(f"{directory}/{name}", contents)
+        total = int(used) + _on_disk(len(contents)) if is_current else math.inf
+        if total > capacity:
+            total = _evict(directory, capacity)
+        usage.truncate(0)
+        usage.write(f"{os.stat(directory).st_mtime_ns} {total}")
+
+
+def _evict(directory: str, capacity: float) -> int:
+    """If it is full, removes what was used longest ago. Returns the bytes left."""
     files = []
     with os.scandir(directory) as entries:
         for entry in entries:
             if _OUR_FILE.fullmatch(entry.name):
                 with contextlib.suppress(FileNotFoundError):
-                    files.append(
-                        (entry.stat().st_mtime_ns, entry.stat().st_size, entry.name)
-                    )
-    for _, size, name in sorted(files, reverse=True):
-        capacity -= size
-        if capacity < 0:
-            _remove(f"{directory}/{name}")
+                    status = entry.stat()
+                    files.append((status.st_mtime_ns, _on_disk(status.st_size), entry.name))
+    total = sum(size for _, size, _ in files)
+    for _, size, name in sorted(files)[:-1] if total > capacity else ():
+        _remove(f"{directory}/{name}")
+        total -= size
+        if total <= capacity * _KEPT_WHEN_FULL:
+            break
+    return total

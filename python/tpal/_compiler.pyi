@@ -6,6 +6,7 @@ def compile(
     source: bytes,
     filename: str,
     serial: bool,
+    check: bool,
     rollforward: bool,
     is_kernel: bool,
     disjoint: bool,

@@ -11,28 +11,34 @@ _C = TypeVar("_C")
 
 
 @overload
-def prange(stop: SupportsIndex, /) -> range: ...
+def prange(stop: SupportsIndex, /, *, independent: bool = ...) -> range: ...
 @overload
 def prange(
-    start: SupportsIndex, stop: SupportsIndex, step: SupportsIndex = 1, /
+    start: SupportsIndex, stop: SupportsIndex, step: SupportsIndex = 1, /, *, independent: bool = ...
 ) -> range: ...
-def prange(*bounds: SupportsIndex) -> range:
-    """A `range` whose iterations may run in parallel, at any depth of nesting."""
+def prange(*bounds: SupportsIndex, independent: bool = False) -> range:
+    """A `range` whose iterations run in parallel, if that gives the same result.
+
+    `independent=True` promises that they use different elements of arrays, where
+    the compiler cannot prove it.
+    """
     return range(*bounds)
 
 
 @overload
-def par(a: Callable[[], _A], b: Callable[[], _B], /) -> tuple[_A, _B]: ...
+def par(a: Callable[[], _A], b: Callable[[], _B], /, *, independent: bool = ...) -> tuple[_A, _B]: ...
 @overload
 def par(
-    a: Callable[[], _A], b: Callable[[], _B], c: Callable[[], _C], /
+    a: Callable[[], _A], b: Callable[[], _B], c: Callable[[], _C], /, *, independent: bool = ...
 ) -> tuple[_A, _B, _C]: ...
 @overload
-def par(*branches: Callable[[], Any]) -> tuple[Any, ...]: ...
-def par(*branches: Callable[[], Any]) -> tuple[Any, ...]:
-    """Calls `branches`, perhaps in parallel, and returns a tuple of their results.
+def par(*branches: Callable[[], Any], independent: bool = ...) -> tuple[Any, ...]: ...
+def par(*branches: Callable[[], Any], independent: bool = False) -> tuple[Any, ...]:
+    """Calls `branches`, in parallel if that is safe, and returns all their results.
 
-    a, b = tpal.par(lambda: fib(n - 1), lambda: fib(n - 2))
+        a, b = tpal.par(lambda: fib(n - 1), lambda: fib(n - 2))
+
+    `independent=True` promises that it is, as for `prange`.
     """
     return tuple([branch() for branch in branches])
 

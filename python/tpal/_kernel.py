@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 import functools
 import inspect
 from collections.abc import Callable, Iterator, Sequence
@@ -10,16 +11,15 @@ from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, overload
 
 import numpy as np
 
-from tpal import _arguments, _dependencies, _program, _runtime, _source, _types
-from tpal._program import Options, PointForm
-from tpal._specialization import Request, Specialization, specialize
+from tpal import _arguments, _program, _runtime, _source
+from tpal._program import Options, PointForm, Slot
+from tpal._specialization import Listing, Request, Specialization, specialize
 from tpal.errors import KernelError
+from tpal.types import Constant
+from tpal.types.objects import Buffer, CopyingBuffer, is_number, typeof
 
 P = ParamSpec("P")
 R = TypeVar("R")
-
-#: A function that is made anew for each call would otherwise pile them up.
-_MAX_SPECIALIZATIONS = 256
 
 
 def _convert(value: Any) -> Any:
@@ -28,15 +28,29 @@ def _convert(value: Any) -> Any:
         items = [_convert(item) for item in value]
         is_same = all(new is old for new, old in zip(items, value, strict=True))
         return value if is_same else _arguments.rebuild(value, items)
-    if isinstance(value, int):
-        if not -(2**63) <= value < 2**64:
-            raise OverflowError("the integer does not fit in 64 bits")
-        return value if value < 2**63 else np.uint64(value)
+    if isinstance(value, int) and not -(2**63) <= value < 2**63 * (1 + (type(value) is int)):
+        raise OverflowError("the integer does not fit in 64 bits")
     view = _arguments.as_array(value)
     if view is None:
         return value
     _arguments.check_addressable(view)
-    return view
+    if view is value or hasattr(value, "__dlpack__"):
+        return view
+    is_copying = type(value).__name__ in ("array", "bytearray", "mmap")
+    return view.view(CopyingBuffer if is_copying or hasattr(value, "_length_") else Buffer)
+
+
+def _check(value: object) -> None:
+    """Refuses an argument that a kernel could only be compiled anew for."""
+    for item in value if isinstance(value, tuple) else ():
+        _check(item)
+    if isinstance(typeof(value), Constant) and not (
+        value is None or callable(value) or isinstance(value, str | np.dtype | enum.Enum)
+    ):
+        raise TypeError(
+            f"kernels do not support values of type {type(value).__name__}; "
+            "use numbers, NumPy arrays and tuples of them"
+        )
 
 
 def _convert_all(
@@ -53,18 +67,18 @@ def _convert_all(
     return converted[0], dict(zip(kwargs, converted[1], strict=True))
 
 
-def _flatten(name: str, value: object) -> Iterator[tuple[str, object]]:
-    """Yields the numbers and arrays in `value`, with their names."""
+def _name_leaves(name: str, value: object) -> Iterator[str]:
+    """Yields a name for each number and array in `value`."""
     if isinstance(value, tuple):
         for index, item in enumerate(value):
-            yield from _flatten(f"{name}[{index}]", item)
-    elif not isinstance(_types.typeof(value), _types.Constant):
-        yield name, value
+            yield from _name_leaves(f"{name}[{index}]", item)
+    elif is_number(value) or isinstance(value, np.ndarray):
+        yield name
 
 
-def _overlaps(specialization: Specialization, leaves: Sequence[object]) -> bool:
+def _overlaps(slots: Sequence[Slot], leaves: Sequence[object]) -> bool:
     """Whether an array that may be written overlaps another."""
-    values = zip(specialization.slots, [*leaves, *specialization.arrays], strict=True)
+    values = zip(slots, leaves, strict=True)
     arrays = [(slot.is_written, value) for slot, value in values if slot.is_array]
     return any(
         (writes or other_writes) and np.may_share_memory(array, other)
@@ -73,10 +87,17 @@ def _overlaps(specialization: Specialization, leaves: Sequence[object]) -> bool:
     )
 
 
+def _get_signature(function: FunctionType) -> inspect.Signature:
+    """Annotations are not evaluated, as they may name what is not imported."""
+    plain = FunctionType(function.__code__, {}, None, function.__defaults__, function.__closure__)
+    plain.__kwdefaults__ = function.__kwdefaults__
+    return inspect.signature(plain)
+
+
 class Kernel(_runtime.Callable, Generic[P, R]):
     """A function that is compiled for the types of its arguments, when called.
 
-    `mlir`, `llvm`, `asm` and `report` take the arguments of a call, which is not
+    `typed`, `mlir`, `llvm`, `asm` and `report` take the arguments of a call, which is not
     made. Without any, they describe the specialisation that was made last.
     """
 
@@ -88,7 +109,7 @@ class Kernel(_runtime.Callable, Generic[P, R]):
         def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R: ...
 
     def __init__(
-        self, function: FunctionType, boundscheck: bool, cache: bool, options: Options
+        self, function: FunctionType, boundscheck: bool | None, cache: bool, options: Options
     ) -> None:
         functools.update_wrapper(self, function)
         _source.read(function)
@@ -96,10 +117,8 @@ class Kernel(_runtime.Callable, Generic[P, R]):
         self._boundscheck = boundscheck
         self._cache = cache
         self._options = options
-        self._specializations: dict[object, Specialization] = {}
-        self._latest: Request | None = None
-        self._parameter_guards: list[_dependencies.Guard] = []
-        self._dispatcher = _runtime.Dispatcher()
+        self._latest: Specialization | None = None
+        self._dispatcher = _runtime.Dispatcher(function)
         super().__init__(self._dispatcher)
 
     @property
@@ -110,29 +129,34 @@ class Kernel(_runtime.Callable, Generic[P, R]):
     @property
     def boundscheck(self) -> bool:
         """Whether an index out of range raises IndexError."""
-        return self._boundscheck
+        return self._boundscheck is not False
+
+    def typed(self, /, *args: object, **kwargs: object) -> str:
+        """Returns the front end's IR, with the type of each value."""
+        return self._list("typed", args, kwargs)
 
     def mlir(self, /, *args: object, **kwargs: object) -> str:
-        """Returns the MLIR that the front end makes."""
-        return str(self._request_for(args, kwargs).lower().module)
+        """Returns the MLIR, once it is fused and its loops are proved parallel."""
+        return self._list("mlir", args, kwargs)
 
     def llvm(self, /, *args: object, **kwargs: object) -> str:
         """Returns the optimised LLVM IR."""
-        request = self._request_for(args, kwargs)
-        return request.build(request.lower(), "llvm").listing
+        return self._list("llvm", args, kwargs)
 
     def asm(self, /, *args: object, **kwargs: object) -> str:
         """Returns the assembly."""
-        request = self._request_for(args, kwargs)
-        return request.build(request.lower(), "asm").listing
+        return self._list("asm", args, kwargs)
 
     def report(self, /, *args: object, **kwargs: object) -> str:
         """Says what became of each `prange` and `par`, a line for each."""
-        return self._specialize(self._request_for(args, kwargs)).report
+        return self._describe_call(args, kwargs).report
 
-    def _request_for(
+    def _list(self, what: Listing, args: tuple[object, ...], kwargs: dict[str, object]) -> str:
+        return self._describe_call(args, kwargs).list(what)
+
+    def _describe_call(
         self, args: tuple[object, ...], kwargs: dict[str, object]
-    ) -> Request:
+    ) -> Specialization:
         if not args and not kwargs:
             if self._latest:
                 return self._latest
@@ -143,13 +167,13 @@ class Kernel(_runtime.Callable, Generic[P, R]):
                     f"{self.__name__} has no types yet; call it first, or pass the "
                     "arguments of a call here"
                 ) from None
-        return self._request(self._bind(args, kwargs))
+        return self._specialize(tuple(self._bind(args, kwargs).values()), True)[0]
 
     def _bind(
         self, args: tuple[object, ...], kwargs: dict[str, object]
     ) -> dict[str, object]:
         """Returns the values of the parameters, in the order of `co_varnames`."""
-        signature = inspect.signature(self._function, follow_wrapped=False)
+        signature = _get_signature(self._function)
         try:
             bound = signature.bind(*args, **kwargs)
         except TypeError as error:
@@ -162,7 +186,7 @@ class Kernel(_runtime.Callable, Generic[P, R]):
                 continue
             try:
                 values[name] = _convert(bound.arguments[name])
-                _types.typeof(values[name])
+                _check(values[name])
             except _arguments.REFUSALS as error:
                 raise _arguments.blame(error, self._describe(name)) from None
         return values
@@ -170,23 +194,25 @@ class Kernel(_runtime.Callable, Generic[P, R]):
     def _describe(self, parameter: str) -> str:
         return f"{self.__name__}() argument {parameter}"
 
-    def _request(self, values: dict[str, object]) -> Request:
-        types = tuple(map(_types.typeof, values.values()))
-        return Request(self._function, types, self._boundscheck, self._options, True)
+    def _specialize(
+        self, values: tuple[object, ...], disjoint: bool
+    ) -> tuple[Specialization, list[object]]:
+        """Returns the code for a call, and what to pass to it."""
 
-    def _specialize(self, request: Request) -> Specialization:
-        key = request.types, request.disjoint
-        known = self._specializations
-        if (found := known.get(key)) and found.refresh():
+        def find() -> tuple[Specialization, list[object]] | None:
+            found = self._dispatcher.find(values)
+            return next((x for x in found if x[0].request.disjoint == disjoint), None)
+
+        if found := find():
             return found
         with _program.compiler_lock:
             # Another thread may have compiled it while this one waited.
-            if not ((found := known.get(key)) and found.refresh()):
-                found = known[key] = specialize(request, self._cache)
-                self._latest = request
-                if len(known) > _MAX_SPECIALIZATIONS:
-                    del known[next(iter(known))]
-            return found
+            if found := find():
+                return found
+            request = Request(self._boundscheck, self._options, disjoint)
+            self._latest, trace = specialize(self._function, values, request, self._cache)
+            self._dispatcher.add(trace, self._latest.entry, self._latest)
+            return self._latest, [trace.objects[at] for at in trace.leaves]
 
     def _call_slowly(self, /, *args: object, **kwargs: object) -> Any:
         __tracebackhide__ = True
@@ -203,27 +229,14 @@ class Kernel(_runtime.Callable, Generic[P, R]):
         self, args: tuple[object, ...], kwargs: dict[str, object]
     ) -> Callable[[], Any]:
         """Readies a call that the dispatcher could not make, and teaches it to."""
-        guards = self._parameter_guards
-        if not guards or not all(map(_runtime.holds, guards)):
-            guards = _dependencies.guard_parameters(self._function)
-            self._dispatcher.reset(self._function)
-            self._parameter_guards = guards
-        values = self._bind(args, kwargs)
-        request = self._request(values)
-        named = [leaf for name in values for leaf in _flatten(name, values[name])]
-        leaves = [leaf for _, leaf in named]
-
-        chosen = self._specialize(request)
-        chosen.teach(self._dispatcher, tuple(values.values()), guards)
-        if _overlaps(chosen, leaves):
-            chosen = self._specialize(request._replace(disjoint=False))
-            chosen.teach(self._dispatcher, tuple(values.values()), guards)
-        arrays = chosen.arrays
-        names = [self._describe(name) for name, _ in named]
-        names += [f"a global or closure array of {self.__name__}()"] * len(arrays)
-        return functools.partial(
-            _arguments.call, chosen.entry, chosen.slots, [*leaves, *arrays], names
-        )
+        named = self._bind(args, kwargs)
+        values = tuple(named.values())
+        chosen, leaves = self._specialize(values, disjoint=True)
+        if _overlaps(chosen.slots, leaves):
+            chosen, leaves = self._specialize(values, disjoint=False)
+        names = [self._describe(x) for each in named.items() for x in _name_leaves(*each)]
+        names += [f"a global or closure array of {self.__name__}()"] * len(leaves)
+        return functools.partial(_arguments.call, chosen.entry, chosen.slots, leaves, names)
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         """Binds as a function does, which also makes help() and doctest see one."""
@@ -239,13 +252,16 @@ class Kernel(_runtime.Callable, Generic[P, R]):
             return self.__qualname__
         # The state comes second, since it may lead back to this kernel.
         functions = _pickling.pack(self._function)
-        state = functions, self._boundscheck, self._cache, self._options
-        return _create_empty, (), state
+        state = functions, self._boundscheck is True, self._cache, self._options
+        return _create_empty, (), (*state, self._boundscheck is False)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         from tpal import _pickling
 
-        Kernel.__init__(self, _pickling.unpack(state[0]), *state[1:])
+        # Version 1 has no last item: there, not to check was only the default.
+        functions, is_checked, cache, options, is_unchecked = (*state, False)[:5]
+        boundscheck = is_checked if is_checked or is_unchecked else None
+        Kernel.__init__(self, _pickling.unpack(functions), boundscheck, cache, options)
 
 
 def _create_empty() -> Kernel[..., Any]:
@@ -257,7 +273,8 @@ def jit(
     function: Callable[P, R],
     /,
     *,
-    boundscheck: bool = ...,
+    boundscheck: bool | None = ...,
+    check: bool = ...,
     cache: bool = ...,
     serial: bool = ...,
     prppt: PointForm = ...,
@@ -268,7 +285,8 @@ def jit(
 @overload
 def jit(
     *,
-    boundscheck: bool = ...,
+    boundscheck: bool | None = ...,
+    check: bool = ...,
     cache: bool = ...,
     serial: bool = ...,
     prppt: PointForm = ...,
@@ -280,7 +298,8 @@ def jit(
     function: object = None,
     /,
     *,
-    boundscheck: bool = False,
+    boundscheck: bool | None = None,
+    check: bool = False,
     cache: bool = True,
     serial: bool = False,
     prppt: PointForm = "poll",
@@ -289,16 +308,19 @@ def jit(
     """Makes a kernel of a function. Use it as `@jit` or as `@jit(options)`.
 
     Args:
-        boundscheck: Whether an index out of range raises IndexError.
+        boundscheck: Whether an index out of range raises IndexError. By default it
+            does, unless the caller is a kernel that has opted out.
+        check: Whether to test each `independent=True`, serially and slowly.
         cache: Whether to use the disk cache.
         serial: Whether to compile the serial elision instead.
         prppt: The form of a promotion point. "rollforward" uses a signal.
         max_strip: The most iterations between two points, so that tests can
             split small loops; 0 for no limit.
 
-    The last four are those of the kernel that Python calls, and hold for its callees.
+    All but the first are those of the kernel that Python calls, and hold for its callees.
     """
-    options = Options(serial, prppt, max_strip).checked()
+    options = Options(serial, prppt, max_strip, check).checked()
+    is_checked = None if boundscheck is None else bool(boundscheck)
 
     def decorate(function: object) -> Kernel[..., Any]:
         if isinstance(function, Kernel):
@@ -308,6 +330,6 @@ def jit(
                 f"tpal.jit takes a Python function, not {type(function).__name__}; "
                 "types come from the arguments of each call"
             )
-        return Kernel(function, bool(boundscheck), bool(cache), options)
+        return Kernel(function, is_checked, bool(cache), options)
 
     return decorate if function is None else decorate(function)

@@ -35,7 +35,7 @@ class _Instance:
             program = _program.build(*key)
             if recipe.cache:
                 _cache.store(key, program)
-        self.code = program.load(recipe.libraries)
+        self.code = program.load(recipe.libraries, is_serial=recipe.options.serial)
         self.signatures = {each.name: each for each in program.functions}
         self.report = program.report()
 
@@ -205,6 +205,7 @@ def compile(
     prppt: PointForm = "poll",
     max_strip: int = 0,
     cache: bool = True,
+    check: bool = False,
 ) -> Module:
     """Compiles an MLIR module for this machine, and returns its public functions.
 
@@ -217,6 +218,8 @@ def compile(
         max_strip: The most iterations between two points, so that tests can
             split small loops; 0 for no limit.
         cache: Whether to use the disk cache.
+        check: Whether to run serially and slowly, and raise for an index out of
+            bounds or for two accesses that could race.
 
     Raises:
         tpal.errors.CompileError: With the compiler's diagnostics.
@@ -228,5 +231,5 @@ def compile(
         os.path.abspath(name) if os.path.isfile(name) else name
         for name in map(os.fsdecode, shared_libs)
     )
-    options = Options(serial, prppt, max_strip).checked()
+    options = Options(serial, prppt, max_strip, check).checked()
     return Module(_Instance(_Recipe(*_read(source), options, libraries, cache)))

@@ -7,20 +7,23 @@ import os
 import re
 import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from tpal import _runtime
-from tpal.errors import CompileError, CompileWarning, Diagnostic, SerialLoopWarning
+from tpal.errors import CompileError, CompileWarning, Diagnostic, RaceError, SerialLoopWarning
 
 PointForm: TypeAlias = Literal["poll", "rollforward"]
+
+Product: TypeAlias = Literal["image", "mlir", "llvm", "asm"]
 
 #: Machine code, as python/lib/compile/Link.h describes it.
 Image: TypeAlias = tuple[Any, ...]
 
 #: How a function's results make one Python value. None stands for the next
-#: result, `(value,)` for a constant, and `(cls, layouts)` for a tuple.
-Layout: TypeAlias = "tuple[object] | tuple[type, Sequence[Layout]] | None"
+#: result, and `(value,)` for a constant. `(make, layouts)` is what `make` makes
+#: of those; with None for `make`, the next result says which of them it is.
+Layout: TypeAlias = "tuple[object] | tuple[object, Sequence[Layout]] | None"
 
 #: Held while compiling. A fork waits for it, or the child would inherit the
 #: locks of a compiler thread that it does not have.
@@ -38,6 +41,7 @@ class Options(NamedTuple):
     serial: bool
     prppt: PointForm
     max_strip: int
+    check: bool = False
 
     def checked(self) -> Options:
         if self.prppt not in ("poll", "rollforward"):
@@ -46,7 +50,7 @@ class Options(NamedTuple):
             )
         if not 0 <= operator.index(self.max_strip) < 2**63:
             raise ValueError("max_strip must be a count of iterations, or 0 for any")
-        return Options(bool(self.serial), self.prppt, int(self.max_strip))
+        return Options(bool(self.serial), self.prppt, int(self.max_strip), bool(self.check))
 
 
 class Slot(NamedTuple):
@@ -102,10 +106,13 @@ class Program(NamedTuple):
     image: Image
     listing: str
 
-    def load(self, libraries: Sequence[str] = ()) -> _runtime.Code:
+    def load(self, libraries: Sequence[str] = (), *, is_serial: bool) -> _runtime.Code:
         """Warns of what the compiler warned of, and maps the code."""
         for diagnostic in dict.fromkeys(self.diagnostics):
-            _warn(diagnostic)
+            if diagnostic.severity == "warning":
+                _warn(diagnostic, CompileWarning)
+            elif "stays serial" in diagnostic.message and not is_serial:
+                _warn(diagnostic, SerialLoopWarning)
         try:
             return _runtime.Code(self.image, libraries, not self.retains_buffers)
         except KeyError as error:
@@ -131,16 +138,9 @@ class Program(NamedTuple):
         return "\n".join("{}:{}:{}: {}".format(*remark) for remark in ordered)
 
 
-def _warn(diagnostic: Diagnostic) -> None:
-    message = diagnostic.message
-    is_serial = "stays serial" in message
-    if is_serial or diagnostic.severity == "warning":
-        warnings.warn_explicit(
-            message,
-            SerialLoopWarning if is_serial else CompileWarning,
-            diagnostic.filename or "<unknown>",
-            diagnostic.line,
-        )
+def _warn(diagnostic: Diagnostic, category: type[Warning]) -> None:
+    filename = diagnostic.filename or "<unknown>"
+    warnings.warn_explicit(diagnostic.message, category, filename, diagnostic.line)
 
 
 def build(
@@ -150,7 +150,7 @@ def build(
     *,
     is_kernel: bool = False,
     disjoint: bool = False,
-    emit: Literal["image", "llvm", "asm"] = "image",
+    emit: Product = "image",
 ) -> Program:
     """Compiles MLIR text or bytecode. Only this loads MLIR and LLVM."""
     with compiler_lock:
@@ -160,6 +160,7 @@ def build(
             source,
             filename.encode(errors="replace").decode(),
             serial=options.serial,
+            check=options.check,
             rollforward=options.prppt == "rollforward",
             is_kernel=is_kernel,
             disjoint=disjoint,
@@ -180,12 +181,14 @@ def build(
 
 
 #: The exception for each kind of failure that a message may start with.
-_FAILURES: dict[str, type[Exception]] = {
+_FAILURES: dict[str, Callable[[str], Exception]] = {
     "assertion failed": AssertionError,
     "division by zero": ZeroDivisionError,
+    "index out of bounds": IndexError,
     "out of memory": MemoryError,
     "overflow": OverflowError,
     "overlap": ValueError,
+    "race": RaceError,
     "recursion": RecursionError,
     "wrong shape": ValueError,
 }
@@ -193,7 +196,7 @@ _FAILURES: dict[str, type[Exception]] = {
 
 def explain(function: str, message: bytes) -> Explanation:
     """Takes apart the message with which a call of `function` failed."""
-    text = message.decode(errors="replace")
+    text = os.fsdecode(message)
     failure = re.fullmatch(
         rf"(?:(.*?):(\d+):\d+: )?error: ({'|'.join(_FAILURES)}): (.*)", text, re.DOTALL
     )

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import inspect
 import linecache
+import os
 import sys
 from collections.abc import Iterator
 from types import CodeType, FunctionType
+
+STANDARD_LIBRARY = os.__file__.removesuffix("os.py")
 
 
 def attach(function: FunctionType, lines: list[str]) -> None:
@@ -13,26 +17,36 @@ def attach(function: FunctionType, lines: list[str]) -> None:
     vars(function).update(_tpal_source=lines, _tpal_code=function.__code__)
 
 
-def _guess_text(filename: str) -> str:
-    """Returns the likely text of what is no file. The front end checks it."""
-    if filename == "<string>" and sys.argv[:1] == ["-c"]:
+def _find_lines(function: FunctionType) -> list[str]:
+    filename = function.__code__.co_filename
+    linecache.checkcache(filename)
+    lines = linecache.getlines(filename, function.__globals__)
+    try:
+        # From Python 3.13 on, this also knows what was typed at the prompt.
+        return lines or inspect.findsource(function.__code__)[0]
+    except (OSError, TypeError):
+        return next(guess(function), [])
+
+
+def guess(function: FunctionType) -> Iterator[list[str]]:
+    """Yields the texts that may define what is in no file, the likeliest first."""
+    if not function.__code__.co_filename.startswith("<"):
+        return
+    if sys.argv[:1] == ["-c"]:
         command = sys.orig_argv[max(len(sys.orig_argv) - len(sys.argv), 0)]
-        return command.removeprefix("-c")
+        yield command.removeprefix("-c").splitlines(True)
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if filename == "<timed exec>" and shell:
-        _, _, body = shell.history_manager.input_hist_raw[-1].lstrip().partition("\n")
-        return str(shell.transform_cell(body))
-    return ""
+    for cell in reversed(shell.history_manager.input_hist_raw if shell else ()):
+        magic, _, body = cell.lstrip().partition("\n")
+        if magic.startswith("%%") and function.__name__.strip("<>") in body:
+            yield str(shell.transform_cell(body)).splitlines(True)
 
 
 def read(function: FunctionType) -> list[str]:
     """Returns the lines of the file, and keeps them in case that is edited."""
-    code = function.__code__
     # IPython's autoreload gives a function new code.
-    if vars(function).get("_tpal_code") is not code:
-        linecache.checkcache(code.co_filename)
-        found = linecache.getlines(code.co_filename, function.__globals__)
-        attach(function, found or _guess_text(code.co_filename).splitlines(True))
+    if vars(function).get("_tpal_code") is not function.__code__:
+        attach(function, _find_lines(function))
     lines: list[str] = vars(function)["_tpal_source"]
     return lines
 

@@ -79,7 +79,10 @@ class TypingError(KernelError, TypeError):
 
 
 class RaceError(KernelError):
-    """The iterations of a `prange` depend on each other."""
+    """`check=True` has found two accesses that break a promise of independence."""
+
+    def __init__(self, message: str, hint: str = "", span: Span | None = None) -> None:
+        super().__init__(message, hint or "order the two accesses, or drop the promise", span)
 
 
 class Diagnostic(NamedTuple):

@@ -202,6 +202,13 @@ int tpal_interrupt(const char *message) {
   return getLanding() != nullptr;
 }
 
+void tpal_notify(void (*callback)()) {
+  pendingNotice.store(callback, std::memory_order_relaxed);
+  Worker *worker = Worker::getCurrent();
+  if (worker && worker->getPacemaker().getPlace() != Place::Outside)
+    worker->getPacemaker().getFlag().raise();
+}
+
 const char *tpal_take_error() {
   if (!ownError)
     return nullptr;

@@ -44,6 +44,14 @@ inline bool hasFailed(const Call *call) {
   return call && call->error.load(std::memory_order_relaxed);
 }
 
+/// What `tpal_notify` has left for this thread to call.
+inline thread_local std::atomic<void (*)()> pendingNotice = nullptr;
+
+/// Whether this thread's flag must stay raised for the sake of `call`.
+inline bool isAlerted(const Call *call) {
+  return hasFailed(call) || pendingNotice.load(std::memory_order_relaxed);
+}
+
 /// What a thread is working for.
 struct Assignment {
   Call *call = nullptr;

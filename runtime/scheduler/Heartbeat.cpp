@@ -16,13 +16,13 @@ static constexpr uint32_t kRandomBeatOdds = 16;
 void Worker::beat(tpal_mark *newest) {
   if (inHandler)
     return;
-  unwindIfFailed();
+  takeAlert();
   if (recorder)
     takeRecordedBeat(newest);
   else if (isBeatDue())
     takeBeat(newest);
-  // Lowering the flag may have overwritten a failure's alert.
-  unwindIfFailed();
+  // Lowering the flag may have overwritten an alert.
+  takeAlert();
 }
 
 void Worker::takeRecordedBeat(tpal_mark *newest) {

@@ -74,6 +74,7 @@ Nanoseconds Worker::waitFor(Task &task) {
 
   Nanoseconds patience = kWatchTime;
   while (!task.isDone()) {
+    takeNotice();
     if (Task *descendant = findWork(&task, patience)) {
       runStolen(*descendant);
       patience = kWatchTime;

@@ -51,7 +51,7 @@ void Worker::runRegion(const tpal_site &site, void *closure, Call *call) {
   // watcher has seen the next one fall due.
   if (isOutermost && isWaitingForCredit())
     inviteRequests();
-  unwindIfFailed();
+  takeAlert();
   if (recorder)
     resumeRecording();
   site.body(asHandle(), region.marks.getRoot(), closure);
@@ -74,7 +74,7 @@ void Worker::leaveScope(Scope *outer, Place place) {
   pacemaker.moveTo(place);
   if (!outer) {
     getFlag().set(TPAL_FLAG_LOOP_ENTRY);
-  } else if (hasFailed(outer->call)) {
+  } else if (isAlerted(outer->call)) {
     // The inner scope, of another call, may have taken the alert.
     getFlag().raise();
   } else if (getFlag().get() == TPAL_FLAG_LOOP_ENTRY) {
@@ -114,7 +114,7 @@ void *Worker::join(tpal_mark *newest, tpal_join_record &record) {
     unjoined.erase(std::find(unjoined.rbegin(), unjoined.rend(), &task).base() -
                    1);
   store.recycle(&task);
-  unwindIfFailed();
+  takeAlert();
   if (recorder)
     resumeRecording();
   return task.getClosure();
@@ -173,6 +173,7 @@ void Worker::runInOwnScope(Task &task) {
     getFlag().set(TPAL_FLAG_LOOP_ENTRY);
   else
     inviteRequests();
+  takeNotice();
 
   if (recorder) {
     recorder->openTask(task, /*isStolen=*/true);
@@ -190,7 +191,17 @@ void Worker::runInOwnScope(Task &task) {
   scope = stolen.outer;
 }
 
-void Worker::unwindIfFailed() {
+void Worker::takeNotice() {
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  while (pendingNotice.load(std::memory_order_relaxed)) {
+    Place before = pacemaker.moveTo(Place::InForeignCode);
+    pendingNotice.exchange(nullptr, std::memory_order_relaxed)();
+    pacemaker.moveTo(before);
+  }
+}
+
+void Worker::takeAlert() {
+  takeNotice();
   if (hasFailed(scope->call))
     unwind();
 }

@@ -133,7 +133,9 @@ private:
   /// Returns the time that it took.
   Nanoseconds runStolen(Task &task);
   void runInOwnScope(Task &task);
-  void unwindIfFailed();
+  void takeNotice();
+  /// Also unwinds, if the call has failed.
+  void takeAlert();
   /// Tells the recorder that the program's code is about to run.
   void resumeRecording();
 

@@ -12,6 +12,10 @@
 
 namespace mlir::tpal {
 
+/// Marks an allocation, or a function result, that the compiler is to free. It
+/// stands for a tensor, or for an array of a front end.
+constexpr StringLiteral kTemporaryAttrName = "tpal.temporary";
+
 /// Returns the result of a tpal.par that `use` yields, or null.
 OpResult getParResult(OpOperand &use);
 

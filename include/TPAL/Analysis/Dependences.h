@@ -36,6 +36,8 @@ struct Assumptions {
   struct Ascent {
     std::set<Polynomial> firsts;
     std::set<std::pair</*offset=*/Polynomial, /*stride=*/int64_t>> lasts;
+    /// Whether the first is not negative, too.
+    bool isNatural = false;
   };
 
   bool empty() const {
@@ -96,6 +98,22 @@ private:
   bool takeDifferentSlots(const Facts &facts, ArrayRef<Symbol> mentioned);
   bool areInDifferentSegments(Facts facts, ArrayRef<Symbol> mentioned,
                               Assumptions &assumptions);
+  /// An element of an array that the scope does not change, which each
+  /// iteration loads from `offset + stride * iteration`.
+  struct Bound {
+    Symbol symbol;
+    Value array;
+    Polynomial position, offset;
+    int64_t stride;
+  };
+  SmallVector<Bound> findBounds(ArrayRef<Symbol> mentioned);
+  /// Returns the facts that the indices in `facts` do not wrap, for those of
+  /// which that can be tested.
+  Facts assumeNoWraps(Facts facts, Assumptions &assumptions);
+  bool assumeNotNegative(const Polynomial &index, Facts facts,
+                         Assumptions &assumptions);
+  /// Returns the least value that a counter has, if `symbol` is read from one.
+  std::optional<Polynomial> getLeastCount(Symbol symbol);
   bool contradictPromises(Facts facts, ArrayRef<Symbol> mentioned);
   /// Assumes that `hazard`, which extends `facts`, does not arise. Fails if
   /// only short loops could avoid it.

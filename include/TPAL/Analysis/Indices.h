@@ -8,6 +8,7 @@
 #define TPAL_ANALYSIS_INDICES_H
 
 #include "TPAL/Analysis/Symbols.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace mlir::tpal {
@@ -28,6 +29,10 @@ struct CallContext {
 /// Whether `op` is an update, a scan or an atomic that adds its first operand
 /// to an integer, which is wide enough to count elements.
 bool isCount(Operation *op);
+
+/// Returns the `x < 0` by which `value` wraps a negative `x`, or null. This is
+/// how an index counts from the end: `x < 0 ? x + size : x`.
+arith::CmpIOp getSignTest(Value value);
 
 /// Gives the signed value of an integer, or 0 or 1 for an `i1`. Arithmetic of
 /// 64 bits is taken not to wrap, as none does that finds an element in bounds.

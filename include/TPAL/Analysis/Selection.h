@@ -34,6 +34,10 @@ public:
   /// `x > max ? x : max`, which skips a NaN unless that comes first.
   bool excludesNaN() const { return nanExcluded; }
 
+  /// If so, whether a candidate with a NaN is never chosen, or always.
+  bool skipsNaN() const { return nanSkipped; }
+  bool takesNaN() const { return nanTaken; }
+
   SmallVector<Value> createCombination(OpBuilder &builder, ValueRange lhs,
                                        ValueRange rhs) const;
 
@@ -52,7 +56,7 @@ private:
   DenseMap<Value, unsigned> components;
   /// The ops that make the choice, definitions first.
   SetVector<Operation *> ops;
-  bool nanExcluded = false;
+  bool nanExcluded = false, nanSkipped = true, nanTaken = true;
 };
 
 } // namespace mlir::tpal

@@ -42,6 +42,9 @@ public:
     bool isAvailable = false;
     /// What holds wherever it has a value.
     Facts facts = {};
+    /// Set if it is what wrapping adds to an index: nothing, unless the index
+    /// is negative. These are the index, and what is known where it is wrapped.
+    std::optional<std::pair<Polynomial, Facts>> unwrapped = std::nullopt;
   };
 
   Symbol add(Meaning meaning) {

@@ -12,6 +12,8 @@
 
 namespace mlir::tpal {
 
+class BroadcastOp;
+
 /// Whether `root` or an op in it belongs to one of these dialects.
 bool usesDialects(Operation *root, ArrayRef<StringRef> names);
 
@@ -43,6 +45,11 @@ InFlightDiagnostic remarkInOrder(Location loc, ArrayRef<unsigned> dims);
 /// does not use may be null.
 SmallVector<Value> createIndices(ImplicitLocOpBuilder &builder, AffineMap map,
                                  ArrayRef<Value> position);
+
+/// Builds the index along `dim` of the source of `broadcast` that has the
+/// element at `index` of the view.
+Value createSourceIndex(OpBuilder &builder, BroadcastOp broadcast, unsigned dim,
+                        Value index);
 
 /// Builds an `scf.if`, or only one branch if the condition is a constant.
 void buildIf(ImplicitLocOpBuilder &builder, Value condition,

@@ -34,10 +34,6 @@
 using namespace mlir;
 using namespace mlir::tpal;
 
-static Value createBool(OpBuilder &builder, Location loc, bool value) {
-  return LLVM::ConstantOp::create(builder, loc, builder.getI1Type(), value);
-}
-
 /// Builds `condition && createRest()`, which is not evaluated otherwise.
 static Value createAnd(OpBuilder &builder, Location loc, Value condition,
                        function_ref<Value(OpBuilder &)> createRest) {

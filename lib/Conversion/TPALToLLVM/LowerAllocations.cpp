@@ -15,6 +15,7 @@
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -98,6 +99,15 @@ static void lowerToCall(Operation *op, RuntimeABI &runtime) {
   op->erase();
 }
 
+/// The pool is asked about memrefs that only other paths have made.
+static void replaceWithNull(Operation *poison, RuntimeABI &runtime) {
+  IRRewriter rewriter(poison);
+  Location loc = poison->getLoc();
+  Type type = poison->getResult(0).getType();
+  Value null = LLVM::ZeroOp::create(rewriter, loc, runtime.convertType(type));
+  rewriter.replaceOp(poison, createCast(rewriter, loc, null, type));
+}
+
 namespace {
 struct LowerAllocationsPass
     : tpal::impl::LowerAllocationsPassBase<LowerAllocationsPass> {
@@ -106,6 +116,11 @@ struct LowerAllocationsPass
     RuntimeABI runtime(module);
     SmallVector<Operation *> tracked, untracked;
     WalkResult walk = module.walk([&](Operation *op) {
+      if (isa<ub::PoisonOp>(op) &&
+          isa<MemRefType>(op->getResult(0).getType())) {
+        replaceWithNull(op, runtime);
+        return WalkResult::advance();
+      }
       if (isa<memref::AllocOp>(op))
         (op->hasAttr(kTrackedAttrName) ? tracked : untracked).push_back(op);
       if (!isa<memref::DeallocOp, PoolAddOp, PoolMarkOp, PoolReleaseOp,

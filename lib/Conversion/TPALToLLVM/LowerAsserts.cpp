@@ -11,6 +11,7 @@
 #include "RuntimeABI.h"
 #include "TPAL/Conversion/TPALToLLVM/Passes.h"
 #include "TPAL/Dialect/IR/TPALOps.h"
+#include "TPAL/Dialect/Transforms/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -56,6 +57,18 @@ static void lower(CheckOp check, RuntimeABI &runtime) {
   });
 }
 
+static void lower(FitsOp fits) {
+  ImplicitLocOpBuilder builder(fits.getLoc(), fits);
+  Value overflows = LLVM::ExtractValueOp::create(
+      builder,
+      createWithOverflow(builder, fits.getKind(), fits.getLhs(), fits.getRhs()),
+      1);
+  Value allOnes = LLVM::ConstantOp::create(builder, builder.getI1Type(), 1);
+  fits.replaceAllUsesWith(
+      LLVM::XOrOp::create(builder, overflows, allOnes).getResult());
+  fits.erase();
+}
+
 namespace {
 struct LowerAssertsPass : tpal::impl::LowerAssertsPassBase<LowerAssertsPass> {
   void runOnOperation() override {
@@ -65,6 +78,8 @@ struct LowerAssertsPass : tpal::impl::LowerAssertsPassBase<LowerAssertsPass> {
         lower(assertion, runtime);
       else if (auto check = dyn_cast<CheckOp>(op))
         lower(check, runtime);
+      else if (auto fits = dyn_cast<FitsOp>(op))
+        lower(fits);
     });
     if (runtime.hasFailed())
       signalPassFailure();

@@ -14,7 +14,7 @@
 
 #include "RuntimeABI.h"
 #include "TPAL/Conversion/TPALToLLVM/Passes.h"
-#include "TPAL/Dialect/IR/TPALOps.h"
+#include "TPAL/Dialect/Transforms/Utils.h"
 #include "TPAL/Transforms/Safety/CheckBuilder.h"
 #include "TPAL/Transforms/Validation/Limits.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -92,30 +92,50 @@ static Value createCall(CheckBuilder &builder, RuntimeABI &runtime,
                             operands);
 }
 
-static Value createTest(OverlapOp op, RuntimeABI &runtime) {
-  CheckBuilder builder(op);
-  View first(builder, op.getFirst(), runtime);
-  if (!op.getSecond())
-    return createCall(builder, runtime, first);
+/// Builds whether each dimension of `view` steps over all of the next, as in an
+/// array in C's order.
+static Value isNested(CheckBuilder &builder, const View &view) {
+  Value nested = createBool(builder, builder.getLoc(), true);
+  for (ArrayRef<Value> rest = view.dimensions; rest.size() > 2;
+       rest = rest.drop_front(2)) {
+    Value steps = builder.createOrFold<arith::AndIOp>(
+        builder.compare(CmpIPredicate::sge, rest[1],
+                        builder.multiply(rest[2], rest[3])),
+        builder.compare(CmpIPredicate::sgt, rest[1], builder.getIndex(0)));
+    nested = builder.createOrFold<arith::AndIOp>(steps, nested);
+  }
+  return nested;
+}
 
-  View second(builder, op.getSecond(), runtime);
-  Value isHarmless = builder.either(
+static Value areApart(CheckBuilder &builder, const View &first,
+                      const View &second, bool mayBeSame) {
+  Value apart = builder.either(
       builder.compare(CmpIPredicate::ult, first.high, second.low),
       builder.compare(CmpIPredicate::ult, second.high, first.low));
-  if (op.getUnlessSame()) {
-    Value isSame = builder.equal(first.start, second.start);
-    for (auto [lhs, rhs] : llvm::zip_equal(first.dimensions, second.dimensions))
-      isSame =
-          builder.createOrFold<arith::AndIOp>(isSame, builder.equal(lhs, rhs));
-    isHarmless = builder.either(isHarmless, isSame);
-  }
+  if (!mayBeSame)
+    return apart;
+  Value isSame = builder.equal(first.start, second.start);
+  for (auto [lhs, rhs] : llvm::zip_equal(first.dimensions, second.dimensions))
+    isSame =
+        builder.createOrFold<arith::AndIOp>(isSame, builder.equal(lhs, rhs));
+  return builder.either(apart, isSame);
+}
+
+static Value createTest(OverlapOp op, RuntimeABI &runtime) {
+  CheckBuilder builder(op);
+  SmallVector<View, 2> views;
+  for (Value memref : op->getOperands())
+    views.emplace_back(builder, memref, runtime);
+  Value isHarmless =
+      op.getSecond() ? areApart(builder, views[0], views[1], op.getUnlessSame())
+                     : isNested(builder, views[0]);
   auto branch = scf::IfOp::create(builder, builder.getI1Type(), isHarmless,
                                   /*withElseRegion=*/true);
   builder.setInsertionPointToStart(branch.thenBlock());
   Value no = arith::ConstantOp::create(builder, builder.getBoolAttr(false));
   scf::YieldOp::create(builder, no);
   builder.setInsertionPointToStart(branch.elseBlock());
-  scf::YieldOp::create(builder, createCall(builder, runtime, {first, second}));
+  scf::YieldOp::create(builder, createCall(builder, runtime, views));
   return branch.getResult(0);
 }
 

@@ -11,6 +11,7 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -28,7 +29,7 @@ static bool isMonoidOperator(Operation *op) {
              arith::XOrIOp, arith::MinSIOp, arith::MaxSIOp, arith::MinUIOp,
              arith::MaxUIOp, arith::AddFOp, arith::MulFOp, arith::MinimumFOp,
              arith::MaximumFOp, arith::MinNumFOp, arith::MaxNumFOp,
-             complex::AddOp>(op);
+             complex::AddOp, complex::MulOp>(op);
 }
 
 /// Returns the name of the operator that `op` applies to an accumulator, which
@@ -40,6 +41,10 @@ static StringRef getOperatorName(Operation *op, bool isFirst) {
     return arith::AddIOp::getOperationName();
   if (isFirst && isa<arith::SubFOp>(op))
     return arith::AddFOp::getOperationName();
+  if (isFirst && isa<arith::DivFOp>(op))
+    return arith::MulFOp::getOperationName();
+  if (isFirst && isa<complex::SubOp>(op))
+    return complex::AddOp::getOperationName();
   return {};
 }
 
@@ -102,36 +107,44 @@ public:
 
 private:
   void follow(OpOperand &use);
+  /// For a branch or a loop. Poison stands where a path has no use for it.
+  bool isPassedOnBy(Operation *op) const;
   unsigned count(ValueRange range) const {
     return llvm::count_if(range, [&](Value value) { return contains(value); });
-  }
-  bool agree(ValueRange lhs, ValueRange rhs) const {
-    return llvm::equal(
-        lhs, rhs, [&](Value a, Value b) { return contains(a) == contains(b); });
   }
 
   SetVector<Value> values;
   SetVector<Operation *> users;
+  /// What the branches and loops among the users make of their operands.
+  RegionBranchSuccessorMapping flows;
 };
 } // namespace
 
 void Flow::follow(OpOperand &use) {
   Operation *user = use.getOwner();
-  Operation *parent = user->getParentOp();
-  // A yield stands for its parent, unless it leaves the matched block.
-  if (isa<scf::YieldOp>(user) && isa<scf::IfOp, scf::ForOp>(parent) &&
-      user->getBlock() != cast<BlockArgument>(values.front()).getOwner()) {
-    users.insert(parent);
-    values.insert(parent->getResult(use.getOperandNumber()));
-    return;
-  }
+  // A terminator stands for its parent, unless it leaves the matched block.
+  if (user->hasTrait<OpTrait::IsTerminator>() &&
+      user->getBlock() != cast<BlockArgument>(values.front()).getOwner())
+    user = user->getParentOp();
+  bool isNew = users.insert(user);
+  if (!isa<scf::ForOp, scf::IfOp, scf::WhileOp>(user))
+    return values.insert_range(user->getResults());
+  if (isNew)
+    cast<RegionBranchOpInterface>(user).getSuccessorOperandInputMapping(flows);
+  values.insert_range(flows.lookup(&use));
+}
 
-  users.insert(user);
-  auto loop = dyn_cast<scf::ForOp>(user);
-  if (!loop)
-    values.insert_range(user->getResults());
-  else if (BlockArgument carried = loop.getTiedLoopRegionIterArg(&use))
-    values.insert(carried);
+bool Flow::isPassedOnBy(Operation *op) const {
+  SmallVector<Operation *> owners{op};
+  for (Region &region : op->getRegions())
+    if (!region.empty())
+      owners.push_back(region.front().getTerminator());
+  for (Operation *owner : owners)
+    for (OpOperand &operand : owner->getOpOperands())
+      if (contains(operand.get()) != (count(flows.lookup(&operand)) != 0) &&
+          !operand.get().getDefiningOp<ub::PoisonOp>())
+        return false;
+  return true;
 }
 
 bool Flow::isForwardedBy(Operation *op) const {
@@ -148,15 +161,8 @@ bool Flow::isForwardedBy(Operation *op) const {
         return select && select.getCondition() == compare &&
                !getMinMaxName(select).empty();
       })
-      .Case([&](scf::IfOp branch) {
-        return !contains(branch.getCondition()) &&
-               agree(branch.thenYield().getOperands(),
-                     branch.elseYield().getOperands());
-      })
-      .Case([&](scf::ForOp loop) {
-        return count(loop.getOperands()) == count(loop.getInitArgs()) &&
-               agree(loop.getInitArgs(), loop.getYieldedValues());
-      })
+      .Case<scf::ForOp, scf::IfOp, scf::WhileOp>(
+          [&](Operation *) { return isPassedOnBy(op); })
       .Default(false);
 }
 
@@ -240,7 +246,7 @@ static APInt getIntegerIdentity(OperationName combiner, unsigned width) {
 static APFloat getFloatIdentity(OperationName combiner, FloatType type,
                                 FastMathFlags fastMath) {
   const llvm::fltSemantics &semantics = type.getFloatSemantics();
-  if (is<arith::AddFOp>(combiner) || is<complex::AddOp>(combiner))
+  if (is<arith::AddFOp>(combiner))
     return APFloat::getZero(semantics, /*Negative=*/true);
   if (is<arith::MulFOp>(combiner))
     return APFloat::getOne(semantics);
@@ -260,10 +266,12 @@ static APFloat getFloatIdentity(OperationName combiner, FloatType type,
 Value Accumulation::createIdentity(OpBuilder &builder, Location loc) const {
   if (auto complexType = dyn_cast<ComplexType>(type)) {
     auto part = cast<FloatType>(complexType.getElementType());
-    Attribute zero =
-        builder.getFloatAttr(part, getFloatIdentity(combiner, part, fastMath));
-    return complex::ConstantOp::create(builder, loc, type,
-                                       builder.getArrayAttr({zero, zero}));
+    bool isProduct = is<complex::MulOp>(combiner);
+    return complex::ConstantOp::create(
+        builder, loc, type,
+        builder.getArrayAttr(
+            {builder.getFloatAttr(part, isProduct ? 1.0 : -0.0),
+             builder.getFloatAttr(part, -0.0)}));
   }
 
   Type element = getElementTypeOrSelf(type);

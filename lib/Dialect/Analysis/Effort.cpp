@@ -110,7 +110,7 @@ SmallVector<Operation *> tpal::findBackwardBranches(Region &region) {
 static uint64_t getScalarCost(Operation *op) {
   if (op->hasTrait<OpTrait::ConstantLike>() ||
       op->hasTrait<OpTrait::IsTerminator>() ||
-      isa<CastOpInterface, CheckOp, IsLogOp, JtpptOp, PrpptOp>(op))
+      isa<CastOpInterface, CheckOp, FitsOp, IsLogOp, JtpptOp, PrpptOp>(op))
     return 0;
   if (isa<arith::DivFOp, arith::DivSIOp, arith::DivUIOp, arith::RemSIOp,
           arith::RemUIOp, arith::CeilDivSIOp, arith::CeilDivUIOp,

@@ -1,4 +1,5 @@
 add_tpal_library(TPALDialect
+  TPALArrayOps.cpp
   TPALDialect.cpp
   TPALOps.cpp
   TPALSafetyOps.cpp

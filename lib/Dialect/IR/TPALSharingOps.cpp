@@ -181,3 +181,19 @@ LogicalResult DeferOp::verifySymbolUses(SymbolTableCollection &symbols) {
   return verifyFunctionUse(*this, symbols, "combiner", getCombinerAttr(),
                            {type, type}, type);
 }
+
+//===----------------------------------------------------------------------===//
+// FoldOp
+//===----------------------------------------------------------------------===//
+
+LogicalResult FoldOp::verifyRegions() {
+  if (getNumOperands() != 2 * getNumResults() ||
+      getLhs().getTypes() != getResultTypes() ||
+      getRhs().getTypes() != getResultTypes())
+    return emitOpError("needs two tuples with the types of its results");
+  auto yield = dyn_cast<YieldOp>(getBody()->back());
+  if (getBody()->getArgumentTypes() != getOperandTypes() || !yield ||
+      yield.getOperandTypes() != getResultTypes())
+    return emitOpError("needs a combiner from its operands to its results");
+  return success();
+}

@@ -32,8 +32,9 @@ static bool hasOwnAttributes(func::FuncOp function) {
 static bool isUnbounded(Operation *op) {
   return op->getNumSuccessors() != 0 ||
          (isa_and_present<TPALDialect>(op->getDialect()) &&
-          !isa<AppendOp, CheckOp, OverlapOp, ScanOp, UpdateOp>(op) &&
-          !isa<ScanOp, UpdateOp>(op->getParentOp())) ||
+          !isa<AppendOp, BroadcastOp, CheckOp, FitsOp, FoldOp, OverlapOp,
+               ReshapeOp, ScanOp, UpdateOp>(op) &&
+          !isa<FoldOp, ScanOp, UpdateOp>(op->getParentOp())) ||
          (isa<LoopLikeOpInterface>(op) && getLoopRanges(op).empty());
 }
 

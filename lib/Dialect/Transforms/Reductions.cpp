@@ -7,6 +7,7 @@
 #include "TPAL/Dialect/Transforms/Reductions.h"
 
 #include "TPAL/Dialect/Transforms/Utils.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/IRMapping.h"
@@ -147,6 +148,10 @@ Value tpal::packTuple(ImplicitLocOpBuilder &builder, ValueRange values) {
   if (values.size() == 1)
     return values.front();
   auto fields = llvm::map_to_vector(values, [&](Value value) -> Value {
+    if (isa<ComplexType>(value.getType())) {
+      Value real = complex::ReOp::create(builder, value);
+      return packTuple(builder, {real, complex::ImOp::create(builder, value)});
+    }
     if (!value.getType().isIndex())
       return value;
     return arith::IndexCastOp::create(builder, builder.getI64Type(), value);
@@ -171,6 +176,11 @@ SmallVector<Value> tpal::unpackTuple(ImplicitLocOpBuilder &builder, Value tuple,
                                                ArrayRef<int64_t>(position));
     if (type.isIndex())
       field = arith::IndexCastOp::create(builder, type, field);
+    if (auto complexType = dyn_cast<ComplexType>(type)) {
+      Type part = complexType.getElementType();
+      SmallVector<Value> parts = unpackTuple(builder, field, {part, part});
+      field = complex::CreateOp::create(builder, type, parts[0], parts[1]);
+    }
     values.push_back(field);
   }
   return values;

@@ -105,6 +105,21 @@ Value IndexBuilder::effort(const Effort &estimate, uint64_t limit) {
   return total;
 }
 
+Value tpal::createBool(OpBuilder &builder, Location loc, bool value) {
+  return arith::ConstantIntOp::create(builder, loc, value, /*width=*/1);
+}
+
+Value tpal::createWithOverflow(ImplicitLocOpBuilder &builder, Arithmetic kind,
+                               Value lhs, Value rhs) {
+  Type pair = LLVM::LLVMStructType::getLiteral(
+      builder.getContext(), {lhs.getType(), builder.getI1Type()});
+  if (kind == Arithmetic::Add)
+    return LLVM::SAddWithOverflowOp::create(builder, pair, lhs, rhs);
+  if (kind == Arithmetic::Sub)
+    return LLVM::SSubWithOverflowOp::create(builder, pair, lhs, rhs);
+  return LLVM::SMulWithOverflowOp::create(builder, pair, lhs, rhs);
+}
+
 bool tpal::takesJoinRecord(FunctionOpInterface function) {
   return llvm::any_of(function.getArgumentTypes(),
                       llvm::IsaPred<JoinRecordType>);

@@ -11,9 +11,6 @@
 
 namespace mlir::tpal {
 
-/// Marks an allocation, or a function result, that stands for a tensor.
-constexpr StringLiteral kTemporaryAttrName = "tpal.temporary";
-
 /// Whether result `index` of `function` is a new buffer for the caller to free.
 bool returnsTemporary(func::FuncOp function, unsigned index);
 

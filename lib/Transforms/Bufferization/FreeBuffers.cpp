@@ -144,6 +144,13 @@ static void returnFromPool(OpOperand &result) {
                  .getResult(0));
 }
 
+static bool fitsOnStack(MemRefType type) {
+  constexpr int64_t kMaxElements = 64;
+  return type.hasStaticShape() && type.getNumElements() <= kMaxElements &&
+         type.getLayout().isIdentity() && !type.getMemorySpace() &&
+         !isa<ShapedType>(type.getElementType());
+}
+
 /// Frees each temporary after its last use, if that is plain, or else pools it.
 /// Leaves alone those that the program may keep, which are `retained`.
 static void freeTemporaries(Operation *function, const BufferFlow &flow,
@@ -177,6 +184,12 @@ static void freeTemporaries(Operation *function, const BufferFlow &flow,
 
   OpBuilder builder(function->getContext());
   for (auto [buffer, last] : lastUsers) {
+    if (auto alloc = buffer.getDefiningOp<memref::AllocOp>();
+        alloc && fitsOnStack(alloc.getType())) {
+      IRRewriter(alloc).replaceOpWithNewOp<memref::AllocaOp>(
+          alloc, alloc.getType(), alloc.getAlignmentAttr());
+      continue;
+    }
     builder.setInsertionPointAfter(last);
     memref::DeallocOp::create(builder, buffer.getLoc(), buffer);
   }

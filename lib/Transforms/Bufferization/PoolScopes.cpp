@@ -176,7 +176,10 @@ Additions ScopePlacer::visit(Operation *op) {
                             scf::IfOp, scf::IndexSwitchOp>(op))
     return most;
 
-  if (isa<scf::ForOp, scf::WhileOp>(op)) {
+  // A loop that hands no buffer on may yet become parallel.
+  bool isSelfContained = isa<scf::ForOp>(op) && most == Additions::New &&
+                         llvm::none_of(op->getResults(), isBuffer);
+  if (isa<scf::ForOp, scf::WhileOp>(op) && !isSelfContained) {
     // With one mark for all iterations, each frees what the last one yielded.
     OpBuilder builder(op);
     if (most == Additions::New)

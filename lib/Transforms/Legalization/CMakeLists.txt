@@ -1,5 +1,6 @@
 add_tpal_library(TPALLegalization
   EmulateNarrowFloats.cpp
+  ExpandViews.cpp
   FloatCodec.cpp
   LowerVectors.cpp
 

@@ -7,8 +7,8 @@
 #ifndef TPAL_LIB_TRANSFORMS_SAFETY_BATCHCHECKS_H
 #define TPAL_LIB_TRANSFORMS_SAFETY_BATCHCHECKS_H
 
-#include "RangeTest.h"
 #include "TPAL/Dialect/IR/TPALOps.h"
+#include "TPAL/Transforms/Safety/RangeTest.h"
 
 namespace mlir::tpal {
 

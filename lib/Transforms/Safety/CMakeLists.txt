@@ -6,8 +6,10 @@ add_tpal_library(TPALSafety
   CheckShapes.cpp
   GuardOverlap.cpp
   OptimizeChecks.cpp
+  OverlapTest.cpp
   ProtectArguments.cpp
   RangeTest.cpp
+  SimplifyChecks.cpp
   TrackAllocations.cpp
 
   LINK_LIBS

@@ -25,6 +25,7 @@
 #include "TPAL/Dialect/IR/TPALOps.h"
 #include "TPAL/Dialect/Transforms/LoopHints.h"
 #include "TPAL/Transforms/Safety/CheckBuilder.h"
+#include "TPAL/Transforms/Safety/OverlapTest.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
@@ -38,46 +39,6 @@ namespace mlir::tpal {
 
 using namespace mlir;
 using namespace mlir::tpal;
-
-static bool isStrided(Value value) {
-  auto type = dyn_cast<MemRefType>(value.getType());
-  return type && type.isStrided();
-}
-
-namespace {
-/// Builds the test of whether an op's outputs overlap anything.
-class OverlapTest {
-public:
-  OverlapTest(Operation *op, DistinctBuffers &buffers)
-      : builder(op->getLoc(), op), buffers(buffers) {}
-
-  void addOutput(Value output) {
-    if (isStrided(output) && !hasDistinctElements(output))
-      add(OverlapOp::create(builder, output, /*second=*/nullptr));
-  }
-
-  /// `mayBeSame` if each iteration uses the same indices in both, and no other
-  /// iteration uses those.
-  void addPair(Value output, Value other, bool mayBeSame) {
-    if (isStrided(output) && isStrided(other) &&
-        !(mayBeSame && output == other) && !buffers.areDistinct(output, other))
-      add(OverlapOp::create(builder, output, other, mayBeSame));
-  }
-
-  /// Null if they cannot.
-  Value get() const { return result; }
-
-private:
-  void add(Value overlaps) {
-    result =
-        result ? arith::OrIOp::create(builder, result, overlaps) : overlaps;
-  }
-
-  ImplicitLocOpBuilder builder;
-  DistinctBuffers &buffers;
-  Value result;
-};
-} // namespace
 
 static Value createTest(linalg::LinalgOp op, DistinctBuffers &buffers) {
   SetVector<Value> captures;

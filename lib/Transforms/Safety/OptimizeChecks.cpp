@@ -18,12 +18,13 @@
 #include "TPAL/Transforms/Safety/Passes.h"
 
 #include "BatchChecks.h"
+#include "TPAL/Analysis/Indices.h"
+#include "TPAL/Analysis/Ranges.h"
 #include "TPAL/Dialect/Transforms/LoopHints.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Interfaces/InferIntRangeInterface.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 namespace mlir::tpal {
@@ -36,48 +37,6 @@ using namespace mlir::tpal;
 
 static bool isCheck(Operation *op) { return isa<cf::AssertOp, CheckOp>(op); }
 
-namespace {
-/// Upstream's rules for the ranges of integers, applied only where asked. Its
-/// data-flow analysis would visit the whole function.
-class Ranges {
-public:
-  ConstantIntRanges get(Value value);
-
-private:
-  DenseMap<Value, ConstantIntRanges> known;
-};
-} // namespace
-
-ConstantIntRanges Ranges::get(Value value) {
-  if (auto found = known.find(value); found != known.end())
-    return found->second;
-  auto range = ConstantIntRanges::maxRange(
-      ConstantIntRanges::getStorageBitwidth(value.getType()));
-  auto op = value.getDefiningOp<InferIntRangeInterface>();
-  auto isScalar = [](Type type) { return type.isIntOrIndex(); };
-  if (op && isa<arith::ArithDialect>(op->getDialect()) &&
-      llvm::all_of(op->getOperandTypes(), isScalar)) {
-    op.inferResultRanges(
-        llvm::map_to_vector(op->getOperands(),
-                            [&](Value each) { return get(each); }),
-        [&](Value result, const ConstantIntRanges &inferred) {
-          if (result == value)
-            range = inferred;
-        });
-  } else if (auto argument = dyn_cast<BlockArgument>(value)) {
-    SmallVector<LoopRange> loops =
-        getLoopRanges(argument.getOwner()->getParentOp());
-    if (unsigned dim = argument.getArgNumber();
-        dim < loops.size() && !loops[dim].isUnsigned) {
-      APInt least = get(loops[dim].lower).smin(),
-            end = get(loops[dim].upper).smax();
-      if (least.slt(end))
-        range = ConstantIntRanges::fromSigned(least, end - 1);
-    }
-  }
-  return known.try_emplace(value, range).first->second;
-}
-
 /// Whether `loop` holds no loop that LLVM will not unroll.
 static bool isInnermost(Operation *loop) {
   return !contains(loop, [&](Operation *op) {
@@ -86,21 +45,37 @@ static bool isInnermost(Operation *loop) {
   });
 }
 
-/// Runs `loop` only if `test` holds, and else a copy of it as it is now.
-static void addColdCopy(Operation *loop, Value test) {
-  ImplicitLocOpBuilder builder(loop->getLoc(), loop);
-  Value usually = LLVM::ExpectOp::create(
-      builder, test, arith::ConstantIntOp::create(builder, 1, /*width=*/1));
-  auto branch = scf::IfOp::create(builder, loop->getResultTypes(), usually,
-                                  /*addThenBlock=*/true, /*addElseBlock=*/true);
-  loop->replaceAllUsesWith(branch);
-  builder.setInsertionPointToStart(branch.elseBlock());
-  Operation *copy = builder.clone(*loop);
-  if (auto serial = dyn_cast<scf::ForOp>(copy))
-    keepScalar(serial);
-  scf::YieldOp::create(builder, copy->getResults());
-  builder.setInsertionPointToStart(branch.thenBlock());
-  loop->moveBefore(scf::YieldOp::create(builder, loop->getResults()));
+/// Turns
+///
+///   %i = select (%k < 0), %k + %n, %k;  tpal.check %i <u %n
+///
+/// into a branch on `%k <u %n`. An index that does not wrap then passes with
+/// one comparison, and its access need not wait for a select.
+static void branchOnWrap(CheckOp check) {
+  auto compare = check.getCondition().getDefiningOp<arith::CmpIOp>();
+  if (!compare || compare.getPredicate() != arith::CmpIPredicate::ult)
+    return;
+  Value wrapped = compare.getLhs();
+  arith::CmpIOp sign = getSignTest(wrapped);
+  if (!sign || isZeroInteger(wrapped.getDefiningOp()->getOperand(0)))
+    return;
+  ImplicitLocOpBuilder builder(check.getLoc(), check);
+  Value isPlain = LLVM::ExpectOp::create(
+      builder,
+      arith::CmpIOp::create(builder, arith::CmpIPredicate::ult, sign.getLhs(),
+                            compare.getRhs()),
+      createBool(builder, check.getLoc(), true));
+  auto keep = [&] { return SmallVector<Value>{sign.getLhs()}; };
+  auto wrap = [&] {
+    builder.clone(*check);
+    return SmallVector<Value>{wrapped};
+  };
+  Value index = createIf(builder, check.getLoc(), isPlain, keep, wrap).front();
+  wrapped.replaceUsesWithIf(index, [&](OpOperand &use) {
+    Operation *user = check->getBlock()->findAncestorOpInBlock(*use.getOwner());
+    return user && check->isBeforeInBlock(user);
+  });
+  check.erase();
 }
 
 namespace {
@@ -116,25 +91,36 @@ struct OptimizeChecksPass
       loops.push_back(loop);
       return WalkResult::skip();
     });
+    if (!loops.empty()) {
+      Ranges ranges(getOperation());
+      for (Operation *loop : loops)
+        removeChecks(loop, ranges);
+    }
     for (Operation *loop : loops)
       optimize(loop);
+    getOperation().walk(branchOnWrap);
   }
 
 private:
+  void removeChecks(Operation *loop, const Ranges &ranges);
   void optimize(Operation *loop);
 };
 } // namespace
 
+void OptimizeChecksPass::removeChecks(Operation *loop, const Ranges &ranges) {
+  loop->walk([&](Operation *op) {
+    if (isCheck(op) && ranges.get(op->getOperand(0)).umin().isOne()) {
+      op->erase();
+      ++numRemoved;
+    }
+  });
+}
+
 void OptimizeChecksPass::optimize(Operation *loop) {
-  Ranges ranges;
   SmallVector<Operation *> checks;
   loop->walk([&](Operation *op) {
-    if (!isCheck(op))
-      return;
-    if (ranges.get(op->getOperand(0)).umin().isZero())
-      return checks.push_back(op);
-    op->erase();
-    ++numRemoved;
+    if (isCheck(op))
+      checks.push_back(op);
   });
   if (checks.empty() || RangeTest::isShortLoop(loop))
     return;
@@ -147,8 +133,12 @@ void OptimizeChecksPass::optimize(Operation *loop) {
   for (Operation *check : checks)
     (test.assume(check->getOperand(0)) ? hoisted : left).push_back(check);
   std::optional<CheckBatch> batch = CheckBatch::find(loop, left, test);
-  if (Value holds = test.getTest())
-    addColdCopy(loop, holds);
+  if (Value holds = test.getTest()) {
+    Operation *copy = OpBuilder(loop).clone(*loop);
+    if (auto serial = dyn_cast<scf::ForOp>(copy))
+      keepScalar(serial);
+    chooseBetween(holds, loop, copy);
+  }
 
   OpBuilder builder(loop);
   for (auto [condition, holds] : test.getDecided())

@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "RangeTest.h"
+#include "TPAL/Transforms/Safety/RangeTest.h"
 
+#include "TPAL/Analysis/Indices.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -30,36 +31,16 @@ static bool isNumber(Value value) {
          getWidth(value) <= 64;
 }
 
-/// Returns the op that computes field `position` of an operation with a flag
-/// for signed overflow, if `value` is that.
-static Operation *getCheckedArithmetic(Value value, int64_t position) {
-  auto field = value.getDefiningOp<LLVM::ExtractValueOp>();
-  Operation *op = field ? field.getContainer().getDefiningOp() : nullptr;
-  return isa_and_present<LLVM::SAddWithOverflowOp, LLVM::SMulWithOverflowOp,
-                         LLVM::SSubWithOverflowOp>(op) &&
-                 field.getPosition().front() == position
-             ? op
-             : nullptr;
-}
-
-/// Returns the sum, difference or product that `value` is, or null.
-static Operation *getArithmetic(Value value) {
-  Operation *op = value.getDefiningOp();
-  return isa_and_present<arith::AddIOp, arith::MulIOp, arith::SubIOp>(op)
-             ? op
-             : getCheckedArithmetic(value, 0);
-}
-
-/// Returns the `x < 0` by which `value` wraps a negative index, or null.
-static arith::CmpIOp getSignTest(Value value) {
-  auto select = value.getDefiningOp<arith::SelectOp>();
-  auto compare =
-      select ? select.getCondition().getDefiningOp<arith::CmpIOp>() : nullptr;
-  return compare && compare.getPredicate() == CmpIPredicate::slt &&
-                 matchPattern(compare.getRhs(), m_Zero()) &&
-                 compare.getLhs() == select.getFalseValue()
-             ? compare
-             : nullptr;
+static std::optional<Arithmetic> getArithmetic(Operation *op) {
+  if (auto fits = dyn_cast<FitsOp>(op))
+    return fits.getKind();
+  if (isa<arith::AddIOp>(op))
+    return Arithmetic::Add;
+  if (isa<arith::SubIOp>(op))
+    return Arithmetic::Sub;
+  if (isa<arith::MulIOp>(op))
+    return Arithmetic::Mul;
+  return std::nullopt;
 }
 
 bool RangeTest::isShortLoop(Operation *op) {
@@ -72,6 +53,14 @@ bool RangeTest::isShortLoop(Operation *op) {
 RangeTest::RangeTest(Operation *loop)
     : loop(loop), builder(loop->getLoc(), loop) {}
 
+bool RangeTest::hasFixedRange(Operation *op) {
+  SmallVector<LoopRange> ranges = getLoopRanges(op);
+  return ranges.size() == 1 &&
+         llvm::all_of(
+             std::array{ranges[0].lower, ranges[0].upper, ranges[0].step},
+             [&](Value bound) { return getVariables(bound) == Mask{0}; });
+}
+
 std::optional<RangeTest::Mask> RangeTest::findVariables(Value value) {
   if (!loop->isAncestor(value.getParentRegion()->getParentOp()))
     return 0;
@@ -79,7 +68,7 @@ std::optional<RangeTest::Mask> RangeTest::findVariables(Value value) {
   if (!op) {
     Operation *owner = value.getParentBlock()->getParentOp();
     if (cast<BlockArgument>(value).getArgNumber() != 0 || !isNumber(value) ||
-        (owner != loop && !isShortLoop(owner)) ||
+        (owner != loop && !hasFixedRange(owner)) ||
         variables.size() == 8 * sizeof(Mask))
       return std::nullopt;
     variables.push_back(value);
@@ -99,15 +88,17 @@ std::optional<RangeTest::Mask> RangeTest::findVariables(Value value) {
           arith::IndexCastUIOp, arith::TruncIOp>(op))
     return isNumber(op->getOperand(0)) ? getVariables(op->getOperand(0))
                                        : std::nullopt;
+  return getOperandVariables(op);
+}
 
-  Operation *arithmetic = getArithmetic(value);
-  if (!arithmetic)
+std::optional<RangeTest::Mask> RangeTest::getOperandVariables(Operation *op) {
+  std::optional<Arithmetic> kind = getArithmetic(op);
+  if (!kind)
     return std::nullopt;
-  std::optional<Mask> lhs = getVariables(arithmetic->getOperand(0));
-  std::optional<Mask> rhs = getVariables(arithmetic->getOperand(1));
+  std::optional<Mask> lhs = getVariables(op->getOperand(0));
+  std::optional<Mask> rhs = getVariables(op->getOperand(1));
   if (!lhs || !rhs || llvm::popcount(*lhs | *rhs) > int{kMaxVariables} ||
-      (isa<arith::MulIOp, LLVM::SMulWithOverflowOp>(arithmetic) &&
-       (*lhs & *rhs)))
+      (kind == Arithmetic::Mul && (*lhs & *rhs)))
     return std::nullopt;
   return *lhs | *rhs;
 }
@@ -130,22 +121,15 @@ Value RangeTest::evaluateWide(Value value, Mask corner) {
                                          builder.getI64Type(), result);
 }
 
-Value RangeTest::createArithmetic(Operation *op, Mask corner) {
+Value RangeTest::createArithmetic(Operation *op, Arithmetic kind, Mask corner) {
   Value lhs = evaluateWide(op->getOperand(0), corner);
   Value rhs = evaluateWide(op->getOperand(1), corner);
-  Type pair = LLVM::LLVMStructType::getLiteral(
-      builder.getContext(), {lhs.getType(), builder.getI1Type()});
-  Value checked;
-  if (isa<arith::AddIOp, LLVM::SAddWithOverflowOp>(op))
-    checked = LLVM::SAddWithOverflowOp::create(builder, pair, lhs, rhs);
-  else if (isa<arith::SubIOp, LLVM::SSubWithOverflowOp>(op))
-    checked = LLVM::SSubWithOverflowOp::create(builder, pair, lhs, rhs);
-  else
-    checked = LLVM::SMulWithOverflowOp::create(builder, pair, lhs, rhs);
-  require(arith::XOrIOp::create(
-      builder, LLVM::ExtractValueOp::create(builder, checked, 1),
-      arith::ConstantIntOp::create(builder, 1, /*width=*/1)));
-  return LLVM::ExtractValueOp::create(builder, checked, 0);
+  require(builder.createOrFold<FitsOp>(kind, lhs, rhs));
+  if (kind == Arithmetic::Add)
+    return builder.createOrFold<arith::AddIOp>(lhs, rhs);
+  if (kind == Arithmetic::Sub)
+    return builder.createOrFold<arith::SubIOp>(lhs, rhs);
+  return builder.createOrFold<arith::MulIOp>(lhs, rhs);
 }
 
 Value RangeTest::createAt(Value value, Mask corner) {
@@ -182,8 +166,8 @@ Value RangeTest::createAt(Value value, Mask corner) {
     decided[compare] = false;
     result = evaluateWide(compare.getLhs(), corner);
     require(arith::CmpIOp::create(builder, CmpIPredicate::sge, result, zero));
-  } else if (Operation *arithmetic = getArithmetic(value)) {
-    result = createArithmetic(arithmetic, corner);
+  } else if (std::optional<Arithmetic> kind = getArithmetic(op)) {
+    result = createArithmetic(op, *kind, corner);
   } else {
     result = evaluateWide(op->getOperand(0), corner);
     if (isa<arith::ExtUIOp, arith::IndexCastUIOp>(op))
@@ -272,6 +256,17 @@ bool RangeTest::assumeComparison(arith::CmpIOp compare, bool holds) {
   return true;
 }
 
+bool RangeTest::assumeFits(FitsOp fits) {
+  std::optional<Mask> all = getOperandVariables(fits);
+  if (!all || getWidth(fits.getLhs()) != 64)
+    return false;
+  for (Mask corner = *all;; corner = (corner - 1) & *all) {
+    createArithmetic(fits, fits.getKind(), corner);
+    if (corner == 0)
+      return true;
+  }
+}
+
 bool RangeTest::assume(Value condition, bool holds) {
   if (decided.contains(condition))
     return decided[condition] == holds;
@@ -292,15 +287,8 @@ bool RangeTest::assume(Value condition, bool holds) {
     isCovered = assume(op->getOperand(0), !holds);
   } else if (auto compare = dyn_cast<arith::CmpIOp>(op)) {
     isCovered = assumeComparison(compare, holds);
-  } else if (Operation *checked = getCheckedArithmetic(condition, 1);
-             checked && !holds) {
-    // Evaluating the result requires that it does not overflow.
-    for (Operation *user : checked->getUsers())
-      if (user->getNumResults() == 1 &&
-          getCheckedArithmetic(user->getResult(0), 0))
-        isCovered |=
-            canEvaluate(user->getResult(0)) &&
-            compareAtCorners(CmpIPredicate::eq, user->getResult(0), nullptr);
+  } else if (auto fits = dyn_cast<FitsOp>(op)) {
+    isCovered = holds && assumeFits(fits);
   } else if (holds ? isa<arith::OrIOp>(op) : isa<arith::AndIOp>(op)) {
     // One side is enough, as for a divisor that is not -1.
     for (Value side : op->getOperands())
@@ -310,4 +298,18 @@ bool RangeTest::assume(Value condition, bool holds) {
   if (isCovered)
     decided[condition] = holds;
   return isCovered;
+}
+
+void tpal::chooseBetween(Value test, Operation *usual, Operation *fallback) {
+  ImplicitLocOpBuilder builder(usual->getLoc(), usual);
+  Value usually = LLVM::ExpectOp::create(
+      builder, test, createBool(builder, usual->getLoc(), true));
+  auto branch = scf::IfOp::create(builder, usual->getResultTypes(), usually,
+                                  /*addThenBlock=*/true, /*addElseBlock=*/true);
+  for (auto [op, block] : {std::pair(usual, branch.thenBlock()),
+                           std::pair(fallback, branch.elseBlock())}) {
+    op->replaceAllUsesWith(branch);
+    builder.setInsertionPointToStart(block);
+    op->moveBefore(scf::YieldOp::create(builder, op->getResults()));
+  }
 }

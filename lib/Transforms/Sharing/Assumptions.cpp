@@ -134,7 +134,19 @@ Value TestBuilder::descends(Value array, const Assumptions::Ascent &ascent) {
                found.front())};
   };
   Value lower = narrow(first), upper = narrow(last);
-  return createFor(builder, loc, lower, upper, one, boolean(false), compareNext)
+  auto isNegative = [&]() -> SmallVector<Value> {
+    Value least = widen(memref::LoadOp::create(builder, array, lower));
+    return {
+        arith::CmpIOp::create(builder, CmpIPredicate::slt, least, constant(0))};
+  };
+  Value fails = boolean(false);
+  if (ascent.isNatural)
+    fails = createIf(
+                builder, loc,
+                arith::CmpIOp::create(builder, CmpIPredicate::sle, first, last),
+                isNegative, [&] { return SmallVector<Value>{fails}; })
+                .front();
+  return createFor(builder, loc, lower, upper, one, fails, compareNext)
       .getResult(0);
 }
 

@@ -2,9 +2,13 @@ add_tpal_library(TPALSharing
   Arrays.cpp
   Assumptions.cpp
   Carried.cpp
+  Choice.cpp
+  Dependents.cpp
+  Folds.cpp
   Parallelize.cpp
   Plan.cpp
   PrivatizeAtomics.cpp
+  Recurrences.cpp
   Scans.cpp
   ShareOutputs.cpp
   Slice.cpp
@@ -13,5 +17,6 @@ add_tpal_library(TPALSharing
 
   LINK_LIBS
   TPALDialectTransforms
+  TPALSafety
   TPALTransformUtils
   )

@@ -16,11 +16,13 @@
 
 #include "Carried.h"
 
-#include "TPAL/Analysis/Selection.h"
+#include "Dependents.h"
+#include "Folds.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
 #include "Updates.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
+#include "llvm/ADT/IntEqClasses.h"
 
 using namespace mlir;
 using namespace mlir::tpal;
@@ -45,7 +47,6 @@ private:
     Value input;
   };
 
-  void findDependents();
   /// Returns the value that `use`, of a terminator, stems from at the start of
   /// its block; or null.
   Value trace(OpOperand &use);
@@ -63,26 +64,6 @@ private:
   SmallVector<Value> merged;
 };
 } // namespace
-
-void Chain::findDependents() {
-  SetVector<Value> found;
-  found.insert(carried);
-  for (unsigned next = 0; next < found.size(); ++next) {
-    for (OpOperand &use : found[next].getUses()) {
-      Operation *user = use.getOwner(), *parent = user->getParentOp();
-      if (auto inner = dyn_cast<scf::ForOp>(user)) {
-        if (BlockArgument argument = inner.getTiedLoopRegionIterArg(&use))
-          found.insert_range(
-              ValueRange{argument, inner.getTiedLoopResult(&use)});
-      } else if (!isa<scf::YieldOp>(user)) {
-        found.insert_range(user->getResults());
-      } else if (parent != loop && isa<scf::ForOp, scf::IfOp>(parent)) {
-        found.insert(parent->getResult(use.getOperandNumber()));
-      }
-    }
-  }
-  dependents.insert_range(found);
-}
 
 Operation *Chain::sinkSelect(arith::SelectOp select) {
   for (bool isTrue : {true, false}) {
@@ -150,7 +131,7 @@ Value Chain::trace(OpOperand &use) {
 }
 
 bool Chain::match() {
-  findDependents();
+  dependents.insert_range(Dependents(loop, carried).getValues());
   merged.push_back(carried);
   return trace(*loop.getTiedLoopYieldedValue(carried)) == carried &&
          accumulation;
@@ -228,61 +209,79 @@ void Chain::rewriteAsScans() {
   }
 }
 
-/// Matches a choice among all of `carried`, such as an argmax.
-static std::optional<CarriedReduction>
-matchSelection(scf::ForOp loop, ArrayRef<BlockArgument> carried) {
-  auto updated = llvm::map_to_vector(carried, [&](BlockArgument each) {
-    return loop.getTiedLoopYieldedValue(each);
-  });
-  std::optional<Selection> selection = Selection::match(carried, updated);
-  if (!selection || selection->excludesNaN())
-    return std::nullopt;
-  return CarriedReduction{SmallVector<BlockArgument>(carried),
-                          SmallVector<Value>(selection->getCandidates()),
-                          [choice = *selection](OpBuilder &builder,
-                                                ValueRange lhs,
-                                                ValueRange rhs) {
-                            return choice.createCombination(builder, lhs, rhs);
-                          }};
+/// Groups the carried values whose next ones depend on one another.
+static SmallVector<SmallVector<BlockArgument>>
+findGroups(scf::ForOp loop, ArrayRef<BlockArgument> carried) {
+  llvm::IntEqClasses classes(carried.size());
+  for (auto [number, source] : llvm::enumerate(carried)) {
+    Dependents dependents(loop, source);
+    for (auto [other, target] : llvm::enumerate(carried))
+      if (dependents.contains(loop.getTiedLoopYieldedValue(target)->get()))
+        classes.join(number, other);
+  }
+  classes.compress();
+  SmallVector<SmallVector<BlockArgument>> groups(classes.getNumClasses());
+  for (auto [number, each] : llvm::enumerate(carried))
+    groups[classes[number]].push_back(each);
+  return groups;
+}
+
+/// For a value that each iteration sets, without looking at it.
+static void keepLast(scf::ForOp loop, BlockArgument carried,
+                     SmallVectorImpl<CarriedReduction> &reductions) {
+  Value last = loop.getTiedLoopYieldedValue(carried)->get();
+  Value result = loop.getTiedLoopResult(carried);
+  if (result.use_empty())
+    return;
+  if (!loop.isDefinedOutsideOfLoop(last)) {
+    reductions.push_back(
+        {{carried}, {last}, [](OpBuilder &, ValueRange, ValueRange later) {
+           return SmallVector<Value>(later);
+         }});
+    return;
+  }
+  ImplicitLocOpBuilder builder(loop.getLoc(), loop);
+  Value runs =
+      arith::CmpIOp::create(builder,
+                            loop.getUnsignedCmp() ? arith::CmpIPredicate::ult
+                                                  : arith::CmpIPredicate::slt,
+                            loop.getLowerBound(), loop.getUpperBound());
+  result.replaceAllUsesWith(arith::SelectOp::create(
+      builder, runs, last, loop.getTiedLoopInit(carried)->get()));
 }
 
 BlockArgument
 tpal::untieCarriedValues(scf::ForOp loop,
                          SmallVectorImpl<CarriedReduction> &reductions) {
-  SmallVector<BlockArgument> overwritten, others;
   // Scans come first, since they replace values that the others may yield.
   for (BlockArgument carried : loop.getRegionIterArgs()) {
-    OpOperand &updated = *loop.getTiedLoopYieldedValue(carried);
+    // A buffer belongs to the pool of the thread that made it.
+    if (isa<BaseMemRefType>(carried.getType()) &&
+        contains(loop, llvm::IsaPred<PoolReleaseOp>))
+      return carried;
     Chain chain(loop, carried);
-    if (carried.use_empty())
-      overwritten.push_back(carried);
-    else if (Accumulation::match(carried, updated) ||
-             !MemRefType::isValidElementType(carried.getType()) ||
-             !chain.match())
-      others.push_back(carried);
-    else if (!chain.rewriteAsClosedForm())
+    if (!carried.use_empty() &&
+        !Accumulation::match(carried, *loop.getTiedLoopYieldedValue(carried)) &&
+        MemRefType::isValidElementType(carried.getType()) && chain.match() &&
+        !chain.rewriteAsClosedForm())
       chain.rewriteAsScans();
   }
 
-  for (BlockArgument carried : overwritten)
-    if (!loop.getTiedLoopResult(carried).use_empty())
-      reductions.push_back({{carried},
-                            {loop.getTiedLoopYieldedValue(carried)->get()},
-                            [](OpBuilder &, ValueRange, ValueRange later) {
-                              return SmallVector<Value>(later);
-                            }});
-  llvm::erase_if(others, [&](BlockArgument carried) {
-    auto known =
-        Accumulation::match(carried, *loop.getTiedLoopYieldedValue(carried));
-    if (known)
+  for (ArrayRef<BlockArgument> group :
+       findGroups(loop, loop.getRegionIterArgs())) {
+    BlockArgument carried = group.front();
+    OpOperand &updated = *loop.getTiedLoopYieldedValue(carried);
+    if (group.size() == 1 && carried.use_empty())
+      keepLast(loop, carried, reductions);
+    else if (auto known = group.size() == 1
+                              ? Accumulation::match(carried, updated)
+                              : std::nullopt)
       reductions.push_back(CarriedReduction::of(loop, carried, *known));
-    return known.has_value();
-  });
-  if (others.empty())
-    return nullptr;
-  std::optional<CarriedReduction> selection = matchSelection(loop, others);
-  if (!selection)
-    return others.front();
-  reductions.push_back(*selection);
+    else if (std::optional<CarriedReduction> fold =
+                 reduceByFolding(loop, group))
+      reductions.push_back(*fold);
+    else
+      return *llvm::find_if_not(group, std::mem_fn(&BlockArgument::use_empty));
+  }
   return nullptr;
 }

@@ -16,6 +16,8 @@
 #include "TPAL/Transforms/Sharing/Passes.h"
 
 #include "Carried.h"
+#include "Dependents.h"
+#include "Recurrences.h"
 #include "TPAL/Dialect/Transforms/Sharing.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
 #include "TPAL/Transforms/Sharing/Assumptions.h"
@@ -36,20 +38,50 @@ using namespace mlir::tpal;
 namespace {
 /// A quiet wish is a front end's and not the user's. It gets no remark, and
 /// does not change the order of atomics.
-enum class Wish { None, Quiet, Plain };
+enum class Wish { None, Quiet, Plain, Promise };
 } // namespace
 
-/// Erases the `tpal.wanted` ops that stand directly in `op`.
-static Wish takeWish(Operation *op) {
+static Wish getWish(Operation *op) {
   Wish wish = Wish::None;
-  for (Region &region : op->getRegions()) {
-    for (WantedOp each :
-         llvm::make_early_inc_range(region.getOps<WantedOp>())) {
-      wish = std::max(wish, each->hasAttr("quiet") ? Wish::Quiet : Wish::Plain);
-      each.erase();
-    }
-  }
+  for (Region &region : op->getRegions())
+    for (WantedOp each : region.getOps<WantedOp>())
+      wish = std::max(wish, each.getIndependent() ? Wish::Promise
+                            : each.getQuiet()     ? Wish::Quiet
+                                                  : Wish::Plain);
   return wish;
+}
+
+/// Erases the `tpal.wanted` ops that stand directly in `op`.
+static void eraseWish(Operation *op) {
+  for (Region &region : op->getRegions())
+    for (WantedOp each : llvm::make_early_inc_range(region.getOps<WantedOp>()))
+      each.erase();
+}
+
+/// Inlines the folds within `root` that cannot be reductions, so that proofs
+/// see what they compute.
+static void inlineOtherFolds(Operation *root) {
+  DenseSet<Operation *> kept;
+  root->walk([&](scf::ForOp loop) {
+    if (getWish(loop) == Wish::None)
+      return;
+    Dependents dependents(loop, loop.getRegionIterArgs());
+    kept.insert_range(dependents.getUsers());
+  });
+  root->walk([&](FoldOp fold) {
+    if (!kept.contains(fold))
+      replaceWithRegions(fold, fold.getOperands());
+  });
+}
+
+static void reportCarried(scf::ForOp loop, BlockArgument carried) {
+  Location made = loop.getTiedLoopYieldedValue(carried)->get().getLoc();
+  InFlightDiagnostic remark =
+      remarkSerial(loop)
+      << "each iteration needs a value that the last one yields";
+  if (std::string source = quoteSource(made); !source.empty())
+    remark << ", from " << source;
+  remark.attachNote(made) << "the value is made here";
 }
 
 /// Whether both accesses store one and the same value.
@@ -86,6 +118,16 @@ static void reportConflict(Operation *op, const Access &writer,
                                        : "and so may this");
 }
 
+/// Moves the ops that compute `value` from the block of `scope` to ahead of it.
+static void hoistOutOf(Value value, Operation *scope) {
+  Operation *op = value.getDefiningOp();
+  if (!op || op->getParentOp() != scope)
+    return;
+  for (Value operand : op->getOperands())
+    hoistOutOf(operand, scope);
+  op->moveBefore(scope);
+}
+
 /// A test that scans an array runs only for the first promotion. That comes
 /// before any task, so the tasks only read what it has found.
 static Value createRememberedTest(ImplicitLocOpBuilder &builder,
@@ -110,15 +152,19 @@ static Value createRememberedTest(ImplicitLocOpBuilder &builder,
 
 namespace {
 struct ParallelizePass : tpal::impl::ParallelizePassBase<ParallelizePass> {
+  using Base::Base;
+
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    if (!contains(module, llvm::IsaPred<WantedOp>))
+    if (!contains(module, llvm::IsaPred<FoldOp, WantedOp>))
       return markAllAnalysesPreserved();
     module.walk(expandAppend);
+    inlineOtherFolds(module);
     SymbolTableCollection tables;
     symbols = &tables;
     visitWithin(module);
     llvm::for_each(std::exchange(serial, {}), serializePar);
+    inlineOtherFolds(module);
   }
 
 private:
@@ -191,11 +237,16 @@ bool ParallelizePass::raiseToUpdate(memref::StoreOp store,
 std::unique_ptr<Footprint> ParallelizePass::prove(Operation *op,
                                                   Assumptions &assumptions) {
   DistinctBuffers buffers(getOperation(), /*isWholeProgram=*/false);
+  // The arrays on which nothing is left to do but to trust a promise.
+  DenseSet<Value> trusted;
   while (true) {
     auto footprint = std::make_unique<Footprint>(op, *symbols);
     auto isHarmless = [&](const Access &first, const Access &second) {
+      if (wish == Wish::Promise && (first.root != second.root || !first.root ||
+                                    trusted.contains(first.root)))
+        return true;
       if (first.kind == Access::Atomic && second.kind == Access::Atomic)
-        return wish == Wish::Plain;
+        return wish != Wish::Quiet;
       return first.root && first.root == second.root &&
              ((first.isOrdered() && second.isOrdered()) ||
               storeAlike(first, second, footprint->indices));
@@ -203,8 +254,11 @@ std::unique_ptr<Footprint> ParallelizePass::prove(Operation *op,
     assumptions = {};
     std::optional<Dependences::Conflict> conflict =
         Dependences(*footprint, buffers).findConflict(assumptions, isHarmless);
-    if (!conflict)
+    if (!conflict) {
+      if (wish == Wish::Promise)
+        assumptions = {};
       return footprint;
+    }
 
     if (wish == Wish::Quiet)
       return nullptr;
@@ -218,8 +272,11 @@ std::unique_ptr<Footprint> ParallelizePass::prove(Operation *op,
           return raiseToUpdate(cast<memref::StoreOp>(store), buffers);
         }) != 0)
       continue;
-    reportConflict(op, *writer, *other);
-    return nullptr;
+    if (wish != Wish::Promise) {
+      reportConflict(op, *writer, *other);
+      return nullptr;
+    }
+    trusted.insert(writer->root);
   }
 }
 
@@ -243,17 +300,21 @@ Operation *ParallelizePass::visit(scf::ForOp original) {
   SmallVector<CarriedReduction> reductions;
   Assumptions assumptions;
   std::unique_ptr<Footprint> footprint;
+  // Under a branch on a carried value, an iteration may do what it would not.
+  RangeTest test(loop);
+  speculateBranches(loop, wish == Wish::Promise ? nullptr : &test);
+  normalizeFlags(loop);
+  widenCheckedArithmetic(loop);
   BlockArgument carried = untieCarriedValues(loop, reductions);
-  if (carried && wish == Wish::Plain)
-    (remarkSerial(loop)
-     << "each iteration needs a value that the last one yields")
-            .attachNote(loop.getTiedLoopYieldedValue(carried)->get().getLoc())
-        << "the value is made here";
+  if (carried && wish != Wish::Quiet)
+    reportCarried(original,
+                  original.getBody()->getArgument(carried.getArgNumber()));
   // A scan would regroup a sum that is no reduction.
   if (!carried &&
-      (wish == Wish::Plain || !contains(loop, llvm::IsaPred<ScanOp>)))
+      (wish != Wish::Quiet || !contains(loop, llvm::IsaPred<ScanOp>)))
     footprint = prove(loop, assumptions);
   if (!footprint) {
+    reductions.clear();
     scope->erase();
     ++numOrdered;
     return original;
@@ -264,10 +325,17 @@ Operation *ParallelizePass::visit(scf::ForOp original) {
              [&](ImplicitLocOpBuilder &test, Value) {
                return createRememberedTest(test, assumptions, *footprint);
              });
-  original.replaceAllUsesWith(results);
-  original.erase();
   ++numParallel;
   scf::ParallelOp parallel = convertToParallel(loop, reductions);
+  reductions.clear();
+  if (Value holds = test.getTest()) {
+    hoistOutOf(holds, scope);
+    original.walk(eraseWish);
+    chooseBetween(holds, scope, original);
+  } else {
+    original.replaceAllUsesWith(results);
+    original.erase();
+  }
   if (scope->getRegion(0).getOps<memref::AllocaOp>().empty())
     replaceWithRegions(scope);
   return parallel;
@@ -278,10 +346,11 @@ Operation *ParallelizePass::visit(ParOp par) {
   if (par.getNumRegions() > 2) {
     for (Region &branch : par.getBranches()) {
       auto builder = OpBuilder::atBlockBegin(&branch.front());
-      WantedOp::create(builder, par.getLoc());
+      WantedOp::create(builder, par.getLoc(), wish == Wish::Promise,
+                       /*quiet=*/false);
     }
     par = makeBinary(par);
-    takeWish(par);
+    eraseWish(par);
   }
   Assumptions assumptions;
   std::unique_ptr<Footprint> footprint = prove(par, assumptions);
@@ -305,8 +374,9 @@ void ParallelizePass::visitWithin(Operation *parent) {
     // A loop may be replaced by several ops.
     for (Operation *op :
          llvm::to_vector(llvm::make_pointer_range(region.getOps()))) {
-      wish = takeWish(op);
-      if (wish != Wish::None) {
+      wish = getWish(op);
+      if (onlyPromised ? wish == Wish::Promise : wish != Wish::None) {
+        eraseWish(op);
         if (auto loop = dyn_cast<scf::ForOp>(op))
           op = visit(loop);
         else if (auto par = dyn_cast<ParOp>(op))

@@ -84,6 +84,14 @@ Value tpal::createContribution(OpBuilder &builder, Operation *step,
   Location loc = step->getLoc();
   if (isa<arith::SubFOp>(step))
     return arith::NegFOp::create(builder, loc, other);
+  if (isa<complex::SubOp>(step))
+    return complex::NegOp::create(builder, loc, other);
+  if (isa<arith::DivFOp>(step))
+    return arith::DivFOp::create(
+        builder, loc,
+        arith::ConstantOp::create(builder, loc,
+                                  builder.getOneAttr(other.getType())),
+        other);
   if (!isa<arith::SubIOp>(step))
     return other;
   Value zero = arith::ConstantOp::create(builder, loc,
@@ -186,9 +194,20 @@ InFlightDiagnostic tpal::remarkSerial(Operation *op) {
 }
 
 std::string tpal::describe(const Access &access) {
+  if (std::string quoted = quoteSource(access.op->getLoc()); !quoted.empty())
+    return quoted;
   std::string text = ("the '" + getWrittenName(access.op) + "'").str();
   if (auto place = access.op->getLoc()->findInstanceOf<FileLineColLoc>())
     text += (" at " + Twine(place.getLine()) + ":" + Twine(place.getColumn()))
                 .str();
   return text;
+}
+
+std::string tpal::quoteSource(Location loc) {
+  auto source = loc->findInstanceOf<NameLoc>();
+  auto place = loc->findInstanceOf<FileLineColLoc>();
+  if (!source || !place || !source.getName().strref().starts_with("`"))
+    return {};
+  return (source.getName().strref() + " on line " + Twine(place.getLine()))
+      .str();
 }

@@ -73,7 +73,11 @@ ParOp makeBinary(ParOp par);
 /// Starts the remark on a loop or a `tpal.par` that stays in order.
 InFlightDiagnostic remarkSerial(Operation *op);
 
-/// Returns "the 'name' at line:column".
+/// Returns "`a[i]` on line 3", if a front end has named a location after its
+/// source text, in backquotes. Otherwise returns nothing.
+std::string quoteSource(Location loc);
+
+/// Returns that, or else "the 'name' at line:column".
 std::string describe(const Access &access);
 
 } // namespace mlir::tpal

@@ -37,6 +37,8 @@ public:
   char *getAddress(size_t offset) const { return memory.get() + offset; }
   bool isTracked() const { return tracked; }
   bool mayPrint() const { return prints; }
+  /// Code without points has no long loop and no recursion.
+  bool hasPoints() const { return beats; }
 
   /// Whether `address` is in one of the constants.
   bool isReadOnly(const void *address) const;
@@ -62,6 +64,7 @@ private:
   std::vector<size_t> destructors;
   bool tracked;
   bool prints = false;
+  bool beats = false;
 };
 
 } // namespace mlir::tpal::python

@@ -7,145 +7,88 @@
 #include "Dispatcher.h"
 
 #include "Entry.h"
-#include "ValueGuard.h"
+#include "Guard.h"
 
 #include <algorithm>
 #include <array>
 
 using namespace mlir::tpal::python;
 
-/// A call with more values, counting those in tuples, takes the slow path.
-static constexpr size_t kMaxValues = 128;
+/// A call with more parameters takes the slow path.
+static constexpr size_t kMaxParameters = 128;
 
-/// Bounds the search, and what is kept of arguments that are keyed by identity.
-static constexpr size_t kMaxSpecializations = 64;
+/// Bounds the search, and the code that is kept for values which have changed.
+static constexpr size_t kMaxSpecializations = 128;
 
-namespace {
-/// What a value is, as far as the choice of code goes.
-struct Kind {
-  bool operator==(const Kind &other) const {
-    return identity == other.identity && details == other.details;
+struct Dispatcher::Specialization {
+  Specialization(py::handle trace, py::handle owner, py::handle token,
+                 size_t age)
+      : guard(trace, references), entry(owner.cast<Entry *>()), token(token),
+        age(age) {
+    references.append(owner);
+    references.append(token);
   }
 
-  /// The class of a number, an array or a tuple; any other object itself.
-  PyObject *identity;
-  uint64_t details;
+  /// Owns all that the other fields point to.
+  py::list references;
+  Guard guard;
+  Entry *entry;
+  py::handle token;
+  size_t age;
 };
 
-/// The values of a call, with tuples flattened.
-struct Flattened {
-  /// Returns false if there is no room.
-  bool add(PyObject *value);
-  bool addAll(PyObject *const *values, size_t count) {
-    return std::all_of(values, values + count,
-                       [&](PyObject *value) { return add(value); });
+namespace {
+/// Objects that are on the stack, if they are few.
+class Objects {
+public:
+  explicit Objects(size_t count)
+      : count(count), spilled(count > kInline ? new Storage[count] : nullptr) {
+    std::uninitialized_default_construct_n(data(), count);
+  }
+  ~Objects() { std::destroy_n(data(), count); }
+  py::object *data() {
+    return reinterpret_cast<py::object *>(spilled ? spilled.get()
+                                                  : storage.data());
   }
 
-  std::array<Kind, kMaxValues> kinds;
-  size_t numKinds = 0;
-  /// With room for the arrays that a specialisation appends.
-  std::array<PyObject *, 2 * kMaxValues> leaves;
-  size_t numLeaves = 0;
+private:
+  using Storage =
+      std::aligned_storage_t<sizeof(py::object), alignof(py::object)>;
+  static constexpr size_t kInline = 64;
+
+  size_t count;
+  std::array<Storage, kInline> storage;
+  std::unique_ptr<Storage[]> spilled;
 };
 } // namespace
 
-static bool isNumber(PyObject *value) {
-  return PyLong_Check(value) || PyFloat_Check(value) ||
-         PyComplex_Check(value) || PyArray_IsScalar(value, Number) ||
-         PyArray_IsScalar(value, Bool);
-}
-
-bool Flattened::add(PyObject *value) {
-  if (numKinds == kinds.size())
-    return false;
-  Kind &kind = kinds[numKinds++];
-  kind = {reinterpret_cast<PyObject *>(Py_TYPE(value)), 1};
-  if (PyArray_Check(value)) {
-    PyArrayObject *array = asArray(value);
-    uint64_t order = PyArray_FLAGS(array) &
-                     (NPY_ARRAY_C_CONTIGUOUS | NPY_ARRAY_F_CONTIGUOUS);
-    kind.details = uint64_t(PyArray_TYPE(array)) << 32 |
-                   uint64_t(PyArray_NDIM(array)) << 8 | order << 1 | 1;
-  } else if (PyTuple_Check(value)) {
-    kind.details += PyTuple_GET_SIZE(value);
-    return addAll(PySequence_Fast_ITEMS(value), PyTuple_GET_SIZE(value));
-  } else if (!isNumber(value)) {
-    kind = {value, 0};
-    return true;
-  }
-  leaves[numLeaves++] = value;
-  return true;
-}
-
-struct Dispatcher::Specialization {
-  bool matches(const Flattened &call) const {
-    return std::equal(key.begin(), key.end(), call.kinds.begin(),
-                      call.kinds.begin() + call.numKinds);
-  }
-
-  std::vector<Kind> key;
-  std::vector<ValueGuard> guards;
-  std::vector<PyObject *> arrays;
-  Entry *entry;
-  /// Owns all that the other fields point to.
-  py::list references;
-};
-
-void Dispatcher::reset(py::handle function) {
-  clear();
-  py::object code = function.attr("__code__");
+void Dispatcher::readParameters() {
+  if (code.ptr() == PyFunction_GET_CODE(function.ptr()))
+    return;
+  // A guard must not look for a parameter that is gone.
+  auto dropped = std::exchange(specializations, {});
+  code = function.attr("__code__");
   maxPositional = code.attr("co_argcount").cast<size_t>();
   numPositionalOnly = code.attr("co_posonlyargcount").cast<size_t>();
   takesRest = code.attr("co_flags").cast<int>() & CO_VARARGS;
-  parameters.resize(maxPositional +
-                    code.attr("co_kwonlyargcount").cast<size_t>());
-  py::tuple names = code.attr("co_varnames");
-  PyObject *defaults = PyFunction_GET_DEFAULTS(function.ptr());
-  PyObject *keywordDefaults = PyFunction_GET_KW_DEFAULTS(function.ptr());
-  for (size_t index = 0; index < parameters.size(); ++index) {
-    PyObject *fallback = nullptr;
-    Py_ssize_t fromEnd = maxPositional - index;
-    if (fromEnd > 0 && defaults && fromEnd <= PyTuple_GET_SIZE(defaults))
-      fallback =
-          PyTuple_GET_ITEM(defaults, PyTuple_GET_SIZE(defaults) - fromEnd);
-    else if (fromEnd <= 0 && keywordDefaults)
-      fallback = PyDict_GetItem(keywordDefaults, names[index].ptr());
-    parameters[index] = {names[index],
-                         py::reinterpret_borrow<py::object>(fallback)};
-  }
+  names.resize(maxPositional + code.attr("co_kwonlyargcount").cast<size_t>());
+  py::tuple variables = code.attr("co_varnames");
+  for (size_t index = 0; index < names.size(); ++index)
+    names[index] = variables[index];
 }
 
-void Dispatcher::add(const py::tuple &values, py::handle entry,
-                     const py::list &guards, const py::tuple &arrays) {
-  Flattened call;
-  if (arrays.size() > kMaxValues ||
-      !call.addAll(PySequence_Fast_ITEMS(values.ptr()), values.size()))
-    return;
-  auto added = std::make_shared<Specialization>();
-  added->entry = entry.cast<Entry *>();
-  added->references.append(py::make_tuple(entry, py::tuple(guards), arrays));
-  added->key.assign(call.kinds.begin(), call.kinds.begin() + call.numKinds);
-  for (const Kind &kind : added->key)
-    added->references.append(py::handle(kind.identity));
-  for (py::handle guard : guards)
-    added->guards.emplace_back(guard);
-  for (py::handle array : arrays)
-    added->arrays.push_back(array.ptr());
-
+void Dispatcher::add(py::handle trace, py::handle entry, py::handle token) {
+  readParameters();
+  auto added =
+      std::make_shared<Specialization>(trace, entry, token, numAdded++);
   // Dropping one may run any Python code, so the table is made whole first.
   std::vector<std::shared_ptr<Specialization>> kept;
-  bool isDisjoint = added->entry->isDisjoint();
-  size_t first = specializations.size() == kMaxSpecializations;
-  std::copy_if(specializations.begin() + first, specializations.end(),
+  std::copy_if(specializations.begin(), specializations.end(),
                std::back_inserter(kept), [&](const auto &old) {
-                 return !old->matches(call) ||
-                        old->entry->isDisjoint() != isDisjoint;
+                 return old->age + kMaxSpecializations > added->age;
                });
   // Code for overlapping arrays would serve disjoint ones too, but more slowly.
-  auto isAlike = [&](const auto &old) { return old->matches(call); };
-  kept.insert(isDisjoint ? std::find_if(kept.begin(), kept.end(), isAlike)
-                         : kept.end(),
-              std::move(added));
+  kept.insert(added->entry->isDisjoint() ? kept.begin() : kept.end(), added);
   specializations.swap(kept);
 }
 
@@ -153,67 +96,100 @@ bool Dispatcher::bind(PyObject *const *arguments, size_t numPositional,
                       PyObject *keywords, PyObject **values,
                       py::object &rest) const {
   size_t numBound = std::min(numPositional, maxPositional);
-  if (parameters.size() >= kMaxValues ||
+  if (names.size() >= kMaxParameters ||
       (numPositional > numBound && !takesRest))
     return false;
-  std::fill(std::copy_n(arguments, numBound, values),
-            values + parameters.size(), nullptr);
+  std::fill(std::copy_n(arguments, numBound, values), values + names.size(),
+            nullptr);
   if (takesRest) {
     rest = py::tuple(numPositional - numBound);
     for (size_t index = numBound; index < numPositional; ++index)
       PyTuple_SET_ITEM(rest.ptr(), index - numBound,
                        Py_NewRef(arguments[index]));
-    values[parameters.size()] = rest.ptr();
+    values[names.size()] = rest.ptr();
   }
 
   for (Py_ssize_t next = 0; keywords && next < PyTuple_GET_SIZE(keywords);
        ++next) {
     // Names in source code are interned. Others take the slow path.
     size_t index = std::max(numBound, numPositionalOnly);
-    while (index < parameters.size() &&
-           parameters[index].name.ptr() != PyTuple_GET_ITEM(keywords, next))
+    while (index < names.size() &&
+           names[index].ptr() != PyTuple_GET_ITEM(keywords, next))
       ++index;
-    if (index >= parameters.size())
+    if (index >= names.size())
       return false;
     values[index] = arguments[numPositional + next];
   }
-  for (size_t index = numBound; index < parameters.size(); ++index) {
-    if (!values[index])
-      values[index] = parameters[index].fallback.ptr();
+  PyObject *defaults = PyFunction_GET_DEFAULTS(function.ptr());
+  PyObject *keywordDefaults = PyFunction_GET_KW_DEFAULTS(function.ptr());
+  for (size_t index = numBound; index < names.size(); ++index) {
+    Py_ssize_t fromEnd = maxPositional - index;
+    if (values[index])
+      continue;
+    if (fromEnd > 0 && defaults && fromEnd <= PyTuple_GET_SIZE(defaults))
+      values[index] =
+          PyTuple_GET_ITEM(defaults, PyTuple_GET_SIZE(defaults) - fromEnd);
+    else if (fromEnd <= 0 && keywordDefaults)
+      values[index] = PyDict_GetItem(keywordDefaults, names[index].ptr());
     if (!values[index])
       return false;
   }
   return true;
 }
 
-py::object Dispatcher::tryCall(PyObject *const *arguments, size_t numPositional,
-                               PyObject *keywords) {
-  std::array<PyObject *, kMaxValues> values;
-  py::object rest;
-  Flattened call;
-  if (!bind(arguments, numPositional, keywords, values.data(), rest) ||
-      !call.addAll(values.data(), parameters.size() + takesRest))
-    return {};
-
+template <typename Use>
+py::object Dispatcher::match(PyObject *const *roots, Use use) {
   for (size_t index = 0; index < specializations.size(); ++index) {
-    if (!specializations[index]->matches(call))
-      continue;
     std::shared_ptr<Specialization> chosen = specializations[index];
-    if (!std::all_of(chosen->guards.begin(), chosen->guards.end(),
-                     [](const ValueGuard &guard) { return guard.holds(); }))
-      return {};
-    std::copy(chosen->arrays.begin(), chosen->arrays.end(),
-              call.leaves.begin() + call.numLeaves);
-    if (py::object result = chosen->entry->call(
-            call.leaves.data(), call.numLeaves + chosen->arrays.size()))
+    Objects objects(chosen->guard.getNumObjects());
+    if (!chosen->guard.holds(roots, objects.data()))
+      continue;
+    const std::vector<size_t> &leaves = chosen->guard.getLeaves();
+    Objects arguments(leaves.size());
+    for (size_t leaf = 0; leaf < leaves.size(); ++leaf)
+      arguments.data()[leaf] = objects.data()[leaves[leaf]];
+    if (py::object result =
+            use(*chosen, reinterpret_cast<PyObject **>(arguments.data()),
+                leaves.size()))
       return result;
   }
   return {};
 }
 
+py::object Dispatcher::tryCall(PyObject *const *arguments, size_t numPositional,
+                               PyObject *keywords) {
+  std::array<PyObject *, kMaxParameters + 1> roots;
+  py::object rest;
+  roots[0] = function.ptr();
+  if (specializations.empty() ||
+      code.ptr() != PyFunction_GET_CODE(function.ptr()) ||
+      !bind(arguments, numPositional, keywords, &roots[1], rest))
+    return {};
+  return match(roots.data(),
+               [](Specialization &chosen, PyObject **leaves, size_t count) {
+                 return chosen.entry->call(leaves, count);
+               });
+}
+
+py::list Dispatcher::find(const py::tuple &values) {
+  readParameters();
+  std::vector<PyObject *> roots{function.ptr()};
+  for (py::handle value : values)
+    roots.push_back(value.ptr());
+  py::list found;
+  match(roots.data(),
+        [&](Specialization &chosen, PyObject **leaves, size_t count) {
+          py::list arguments;
+          for (size_t index = 0; index < count; ++index)
+            arguments.append(py::handle(leaves[index]));
+          found.append(py::make_tuple(chosen.token, arguments));
+          return py::object();
+        });
+  return found;
+}
+
 int Dispatcher::traverse(visitproc visit, void *arg) const {
-  for (const Parameter &parameter : parameters)
-    Py_VISIT(parameter.fallback.ptr());
+  Py_VISIT(function.ptr());
   for (const auto &specialization : specializations)
     Py_VISIT(specialization->references.ptr());
   return 0;
@@ -221,6 +197,5 @@ int Dispatcher::traverse(visitproc visit, void *arg) const {
 
 void Dispatcher::clear() {
   auto dropped = std::exchange(specializations, {});
-  parameters.clear();
-  maxPositional = 0;
+  function = py::object();
 }

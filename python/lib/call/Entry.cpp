@@ -22,16 +22,19 @@ using namespace mlir::tpal::python;
 static constexpr size_t kHugeBytes = size_t{4} << 20;
 
 Entry::Layout::Layout(py::handle description) {
-  if (description.is_none())
+  if (description.is_none()) {
+    numResults = 1;
     return;
+  }
   auto parts = description.cast<py::tuple>();
   if (parts.size() == 1) {
     constant = parts[0];
     return;
   }
-  tupleClass = parts[0];
+  maker = parts[0];
+  numResults = isChoice = maker.is_none();
   for (py::handle item : parts[1])
-    items.emplace_back(item);
+    numResults += items.emplace_back(item).numResults;
 }
 
 Entry::Entry(py::object owner, py::handle signature, py::handle layout,
@@ -94,6 +97,10 @@ public:
   py::object take(const Layout &layout);
 
 private:
+  void skip(size_t count) {
+    for (; count > 0; --count)
+      words += entry.results[numTaken++].getNumWords();
+  }
   py::object takeArray(const Slot &slot, MemRef &memref);
   py::object adopt(void *buffer);
 
@@ -119,14 +126,26 @@ void Entry::Results::keepBuffers() {
 py::object Entry::Results::take(const Layout &layout) {
   if (layout.constant)
     return layout.constant;
-  if (layout.tupleClass) {
+  if (layout.isChoice) {
+    auto chosen = *reinterpret_cast<uint8_t *>(words);
+    skip(1);
+    py::object result;
+    for (size_t index = 0; index < layout.items.size(); ++index) {
+      if (index == chosen)
+        result = take(layout.items[index]);
+      else
+        skip(layout.items[index].numResults);
+    }
+    return result;
+  }
+  if (layout.maker) {
     py::tuple items(layout.items.size());
     for (size_t index = 0; index < layout.items.size(); ++index)
       PyTuple_SET_ITEM(items.ptr(), index,
                        take(layout.items[index]).release().ptr());
-    if (layout.tupleClass.is(py::type::handle_of(items)))
+    if (layout.maker.is(py::type::handle_of(items)))
       return std::move(items);
-    return layout.tupleClass.attr("_make")(items);
+    return layout.maker(*items);
   }
   const Slot &slot = entry.results[numTaken++];
   int64_t *first = std::exchange(words, words + slot.getNumWords());
@@ -199,20 +218,18 @@ py::object Entry::Results::takeArray(const Slot &slot, MemRef &memref) {
 }
 
 void Entry::raise(std::string_view message) const {
-  if (message == kInterrupted) {
-    // Python has the signal pending, and must not raise for it a second time.
-    if (PyErr_CheckSignals() == 0)
-      PyErr_SetNone(PyExc_KeyboardInterrupt);
+  // A signal's handler has raised.
+  if (PyErr_Occurred())
     throw py::error_already_set();
-  }
 
   auto [exception, file, line, function] =
       explain(py::bytes(message))
-          .cast<std::tuple<py::object, std::string, int, std::string>>();
+          .cast<std::tuple<py::object, py::str, int, std::string>>();
   py::object frame;
-  if (!file.empty()) {
+  if (py::len(file) != 0) {
+    std::string path = py::bytes(own(PyUnicode_EncodeFSDefault(file.ptr())));
     py::object place = own(reinterpret_cast<PyObject *>(
-        PyCode_NewEmpty(file.c_str(), function.c_str(), line)));
+        PyCode_NewEmpty(path.c_str(), function.c_str(), line)));
     frame = own(reinterpret_cast<PyObject *>(PyFrame_New(
         PyThreadState_Get(), reinterpret_cast<PyCodeObject *>(place.ptr()),
         py::dict().ptr(), nullptr)));
@@ -275,7 +292,8 @@ py::object Entry::call(PyObject *const *arguments, size_t count) {
     tpal_heap_free_all();
   };
   {
-    InterruptScope scope(hashCall(trampoline, frame, numParameterWords));
+    InterruptScope scope(code.hasPoints(),
+                         hashCall(trampoline, frame, numParameterWords));
     withoutGIL([&] {
       tpal_try([](tpal_worker *, tpal_mark *,
                   void *work) { (*static_cast<decltype(run) *>(work))(); },

@@ -34,13 +34,16 @@ public:
   bool isDisjoint() const { return disjoint; }
 
 private:
-  /// A constant if it has one, else a tuple if it has a class, else a result.
+  /// A constant if it has one; else what `maker` makes of the `items`, or one
+  /// of them if it is a choice; else a result.
   struct Layout {
     explicit Layout(py::handle description);
 
     py::object constant;
-    py::object tupleClass;
+    py::object maker;
     std::vector<Layout> items;
+    bool isChoice = false;
+    size_t numResults = 0;
   };
   class Results;
 

@@ -1,11 +1,12 @@
-//===- Interrupt.cpp - Ctrl-C in a kernel ---------------------------------===//
+//===- Interrupt.cpp - Signal handlers in a kernel ------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 //
-// Python's handler for SIGINT only sets a flag, which no kernel reads. So we
-// put a hook in front of it, at the level of C, where Python does not see it.
+// At the level of C, Python's handler only sets a flag, which no kernel reads.
+// So we put a hook in front of it, where Python does not see it. The hook has
+// the runtime call back at the kernel's next point.
 //
 // Each `signal.signal` removes the hook, and ipykernel calls that for every
 // cell. Only a system call can tell, so one is made before each kernel, unless
@@ -37,15 +38,30 @@ static bool isMainThread() {
                        mainThread.load(std::memory_order_relaxed));
 }
 
+static void installHooks();
+
+static void runHandlers() {
+  if (!isMainInKernel.load(std::memory_order_relaxed))
+    return;
+  PyGILState_STATE state = PyGILState_Ensure();
+  if (!PyErr_Occurred()) {
+    if (PyErr_CheckSignals() != 0)
+      tpal_interrupt("interrupted");
+    else // A handler may have set another, for a second Ctrl-C.
+      installHooks();
+  }
+  PyGILState_Release(state);
+}
+
 static void hook(int signal) {
   int error = errno;
-  bool interrupts = isMainInKernel.load(std::memory_order_relaxed);
-  if (interrupts && !isMainThread()) {
+  bool isBusy = isMainInKernel.load(std::memory_order_relaxed);
+  if (isBusy && !isMainThread()) {
     pthread_kill(mainThread, signal);
   } else {
     pythonHandler.load()(signal);
-    if (interrupts)
-      tpal_interrupt(kInterrupted);
+    if (isBusy)
+      tpal_notify(runHandlers);
   }
   errno = error;
 }
@@ -57,26 +73,34 @@ static bool isInInterpreter(void (*function)(int)) {
          own.dli_fbase == interpreter.dli_fbase;
 }
 
-static void installHook() {
+static void installHook(int signal) {
   struct sigaction action = {};
-  sigaction(SIGINT, nullptr, &action);
-  if (action.sa_handler == hook)
-    return;
-  // The module `signal` is slower, as it looks each handler up in an enum.
-  static py::handle module = py::module_::import("_signal").release();
-  if (!module.attr("getsignal")(SIGINT).is(module.attr("default_int_handler")))
-    return;
+  sigaction(signal, nullptr, &action);
   // Python does not know of a handler that C code has installed.
-  static void (*foreign)(int) = SIG_DFL;
-  if (action.sa_handler == foreign)
+  static std::array<void (*)(int), NSIG> foreign;
+  if (action.sa_handler == hook || action.sa_handler == foreign[signal])
     return;
   if (action.sa_handler != pythonHandler &&
       !isInInterpreter(action.sa_handler)) {
-    foreign = action.sa_handler;
+    foreign[signal] = action.sa_handler;
     return;
   }
   pythonHandler = std::exchange(action.sa_handler, hook);
-  sigaction(SIGINT, &action, nullptr);
+  sigaction(signal, &action, nullptr);
+}
+
+static void installHooks() {
+  // The module `signal` is slower, as it looks each handler up in an enum.
+  static py::handle getHandler =
+      py::object(py::module_::import("_signal").attr("getsignal")).release();
+  for (int signal = 1; signal < NSIG; ++signal) {
+    auto handler = py::reinterpret_steal<py::object>(
+        PyObject_CallOneArg(getHandler.ptr(), py::int_(signal).ptr()));
+    if (!handler)
+      PyErr_Clear();
+    else if (Py_TYPE(handler.ptr())->tp_call)
+      installHook(signal);
+  }
 }
 
 static bool hasJustRun(uint64_t call) {
@@ -87,13 +111,20 @@ static bool hasJustRun(uint64_t call) {
   return std::exchange(recent[call % recent.size()], stamp) == stamp;
 }
 
-InterruptScope::InterruptScope(uint64_t call) {
-  if (!isMainThread() || isMainInKernel.load(std::memory_order_relaxed))
+InterruptScope::InterruptScope(bool hasPoints, uint64_t call) {
+  if (!hasPoints || !isMainThread() ||
+      isMainInKernel.load(std::memory_order_relaxed))
     return;
-  if (!hasJustRun(call))
-    installHook();
-  isOutermost = true;
+  bool isNew = !hasJustRun(call);
+  if (isNew)
+    installHooks();
   isMainInKernel.store(true, std::memory_order_relaxed);
+  // A signal may have come before there was a hook.
+  if (isNew && PyErr_CheckSignals() != 0) {
+    isMainInKernel.store(false, std::memory_order_relaxed);
+    throw py::error_already_set();
+  }
+  isOutermost = true;
 }
 
 InterruptScope::~InterruptScope() {

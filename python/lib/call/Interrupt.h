@@ -1,4 +1,4 @@
-//===- Interrupt.h - Ctrl-C in a kernel -------------------------*- C++ -*-===//
+//===- Interrupt.h - Signal handlers in a kernel ---------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -12,14 +12,12 @@
 namespace mlir::tpal::python {
 
 /// The message with which Ctrl-C fails a call.
-inline constexpr const char *kInterrupted = "tpal: interrupted";
-
-/// Lets Ctrl-C stop a call, if it would raise KeyboardInterrupt in Python code
-/// here: on the main thread, and with Python's default handler.
+/// While it lasts, Python's signal handlers run in the main thread's kernel. If
+/// one raises, the call fails, and the exception is left set.
 class InterruptScope {
 public:
   /// Needs the GIL. `call` is a hash of the function and its arguments.
-  explicit InterruptScope(uint64_t call);
+  InterruptScope(bool hasPoints, uint64_t call);
   ~InterruptScope();
 
   /// Must be called once, before any scope is made.

@@ -56,6 +56,12 @@ static bool put(T value, int64_t *words) {
 bool Slot::storeInteger(PyObject *value, int64_t *words) const {
   int overflows = 0;
   int64_t number = PyLong_AsLongLongAndOverflow(value, &overflows);
+  if (overflows > 0 && kind == 'u' && itemSize == sizeof(uint64_t)) {
+    uint64_t large = PyLong_AsUnsignedLongLong(value);
+    bool fits = !PyErr_Occurred();
+    PyErr_Clear();
+    return fits && put(large, words);
+  }
   if (overflows || (kind == 'u' && number < 0))
     return false;
   if (itemSize == sizeof(int64_t))

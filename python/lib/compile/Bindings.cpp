@@ -33,7 +33,9 @@ static py::list convertEach(const Range &range, Function convertOne) {
 }
 
 static py::tuple convertPlace(const Place &place) {
-  return py::make_tuple(convert(place.filename), place.line, place.column);
+  py::object filename =
+      py::module_::import("os").attr("fsdecode")(py::bytes(place.filename));
+  return py::make_tuple(filename, place.line, place.column);
 }
 
 static py::tuple convertMessage(const Message &message) {
@@ -84,11 +86,12 @@ static py::tuple convertCompilation(const Compilation &result) {
 void mlir::tpal::python::bindCompile(py::module_ &module) {
   module.def(
       "compile",
-      [](std::string_view source, std::string filename, bool serial,
+      [](std::string_view source, std::string filename, bool serial, bool check,
          bool rollforward, bool isKernel, bool disjoint, uint64_t maxStrip,
          std::string emit) {
         CompileOptions options = {std::move(filename),
                                   serial,
+                                  check,
                                   rollforward,
                                   isKernel,
                                   disjoint,
@@ -99,6 +102,6 @@ void mlir::tpal::python::bindCompile(py::module_ &module) {
         return convertCompilation(result);
       },
       py::arg("source"), py::arg("filename"), py::arg("serial"),
-      py::arg("rollforward"), py::arg("is_kernel"), py::arg("disjoint"),
-      py::arg("max_strip"), py::arg("emit"));
+      py::arg("check"), py::arg("rollforward"), py::arg("is_kernel"),
+      py::arg("disjoint"), py::arg("max_strip"), py::arg("emit"));
 }

@@ -114,8 +114,6 @@ void Compiler::inspectBuffers() {
     for (auto [slot, parameter] :
          llvm::zip_equal(signature.parameters, function.getArguments()))
       slot.isWritten = writes.mayBeWritten(parameter);
-    if (options.disjoint)
-      assumeDisjointArguments(function);
   }
 }
 
@@ -124,8 +122,14 @@ LogicalResult Compiler::lower() {
   for (auto symbol : module->getOps<SymbolOpInterface>())
     result.declarations[symbol.getName().str()] = getPlace(symbol.getLoc());
 
+  if (options.disjoint)
+    for (auto function : module->getOps<FunctionOpInterface>())
+      if (function.isPublic())
+        assumeDisjointArguments(function);
+
   PipelineOptions pipeline;
   pipeline.serial = options.serial;
+  pipeline.check = options.check;
   pipeline.interruptible = true;
   pipeline.maxStrip = options.maxStrip;
   pipeline.hostCatchesFailures = true;
@@ -135,6 +139,11 @@ LogicalResult Compiler::lower() {
       })))
     return failure();
   inspectBuffers();
+  if (options.emit == "mlir") {
+    llvm::raw_string_ostream stream(result.listing);
+    module->print(stream);
+    return success();
+  }
   if (failed(runPasses([&](OpPassManager &passes) {
         buildLoweringPipeline(passes, pipeline);
       })))
@@ -164,7 +173,7 @@ llvm::Error Compiler::emit(llvm::Module &optimized,
 
 LogicalResult Compiler::run(StringRef source) {
   auto buffer = llvm::MemoryBuffer::getMemBufferCopy(source, options.filename);
-  // A kernel's bytecode is our own.
+  // A kernel's text is our own.
   if (auto refusal =
           options.isKernel ? std::nullopt : vetSource(buffer, context)) {
     result.messages.push_back(
@@ -183,6 +192,8 @@ LogicalResult Compiler::run(StringRef source) {
   module = parseModule(sources, &context);
   if (!module || failed(lower()))
     return failure();
+  if (options.emit == "mlir")
+    return success();
   auto machine = createHostMachine();
   if (!machine)
     return report(machine.takeError());

@@ -16,13 +16,14 @@ struct CompileOptions {
   /// What locations call the source.
   std::string filename;
   bool serial = false;
+  bool check = false;
   bool rollforward = false;
   /// It is the front end's, so it keeps no buffer and uses no address.
   bool isKernel = false;
   /// No array that a function writes overlaps another of its arguments.
   bool disjoint = false;
   uint64_t maxStrip = 0;
-  /// "image", or the listing "llvm" or "asm".
+  /// "image", or the listing "mlir", "llvm" or "asm".
   std::string emit;
 };
 

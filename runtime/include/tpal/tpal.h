@@ -67,6 +67,11 @@ const char *tpal_take_error(void);
 /// for signal handlers, and safe in them. Polling code stops at its next point.
 int tpal_interrupt(const char *message);
 
+/// Has this thread call `callback` once, from the kernel call that it is in or
+/// starts next: at a point, or while it waits for a task. The callback may do
+/// all that an external function may. This too is safe in signal handlers.
+void tpal_notify(void (*callback)(void));
+
 /// Ends the runtime's threads, waits for them, and gives back its timers and
 /// its signal. The next kernel starts them again. No kernel may run meanwhile;
 /// it is refused if it finds one. It also writes any trace or profile so far.

@@ -17,9 +17,10 @@ namespace mlir::tpal {
 /// contribution does not depend on the accumulator, nothing else observes the
 /// accumulator, and (+) is associative, commutes and has an identity.
 ///
-/// The update may be spread over several ops, `arith.select`, `scf.if` and
-/// `scf.for`; a subtraction counts as an addition, and an integer compare and
-/// select as a minimum or maximum. In `acc + x * x` the operator is the `+`.
+/// The update may be spread over several ops, `arith.select`, branches and
+/// loops; a subtraction counts as an addition, a division as a product, and an
+/// integer compare and select as a minimum or maximum. In `acc + x * x` the
+/// operator is the `+`.
 class Accumulation {
 public:
   /// Matches the flow from `accumulator` to `updated`, an operand of its
@@ -36,6 +37,7 @@ public:
                                                Value accumulator);
 
   OperationName getOperator() const { return combiner; }
+  ArrayRef<Operation *> getSteps() const { return steps; }
   Value createIdentity(OpBuilder &builder, Location loc) const;
   Value createCombination(OpBuilder &builder, Location loc, Value lhs,
                           Value rhs) const;

@@ -63,6 +63,13 @@ def TPAL_JoinPolicy : I32EnumAttr<"JoinPolicy", "join policy", [
   let cppNamespace = "::mlir::tpal";
 }
 
+def TPAL_Arithmetic : I32EnumAttr<"Arithmetic", "integer operation", [
+    I32EnumAttrCase<"Add", 0, "add">,
+    I32EnumAttrCase<"Sub", 1, "sub">,
+    I32EnumAttrCase<"Mul", 2, "mul">]> {
+  let cppNamespace = "::mlir::tpal";
+}
+
 def TPAL_DequePolicy : I32EnumAttr<"DequePolicy", "deque policy", [
     I32EnumAttrCase<"Oldest", 0, "oldest">,
     I32EnumAttrCase<"Newest", 1, "newest">]> {

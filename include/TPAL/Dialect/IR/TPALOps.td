@@ -7,6 +7,7 @@
 #ifndef TPAL_DIALECT_IR_TPALOPS_TD
 #define TPAL_DIALECT_IR_TPALOPS_TD
 
+include "TPAL/Dialect/IR/TPALArrayOps.td"
 include "TPAL/Dialect/IR/TPALBase.td"
 include "TPAL/Dialect/IR/TPALSafetyOps.td"
 include "TPAL/Dialect/IR/TPALSharingOps.td"
@@ -122,8 +123,8 @@ def TPAL_JtpptOp : TPAL_Op<"jtppt", [
 
 def TPAL_YieldOp : TPAL_Op<"yield", [
     Pure, ReturnLike, Terminator,
-    ParentOneOf<["GuardOp", "JoinOp", "JtpptOp", "LoopOp", "MarkOp", "ParOp",
-                 "ScanOp", "UpdateOp", "ViewOp"]>]> {
+    ParentOneOf<["FoldOp", "GuardOp", "JoinOp", "JtpptOp", "LoopOp", "MarkOp",
+                 "ParOp", "ScanOp", "UpdateOp", "ViewOp"]>]> {
   let summary = "terminator of tpal regions";
   let description = [{
     Gives the results of a region, or the values that a `tpal.loop` carries into

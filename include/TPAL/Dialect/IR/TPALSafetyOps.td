@@ -8,6 +8,7 @@
 #define TPAL_DIALECT_IR_TPALSAFETYOPS_TD
 
 include "TPAL/Dialect/IR/TPALBase.td"
+include "mlir/Interfaces/InferIntRangeInterface.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
@@ -35,6 +36,36 @@ def TPAL_CheckOp : TPAL_CallStateOp<"check"> {
   let assemblyFormat = "$condition `,` $message (`(` $values^ `)`)? attr-dict";
   let hasCanonicalizeMethod = 1;
   let hasVerifier = 1;
+}
+
+def TPAL_FitsOp : TPAL_Op<"fits", [
+    Pure, SameTypeOperands,
+    DeclareOpInterfaceMethods<InferIntRangeInterface, ["inferResultRanges"]>]> {
+  let summary = "whether signed arithmetic does not overflow";
+  let description = [{
+    Says whether the exact result of `add`, `sub` or `mul` on two signed integers
+    fits their type. The result itself comes from the usual op, which analyses
+    understand.
+
+    ```mlir
+    %fits = tpal.fits add %a, %b : i64
+    tpal.check %fits, "overflow: in a sum"
+    %sum = arith.addi %a, %b : i64
+    ```
+
+    A sum or a product that is checked like this in a
+    [wanted](#tpalwanted-tpalwantedop) loop is still a reduction. It is then
+    computed with more bits, and checked once.
+  }];
+  let arguments = (ins TPAL_Arithmetic:$kind, AnySignlessInteger:$lhs,
+                       AnySignlessInteger:$rhs);
+  let results = (outs I1:$result);
+  let assemblyFormat = "$kind $lhs `,` $rhs attr-dict `:` type($lhs)";
+  let extraClassDeclaration = [{
+    /// Whether `op` is the sum, difference or product that this is about.
+    bool describes(::mlir::Operation *op);
+  }];
+  let hasFolder = 1;
 }
 
 def TPAL_OverlapOp : TPAL_Op<"overlap", [Pure]> {

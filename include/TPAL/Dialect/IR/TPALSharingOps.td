@@ -125,8 +125,42 @@ def TPAL_WantedOp : TPAL_SchedulingOp<"wanted"> {
       ...
     }
     ```
+
+    `{independent}` promises that accesses which cannot be proved apart do not
+    meet; reductions and reducers are still found. `{quiet}` is for a front end
+    that may regroup a loop's reductions, but whose user did not mark it. It
+    gives no remark, makes no reducer or scan, and leaves atomics in order.
   }];
+  let arguments = (ins UnitAttr:$independent, UnitAttr:$quiet);
   let assemblyFormat = "attr-dict";
+}
+
+def TPAL_FoldOp : TPAL_Op<"fold", [RecursiveMemoryEffects, SingleBlock]> {
+  let summary = "applies a combiner that is promised to be associative";
+  let description = [{
+    Applies its region to two tuples, which are the halves of its operands. If
+    the first is what a wanted loop carries, and the results are carried on,
+    the loop has a reduction. The combiner need not commute.
+
+    ```mlir
+    %scale, %shift = tpal.fold %a, %b, %c, %d : (f64, f64, f64, f64) -> (f64, f64) {
+    ^bb0(%a1: f64, %b1: f64, %a2: f64, %b2: f64):
+      ...
+      tpal.yield %a3, %b3 : f64, f64
+    }
+    ```
+  }];
+  let arguments = (ins Variadic<AnyType>:$values);
+  let results = (outs Variadic<AnyType>:$results);
+  let regions = (region SizedRegion<1>:$combiner);
+  let assemblyFormat = [{
+    $values `:` functional-type($values, $results) $combiner attr-dict
+  }];
+  let extraClassDeclaration = [{
+    ::mlir::OperandRange getLhs() { return getValues().take_front(getNumResults()); }
+    ::mlir::OperandRange getRhs() { return getValues().drop_front(getNumResults()); }
+  }];
+  let hasRegionVerifier = 1;
 }
 
 //===----------------------------------------------------------------------===//

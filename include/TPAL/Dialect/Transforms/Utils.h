@@ -57,6 +57,12 @@ private:
   Location loc;
 };
 
+Value createBool(OpBuilder &builder, Location loc, bool value);
+
+/// Builds an LLVM struct of the result, and of whether it has overflowed.
+Value createWithOverflow(ImplicitLocOpBuilder &builder, Arithmetic kind,
+                         Value lhs, Value rhs);
+
 /// Whether `function` is a handler, or is called by one: nothing else can be
 /// given a join record, and so it is never called from outside a task.
 bool takesJoinRecord(FunctionOpInterface function);

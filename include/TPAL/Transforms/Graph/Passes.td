@@ -52,4 +52,28 @@ def FuseElementwisePass : Pass<"tpal-fuse-elementwise", "::mlir::ModuleOp"> {
   let statistics = [Statistic<"numFused", "fused", "Producers fused">];
 }
 
+def FuseTemporariesPass : Pass<"tpal-fuse-temporaries", "::mlir::ModuleOp"> {
+  let summary = "Fuse elementwise ops on arrays that are mutable";
+  let description = [{
+    NumPy's arrays are memrefs, and each of its operations fills a new one, which
+    is marked `tpal.temporary`. This pass removes such a temporary if one
+    `linalg.generic` fills it and one op reads it:
+
+    - Another `linalg.generic` computes the elements where it needs them, unless
+      something in between may write what they are computed from. A
+      `tpal.broadcast` of the temporary moves to its inputs.
+    - A `linalg.copy` just after it has the elements written in place, unless
+      that overlaps an input at run time.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::affine::AffineDialect",
+    "::mlir::LLVM::LLVMDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect", "::mlir::tpal::TPALDialect"
+  ];
+  let statistics = [
+    Statistic<"numFused", "fused", "Producers fused">,
+    Statistic<"numForwarded", "forwarded", "Results written in place">
+  ];
+}
+
 #endif // TPAL_TRANSFORMS_GRAPH_PASSES_TD

@@ -35,4 +35,15 @@ def EmulateNarrowFloatsPass : Pass<"tpal-emulate-narrow-floats"> {
   ];
 }
 
+def ExpandViewsPass : Pass<"tpal-expand-views", "::mlir::ModuleOp"> {
+  let summary = "Lower `tpal.broadcast` and `tpal.reshape`";
+  let description = [{
+    A load from a broadcast reads its source instead, so that the strides which
+    are known stay known. What is left becomes `memref.reinterpret_cast`.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect"
+  ];
+}
+
 #endif // TPAL_TRANSFORMS_LEGALIZATION_PASSES_TD

@@ -72,6 +72,26 @@ def CheckDivisionsPass : Pass<"tpal-check-divisions", "::mlir::ModuleOp"> {
   ];
 }
 
+def SimplifyChecksPass : Pass<"tpal-simplify-checks", "::mlir::ModuleOp"> {
+  let summary = "Remove the checks and the wraps that a front end need not make";
+  let description = [{
+    A front end checks every index and every sum, and lets every index count
+    from the end. This pass takes away what it can, ahead of the proofs:
+
+    - Comparisons that the ranges of their integers settle, or the bounds of a
+      loop, become constants.
+    - A check or a load that repeats an earlier one is removed.
+    - So are values that loops and branches only pass round.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::ub::UBDialect"
+  ];
+  let statistics = [
+    Statistic<"numSettled", "settled", "Conditions that are constants">,
+    Statistic<"numRepeated", "repeated", "Checks and loads that repeat others">
+  ];
+}
+
 def OptimizeChecksPass : Pass<"tpal-optimize-checks", "::mlir::ModuleOp"> {
   let summary = "Take checks out of innermost loops";
   let description = [{

@@ -20,10 +20,14 @@ def ParallelizePass : Pass<"tpal-parallelize", "::mlir::ModuleOp"> {
     `tpal.update`. Otherwise it stays in order, with a remark that names two
     accesses that may meet.
 
-    `tpal.wanted {quiet}` is for a front end that may regroup a loop's
-    reductions, but whose user did not mark it. It gives no remark, makes no
-    reducer or scan, and leaves atomics in order.
+    A reduction is a sum or the like, the last value that was assigned, a choice
+    such as an argmax, or a `tpal.fold`. It may be under conditions and in inner
+    loops. Any other `tpal.fold` is replaced with its combiner.
   }];
+  let options = [
+    Option<"onlyPromised", "only-promised", "bool", "false",
+           "Leave all but the wishes that are `independent`">
+  ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
     "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",

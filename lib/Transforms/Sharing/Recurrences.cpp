@@ -1,0 +1,259 @@
+//===- Recurrences.cpp - Bring reductions into known forms ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+//   %n = scf.if %x > %m { %k = load %at[%i] ... }   =>   select %x > %m, ...
+//   %found = select %hit, true, %found              =>   %found | %hit
+//   tpal.check (tpal.fits add %s, %x); %s + %x      =>   %s + %x in i128
+//
+//===----------------------------------------------------------------------===//
+
+#include "Recurrences.h"
+
+#include "Dependents.h"
+#include "TPAL/Dialect/Analysis/Accumulation.h"
+#include "TPAL/Dialect/Transforms/Utils.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace mlir::tpal;
+
+//===----------------------------------------------------------------------===//
+// Branches
+//===----------------------------------------------------------------------===//
+
+static bool canSpeculate(scf::IfOp branch, RangeTest *test) {
+  auto isBlocked = [](Operation *op) {
+    return !isa<CheckOp, memref::LoadOp, scf::IfOp, scf::YieldOp>(op) &&
+           (op->getNumRegions() != 0 || !isPure(op));
+  };
+  auto mayFail = [&](Operation *op) {
+    if (auto check = dyn_cast<CheckOp>(op))
+      return !test->assume(check.getCondition());
+    auto load = dyn_cast<memref::LoadOp>(op);
+    OpBuilder builder(op);
+    for (auto [dim, index] :
+         llvm::enumerate(load ? load.getIndices() : ValueRange()))
+      if (!test->assumeBelow(index, builder.createOrFold<memref::DimOp>(
+                                        op->getLoc(), load.getMemref(), dim)))
+        return true;
+    return false;
+  };
+  return !contains(branch, isBlocked) && !(test && contains(branch, mayFail));
+}
+
+static void replaceWithSelects(scf::IfOp branch) {
+  IRRewriter rewriter(branch);
+  SmallVector<Value> taken = inlineBody(rewriter, *branch.thenBlock()), others;
+  if (branch.elseBlock())
+    others = inlineBody(rewriter, *branch.elseBlock());
+  SmallVector<Value> results;
+  for (auto [first, second] : llvm::zip_equal(taken, others))
+    results.push_back(rewriter.createOrFold<arith::SelectOp>(
+        branch.getLoc(), branch.getCondition(), first, second));
+  rewriter.replaceOp(branch, results);
+}
+
+void tpal::speculateBranches(scf::ForOp loop, RangeTest *test) {
+  SetVector<Operation *> branches;
+  for (BlockArgument carried : loop.getRegionIterArgs()) {
+    // A branch on a scan has an effect, so it is not among these.
+    Dependents dependents(loop, carried);
+    for (Operation *user : dependents.getUsers())
+      if (auto branch = dyn_cast<scf::IfOp>(user);
+          branch && !branches.contains(branch) && canSpeculate(branch, test))
+        branch.walk([&](scf::IfOp nested) { branches.insert(nested); });
+  }
+  for (Operation *branch : branches)
+    replaceWithSelects(cast<scf::IfOp>(branch));
+}
+
+//===----------------------------------------------------------------------===//
+// Flags
+//===----------------------------------------------------------------------===//
+
+/// Whether the `i1` is `bit`, as a constant or because of one.
+static bool isAlways(Value value, bool bit) {
+  Operation *op = value.getDefiningOp();
+  if (bit ? isa_and_present<arith::OrIOp>(op)
+          : isa_and_present<arith::AndIOp>(op))
+    return isAlways(op->getOperand(1), bit);
+  return bit ? matchPattern(value, m_One()) : matchPattern(value, m_Zero());
+}
+
+/// Returns `condition ? taken : other` as an `and` or an `or`, or null.
+static Value asLogic(ImplicitLocOpBuilder &builder, Value condition,
+                     Value taken, Value other) {
+  auto negate = [&](Value value) {
+    return builder.createOrFold<arith::XOrIOp>(
+        value, createBool(builder, builder.getLoc(), true));
+  };
+  if (taken == condition || matchPattern(taken, m_One()))
+    return arith::OrIOp::create(builder, condition, other);
+  if (other == condition || matchPattern(other, m_Zero()))
+    return arith::AndIOp::create(builder, condition, taken);
+  if (matchPattern(taken, m_Zero()))
+    return arith::AndIOp::create(builder, negate(condition), other);
+  if (matchPattern(other, m_One()))
+    return arith::OrIOp::create(builder, negate(condition), taken);
+  return nullptr;
+}
+
+void tpal::normalizeFlags(scf::ForOp loop) {
+  for (BlockArgument flag : loop.getRegionIterArgs()) {
+    if (!flag.getType().isInteger(1) || flag.use_empty())
+      continue;
+    Dependents dependents(loop, flag);
+    if (!llvm::all_of(dependents.getUsers(), [](Operation *user) {
+          return isa<arith::AndIOp, arith::OrIOp, arith::SelectOp>(user) &&
+                 user->getResult(0).getType().isInteger(1);
+        }))
+      continue;
+    SmallVector<OpOperand *> sources;
+    for (Value value : dependents.getValues())
+      llvm::append_range(sources, dependents.getSources(value));
+    auto sets = [&](bool bit) {
+      return llvm::any_of(
+                 sources,
+                 [&](OpOperand *each) { return isAlways(each->get(), bit); }) ||
+             llvm::any_of(dependents.getUsers(), [&](Operation *user) {
+               return llvm::any_of(user->getOperands(), [&](Value each) {
+                 return isAlways(each, bit);
+               });
+             });
+    };
+    bool bit = sets(true);
+    if (bit && sets(false))
+      continue;
+    // To set it is to combine it with that constant. Any earlier value will do.
+    for (OpOperand *source : sources) {
+      ImplicitLocOpBuilder builder(flag.getLoc(), source->getOwner());
+      if (!dependents.contains(source->get()) && isAlways(source->get(), bit))
+        source->set(
+            bit ? Value(arith::OrIOp::create(builder, flag, source->get()))
+                : arith::AndIOp::create(builder, flag, source->get()));
+    }
+    for (Operation *user : dependents.getUsers()) {
+      ImplicitLocOpBuilder builder(user->getLoc(), user);
+      if (auto select = dyn_cast<arith::SelectOp>(user))
+        if (Value logic =
+                asLogic(builder, select.getCondition(), select.getTrueValue(),
+                        select.getFalseValue()))
+          IRRewriter(builder).replaceOp(select, logic);
+    }
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Checked arithmetic
+//===----------------------------------------------------------------------===//
+
+/// Builds a product of two wide integers that sticks just outside the range of
+/// `narrow`. No factor but zero brings it back, so this is associative.
+static Value createSaturatingProduct(ImplicitLocOpBuilder &builder, Value lhs,
+                                     Value rhs, unsigned narrow) {
+  Type type = lhs.getType();
+  auto fold = FoldOp::create(builder, type, ValueRange{lhs, rhs});
+  OpBuilder::InsertionGuard guard(builder);
+  Block *body = builder.createBlock(&fold.getCombiner(), {}, {type, type},
+                                    {fold.getLoc(), fold.getLoc()});
+  APInt most = APInt::getOneBitSet(2 * narrow, narrow - 1) + 1;
+  Value product = arith::MulIOp::create(builder, body->getArgument(0),
+                                        body->getArgument(1));
+  product = arith::MinSIOp::create(
+      builder, product, arith::ConstantIntOp::create(builder, type, most));
+  product = arith::MaxSIOp::create(
+      builder, product, arith::ConstantIntOp::create(builder, type, -most));
+  YieldOp::create(builder, product);
+  return fold.getResult(0);
+}
+
+/// Gives `carried`, and all that `accumulation` makes of it, twice the bits.
+static void widen(scf::ForOp loop, BlockArgument carried,
+                  const Accumulation &accumulation, Location loc,
+                  StringAttr message) {
+  Type narrow = carried.getType();
+  unsigned width = narrow.getIntOrFloatBitWidth();
+  Type wide = IntegerType::get(loop.getContext(), 2 * width);
+  auto extend = [&](OpOperand &operand) {
+    OpBuilder builder(operand.getOwner());
+    if (operand.get().getType() == narrow)
+      operand.set(
+          builder.createOrFold<arith::ExtSIOp>(loc, wide, operand.get()));
+  };
+  Dependents dependents(loop, carried);
+  for (Value value : dependents.getValues())
+    value.setType(wide);
+  for (Value value : dependents.getValues())
+    for (OpOperand *source : dependents.getSources(value))
+      extend(*source);
+  extend(*loop.getTiedLoopInit(carried));
+  for (Operation *step : accumulation.getSteps()) {
+    bool isFirst = dependents.contains(step->getOperand(0));
+    llvm::for_each(step->getOpOperands(), extend);
+    ImplicitLocOpBuilder builder(step->getLoc(), step);
+    if (isa<arith::MulIOp>(step))
+      IRRewriter(builder).replaceOp(
+          step, createSaturatingProduct(builder, step->getOperand(!isFirst),
+                                        step->getOperand(isFirst), width));
+  }
+
+  Value result = loop.getTiedLoopResult(carried);
+  result.setType(wide);
+  ImplicitLocOpBuilder builder(loc, loop->getNextNode());
+  auto low = arith::TruncIOp::create(builder, narrow, result);
+  result.replaceAllUsesExcept(low, low);
+  Value fits =
+      arith::CmpIOp::create(builder, arith::CmpIPredicate::eq, result,
+                            arith::ExtSIOp::create(builder, wide, low));
+  CheckOp::create(builder, fits, message, ValueRange());
+}
+
+void tpal::widenCheckedArithmetic(scf::ForOp loop) {
+  for (BlockArgument carried : loop.getRegionIterArgs()) {
+    Dependents dependents(loop, carried);
+    auto isPlainCheck = [](Operation *op) {
+      return isa<CheckOp>(op) && op->getNumOperands() == 1;
+    };
+    SmallVector<Operation *> tests;
+    SmallVector<std::pair<OpOperand *, Value>> detached;
+    for (Operation *user : dependents.getUsers()) {
+      if (!isa<FitsOp>(user) || user->use_empty() ||
+          !llvm::all_of(user->getUsers(), isPlainCheck))
+        continue;
+      tests.push_back(user);
+      for (OpOperand &operand : user->getOpOperands())
+        detached.emplace_back(&operand, operand.get());
+    }
+    if (tests.empty())
+      continue;
+
+    for (auto [operand, value] : detached)
+      operand->set(loop.getTiedLoopInit(carried)->get());
+    auto accumulation =
+        Accumulation::match(carried, *loop.getTiedLoopYieldedValue(carried));
+    for (auto [operand, value] : detached)
+      operand->set(value);
+    // A step that has no test must go on wrapping.
+    if (!accumulation ||
+        !llvm::all_of(accumulation->getSteps(), [&](Operation *step) {
+          return llvm::any_of(tests, [&](Operation *test) {
+            return cast<FitsOp>(test).describes(step);
+          });
+        }))
+      continue;
+
+    auto first = cast<CheckOp>(*tests.front()->user_begin());
+    Location loc = first.getLoc();
+    StringAttr message = first.getMessageAttr();
+    for (Operation *test : tests) {
+      for (Operation *check : llvm::make_early_inc_range(test->getUsers()))
+        check->erase();
+      test->erase();
+    }
+    widen(loop, carried, *accumulation, loc, message);
+  }
+}

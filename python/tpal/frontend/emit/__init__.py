@@ -1,0 +1,1 @@
+"""Writes typed IR as the text of an MLIR module."""

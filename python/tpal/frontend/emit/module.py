@@ -1,0 +1,56 @@
+"""What the functions of one module share."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Hashable
+
+from tpal._lowered import Failure
+from tpal.errors import Diagnostic, Span
+from tpal.frontend.emit.builder import Locations
+
+
+class Module:
+    def __init__(self) -> None:
+        self.locations = Locations()
+        self.failures: list[Failure] = []
+        self.remarks: list[Diagnostic] = []
+        self.definitions: list[str] = []
+        self._symbols: dict[Hashable, str] = {}
+        self._failures: dict[object, int] = {}
+
+    def name(self, key: Hashable, stem: str) -> tuple[str, bool]:
+        """Returns the symbol for `key`, and whether it is new."""
+        if key in self._symbols:
+            return self._symbols[key], False
+        stem = re.sub(r"\W+", "", stem, flags=re.ASCII) or "kernel"
+        self._symbols[key] = f'@"{stem}.{len(self._symbols)}"'
+        return self._symbols[key], True
+
+    def define(self, key: Hashable, stem: str, write: Callable[[str], str]) -> str:
+        """Returns a symbol, whose op `write` gives the first time."""
+        symbol, is_new = self.name(key, stem)
+        if is_new:
+            self.definitions.append(write(symbol))
+        return symbol
+
+    def declare(self, function: str, type: str) -> str:
+        """Returns the symbol of a function of the C library that has no effects."""
+        if self.name(function, function)[1]:
+            self.definitions.append(f"func.func private @{function}{type} attributes {{llvm.readnone}}")
+        return f"@{function}"
+
+    def number(self, failure: Failure) -> int:
+        # 1 and True are equal, but they are not the same argument.
+        key = failure.cls, repr(failure.args), failure.span[:3]
+        if key not in self._failures:
+            self._failures[key] = len(self.failures)
+            self.failures.append(failure._replace(span=failure.span._replace(line="")))
+        return self._failures[key]
+
+    def remark(self, span: Span, message: str) -> None:
+        place = span.filename, span.lineno, span.start + 1
+        self.remarks.append(Diagnostic("remark", message, *place, message))
+
+    def text(self) -> bytes:
+        return "\n".join([*self.locations.define(), *self.definitions]).encode()

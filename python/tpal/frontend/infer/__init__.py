@@ -1,0 +1,1 @@
+"""Gives each value a type, and each call a plan."""

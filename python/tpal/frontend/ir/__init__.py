@@ -1,0 +1,1 @@
+"""A small structured SSA form, in which nearly everything is a call."""

@@ -1,0 +1,110 @@
+"""How the library registers its functions, and looks at their arguments' types."""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeGuard, TypeVar
+
+from tpal import _registry
+from tpal.errors import TypingError
+from tpal.extending import overload
+from tpal.frontend.emit.functions import SHARED
+from tpal.frontend.infer.plans import Plan
+from tpal.types import Array, Constant, Literal, Record, Scalar, Tuple, Type, members
+
+#: None passes, and a type is that of a constant.
+Choice: TypeAlias = Plan | Type | None
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+TRUE, FALSE, ZERO, ONE = map(Literal, (True, False, 0, 1))
+
+
+def intrinsic(*targets: object, unions: bool = False) -> Callable[[Callable[..., Choice]], Any]:
+    """Decorates what plans a call, given its site and the types of its arguments.
+
+    Without `targets`, the library's kernels call the decorated function itself.
+    """
+
+    def register(choose: Callable[..., Choice]) -> Any:
+        for target in targets or [choose]:
+            _registry.add(target, _registry.Overload(choose, True, unions))
+        return choose
+
+    return register
+
+
+def implements(
+    *targets: object, when: Callable[[Type], object] | None = None
+) -> Callable[[_Function], _Function]:
+    """Decorates a kernel for `targets`. `when` is asked about the first argument."""
+
+    def register(function: _Function) -> _Function:
+        def choose(*types: Type, **named: Type) -> _Function | None:
+            first = next(iter((*types, *named.values())), None)
+            return function if not when or (first and when(first)) else None
+
+        for target in targets:
+            overload(target)(choose)
+        return function
+
+    return register
+
+
+def shared(function: _Function) -> _Function:
+    """Marks a kernel that is too large to be inlined at each call."""
+    setattr(function, SHARED, True)
+    return function
+
+
+@functools.cache
+def method(name: str) -> _registry.Member:
+    return _registry.Member(name, is_method=True)
+
+
+def attribute(name: str) -> _registry.Member:
+    return _registry.Member(name, is_method=False)
+
+
+def operators(name: str) -> list[Any]:
+    """Returns the function for an operator, and that for its assignment, if any."""
+    spellings = f"__{name}__", f"__i{name}__"
+    return [getattr(operator, x) for x in spellings if hasattr(operator, x)]
+
+
+def is_array(type: Type) -> TypeGuard[Array]:
+    return isinstance(type, Array)
+
+
+def is_record(*classes: object) -> Callable[[Type], bool]:
+    return lambda type: isinstance(type, Record) and type.cls in classes
+
+
+def is_number(type: Type) -> bool:
+    """It may be a union of numbers."""
+    return all(isinstance(each, Scalar) for each in members(type))
+
+
+def is_integer(type: Type) -> bool:
+    """Whether `operator.index` takes it."""
+    if isinstance(type, Array):
+        return type.ndim == 0 and type.dtype.kind in "iu"
+    return isinstance(type, Scalar) and type.dtype.kind in ("biu" if type.is_python else "iu")
+
+
+def list_numbers(type: Type) -> list[Scalar]:
+    return [each for each in members(type) if isinstance(each, Scalar)]
+
+
+def mismatch(expected: str, found: Type, hint: str) -> TypingError:
+    return TypingError(f"expected {expected}, but this is {found}", hint)
+
+
+def get_known(type: Type, what: str) -> Any:
+    """Returns the value of a constant, or of a tuple of them."""
+    if isinstance(type, Tuple):
+        return tuple(get_known(item, what) for item in type.items)
+    if isinstance(type, Constant | Literal):
+        return type.value
+    raise TypingError(f"{what} must be known while compiling", "use a literal or a global")

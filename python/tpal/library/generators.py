@@ -1,0 +1,113 @@
+"""Comprehensions and generators, which go straight into what takes their items."""
+
+from __future__ import annotations
+
+import math
+import operator
+from typing import Any
+
+from tpal.errors import UnsupportedError
+from tpal.frontend.emit import values
+from tpal.frontend.infer.calls import Site
+from tpal.frontend.infer.plans import Primitive
+from tpal.frontend.ir.operations import Operation
+from tpal.library.define import Choice, implements, intrinsic, is_record
+from tpal.library.iteration import item_at, positions
+from tpal.library.machine import field, make_record
+from tpal.types import INT, Constant, Literal, Record, Type, join, members
+
+SKIP = Operation.SKIP
+
+
+class Comprehension(list[Any]):
+    """Its record holds an iterable, and what makes an element of each item."""
+
+
+class Generator:
+    """As `Comprehension`, but Python would only make the elements that are needed."""
+
+
+is_generated = is_record(Comprehension, Generator)
+
+implements(Operation.GENERATOR)(lambda items, make, is_lazy: make_record(Generator if is_lazy else Comprehension, items, make))
+implements(Operation.FLATTEN)(lambda inner: make_record(Operation.FLATTEN, inner))
+implements(positions, when=is_generated)(lambda items: positions(field(items, 0)))
+
+
+@intrinsic()
+def attempt(site: Site, items: Type, k: Type) -> Choice:
+    """As `item_at`, but it may give `SKIP`, or several items as one."""
+    if not is_generated(items):
+        return site.call(item_at, items, k)
+    return site.call(lambda own, at: field(own, 1)(item_at(field(own, 0), at)), items, k)
+
+
+def _list_attempts(site: Site, items: Type) -> tuple[Type, ...]:
+    return members(site.call(attempt, items, INT).result)
+
+
+def list_elements(site: Site, items: Type) -> list[Type]:
+    found: list[Type] = []
+    for each in _list_attempts(site, items):
+        if isinstance(each, Record) and each.cls is Operation.FLATTEN:
+            found += list_elements(site, each.items[0])
+        elif each != Constant(SKIP):
+            found.append(each)
+    return found
+
+
+@intrinsic()
+def is_nested(site: Site, items: Type) -> Choice:
+    return Literal(any(map(is_record(Operation.FLATTEN), _list_attempts(site, items))))
+
+
+@intrinsic()
+def is_plain(site: Site, items: Type) -> Choice:
+    """Whether there is one element for each position."""
+    found = _list_attempts(site, items)
+    return Literal(Constant(SKIP) not in found and not any(map(is_record(Operation.FLATTEN), found)))
+
+
+@intrinsic(item_at)
+def _get_element(site: Site, items: Type, k: Type) -> Choice:
+    if is_generated(items) and site.call(is_plain, items).result == Literal(False):
+        raise UnsupportedError(
+            "a comprehension with an `if`, or with several `for`, cannot be iterated here", "pass it to `np.array` first"
+        )
+    return site.call(attempt, items, k) if is_generated(items) else None
+
+
+@intrinsic(unions=True)
+def unskipped(site: Site, item: Type) -> Choice:
+    result = join(*(each for each in members(item) if each != Constant(SKIP)))
+    return Primitive(result, lambda emitter, given: values.convert(emitter, given, result))
+
+
+def accumulate(step: Any, state: Any, items: Any) -> Any:
+    for k in positions(items):
+        item = attempt(items, k)
+        if item is not SKIP:
+            element = unskipped(item)
+            state = accumulate(step, state, field(element, 0)) if is_nested(items) else step(state, element)
+    return state
+
+
+implements(sum)(lambda iterable, /, start=0: accumulate(operator.add, start, iterable))
+implements(math.prod)(lambda iterable, /, *, start=1: accumulate(operator.mul, start, iterable))
+
+
+def _has(wanted: Any, items: Any) -> Any:
+    """Returns whether the truth of some item is `wanted`."""
+    if type(items) is list:
+        return accumulate(lambda found, item: found | (bool(item) == wanted), False, items)
+    for k in positions(items):
+        item = attempt(items, k)
+        if item is not SKIP:
+            element = unskipped(item)
+            if _has(wanted, field(element, 0)) if is_nested(items) else bool(element) == wanted:
+                return True
+    return False
+
+
+implements(any)(lambda iterable, /: _has(True, iterable))
+implements(all)(lambda iterable, /: not _has(False, iterable))

@@ -1,0 +1,121 @@
+"""What the library's kernels have in place of single instructions. None can fail."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from tpal.errors import TypingError
+from tpal.frontend.emit import casts, values
+from tpal.frontend.emit.builder import Ssa, listed, typed, types_of
+from tpal.frontend.emit.emitter import Emitter
+from tpal.frontend.emit.values import Value
+from tpal.frontend.infer.calls import Site
+from tpal.frontend.infer.plans import Primitive
+from tpal.library.define import TRUE, Choice, get_known, intrinsic, is_number, list_numbers
+from tpal.types import NONE, Array, Constant, DType, Literal, Record, Scalar, Type
+
+
+def get_dtype(type: Type) -> DType:
+    """Returns the dtype that an argument such as `np.float32` or `"f4"` names."""
+    try:
+        dtype: DType = np.dtype(get_known(type, "a dtype"))
+    except TypeError as error:
+        raise TypingError(str(error).partition("\n")[0], "use one like `np.float32`") from None
+    if dtype.char not in "?bBhHiIlLqQefdFD" or not dtype.isnative:
+        raise TypingError(f"kernels do not support the dtype {dtype}", "use one of numbers")
+    return Scalar.of(dtype).dtype
+
+
+def call_libm(emitter: Emitter, name: str, *operands: Ssa) -> Ssa:
+    result = operands[0].type
+    signature = f"({types_of(operands)}) -> {result}"
+    symbol = emitter.module.declare(name + "f" * (result == "f32"), signature)
+    return emitter.pure(f"func.call {symbol}({listed(operands)}) : {signature}", result)
+
+
+@intrinsic()
+def apply(site: Site, name: Constant, first: Scalar, *others: Scalar) -> Choice:
+    """An op, or a function of the C library, on numbers of the type of `first`."""
+
+    def emit(emitter: Emitter, _: Value, *operands: Value) -> Ssa:
+        given = [values.cast(emitter, each, first.dtype) for each in operands]
+        text = str(name.value)
+        return emitter.op(text, *given) if "." in text else call_libm(emitter, text, *given)
+
+    return Primitive(first.general, emit)
+
+
+@intrinsic(unions=True)
+def cast(site: Site, number: Type, dtype: Type) -> Choice:
+    """`astype`, for any number."""
+    target = get_dtype(dtype)
+    if not is_number(number):
+        return None
+    return Primitive(Scalar.of(target), lambda e, x, _: values.cast(e, x, target))
+
+
+@intrinsic(unions=True)
+def select(site: Site, condition: Type, yes: Type, no: Type) -> Choice:
+    """`np.where`, for numbers."""
+    dtype = site.promotion.common(*list_numbers(yes), *list_numbers(no))
+
+    def emit(emitter: Emitter, holds: Value, *choices: Value) -> Ssa:
+        a, b = (values.cast(emitter, each, dtype) for each in choices)
+        return emitter.select(values.cast(emitter, holds, casts.BOOL), a, b)
+
+    return Primitive(Scalar.of(dtype), emit)
+
+
+@intrinsic()
+def make_complex(site: Site, real: Scalar, imaginary: Scalar) -> Choice:
+    part = site.promotion.common(real, imaginary)
+
+    def emit(emitter: Emitter, *parts: Value) -> Ssa:
+        return casts.make_complex(emitter, *(values.cast(emitter, x, part) for x in parts))
+
+    return Primitive(Scalar.of(np.dtype(f"c{2 * part.itemsize}")), emit)
+
+
+@intrinsic(unions=True)
+def kind(site: Site, operand: Type) -> Choice:
+    """The kind of the dtype of an array or any number, such as "f"."""
+    if isinstance(operand, Array):
+        return Constant(operand.dtype.kind)
+    return Constant(site.promotion.common(*list_numbers(operand)).kind) if is_number(operand) else None
+
+
+@intrinsic()
+def require(site: Site, condition: Type, what: Constant) -> Choice:
+    """Refuses the call, while it is compiled, unless `condition` is known to hold."""
+    if condition != TRUE:
+        raise TypingError(f"in a kernel, this function supports only {what.value}", "write it as a loop")
+    return NONE
+
+
+@intrinsic(unions=True)
+def make_record(site: Site, cls: Constant, *items: Type) -> Choice:
+    result = Record(items, cls.value)
+    return Primitive(result, lambda _, *given: values.pack(result, given))
+
+
+@intrinsic()
+def field(site: Site, record: Record, number: Literal) -> Choice:
+    return Primitive(record.items[number.value], lambda _, given, __: given.item(number.value))
+
+
+def write_fold(emitter: Emitter, type: Type, first: Value, second: Value, combine: Callable[[Value, Value], Value]) -> Value:
+    """Writes `combine(first, second)`, which is associative on values of `type`."""
+    types = values.layout(type)
+    given = [x for each in (first, second) for x in values.convert(emitter, each, type).parts]
+    if not types:
+        return Value(type)
+    halves = [Value(type, tuple(map(emitter.fresh, types))) for _ in "lr"]
+    declared = listed([f"{x}: {x.type}" for half in halves for x in half.parts])
+    body = emitter.nest(
+        lambda: values.convert(emitter, combine(*halves), type).parts,
+        lambda parts: f"tpal.yield {typed(parts)}",
+    )
+    text = f"tpal.fold {listed(given)} : ({types_of(given)}) -> ({listed(types)}) {{ ^bb0({declared}):{body[1:]}"
+    return Value(type, tuple(emitter.write(text, types)))

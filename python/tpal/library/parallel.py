@@ -1,0 +1,64 @@
+"""`tpal.par` and `tpal.fold`."""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Sequence
+
+from tpal._intrinsics import fold, par
+from tpal.errors import TypingError
+from tpal.frontend.emit import values
+from tpal.frontend.emit.builder import Ssa, listed, typed
+from tpal.frontend.emit.emitter import Emitter
+from tpal.frontend.emit.values import Value
+from tpal.frontend.infer.calls import Site
+from tpal.frontend.infer.plans import Plan, Primitive
+from tpal.library.define import FALSE, Choice, get_known, intrinsic, is_number, mismatch
+from tpal.library.machine import write_fold
+from tpal.types import NEVER, Array, Scalar, Tuple, Type, join
+
+#: A combiner whose result has not settled after this many rounds never does.
+_MAX_ROUNDS = 16
+
+
+@intrinsic(par, unions=True)
+def _par(site: Site, *branches: Type, independent: Type = FALSE) -> Choice:
+    for branch in branches:
+        if isinstance(branch, Scalar | Array | Tuple):
+            raise mismatch("a function of no arguments", branch, "write `lambda: f(x)` for `f(x)`")
+    plans = [site.call(operator.call, branch) for branch in branches]
+    result = Tuple(plan.result for plan in plans)
+    is_promised = get_known(independent, "`independent`")
+
+    def emit(emitter: Emitter, *given: Value) -> Sequence[Ssa]:
+        def run(plan: Plan, branch: Value) -> Sequence[Ssa]:
+            if not is_promised and len(plans) > 1:
+                emitter.write("tpal.wanted")
+            return emitter.apply(plan, branch).parts
+
+        bodies = [functools.partial(run, *pair) for pair in zip(plans, given, strict=False)]
+        if len(bodies) < 2:
+            return [part for body in bodies for part in body()]
+        regions = [emitter.nest(body, lambda parts: f"tpal.yield {typed(parts)}") for body in bodies]
+        types = values.layout(result)
+        return emitter.write(f"tpal.par {f'-> ({listed(types)}) ' * bool(types)}{listed(regions)}", types)
+
+    return Primitive(NEVER if NEVER in result.items else result, emit)
+
+
+def _holds_only_numbers(type: Type) -> bool:
+    return all(map(_holds_only_numbers, type.items)) if isinstance(type, Tuple) else is_number(type)
+
+
+@intrinsic(fold, unions=True)
+def _fold(site: Site, combine: Type, accumulator: Type, value: Type, /) -> Choice:
+    type = join(accumulator, value).general
+    for _ in range(_MAX_ROUNDS):
+        if not _holds_only_numbers(type):
+            raise mismatch("numbers, or tuples of them that are alike", type, "call the function directly")
+        plan = site.call(operator.call, combine, type, type)
+        if join(type, plan.result) == type:
+            return Primitive(type, lambda e, own, a, b: write_fold(e, type, a, b, functools.partial(e.apply, plan, own)))
+        type = join(type, plan.result)
+    raise TypingError("the combiner's result takes ever new types", "return the type of its arguments")

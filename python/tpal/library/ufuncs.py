@@ -1,0 +1,238 @@
+"""NumPy's ufuncs, the operators on arrays, and what else works by element."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from tpal.errors import TypingError
+from tpal.frontend.emit import casts, values
+from tpal.frontend.emit.builder import Ssa
+from tpal.frontend.emit.emitter import Emitter
+from tpal.frontend.emit.values import Value
+from tpal.frontend.infer.calls import Site
+from tpal.frontend.infer.plans import Primitive
+from tpal.library import arithmetic, comparisons, complexes, elementwise, floats, integers  # noqa: F401
+from tpal.library.coercion import coerce
+from tpal.library.define import Choice, attribute, implements, intrinsic, is_array, is_number, list_numbers, method, operators
+from tpal.library.loops import list_ufuncs, plan_loop
+from tpal.library.machine import cast, kind, make_complex, select
+from tpal.types import NONE, Array, DType, Scalar, Tuple, Type, Union, members
+
+_COMPARISONS = {ufunc: name for name, ufunc in comparisons.UFUNCS.items()}
+
+
+def _get_element(type: Type) -> Type:
+    return type.element if isinstance(type, Array) else type
+
+
+def _is_operand(type: Type) -> bool:
+    return isinstance(type, Array) or is_number(type)
+
+
+def _plan_map(dtype: DType, types: Sequence[Type], compute: Callable[..., Ssa], dtypes: Sequence[DType] = ()) -> Primitive:
+    """The numbers among the operands are first converted to `dtypes`, if given."""
+    result = elementwise.type_of_result(dtype, types)
+
+    def emit(emitter: Emitter, *given: Value) -> Value | Ssa:
+        operands = [elementwise.unwrap(emitter, each) for each in given[: len(types)]]
+        for at, own in enumerate(dtypes):
+            if not is_array(operands[at].type):
+                operands[at] = Value(Scalar.of(own), (coerce(emitter, operands[at], own),))
+        if not result.ndim:
+            return compute(emitter, *operands)
+        return elementwise.map_elements(emitter, result, operands, functools.partial(compute, emitter))
+
+    return Primitive(result if result.ndim else result.element, emit)
+
+
+def _plan_ufunc(site: Site, ufunc: np.ufunc, types: Sequence[Type]) -> Primitive | None:
+    """Returns None for unions too, unless all their members take one loop."""
+    if len(types) != ufunc.nin or not all(map(_is_operand, types)):
+        return None
+    elements = [*map(_get_element, types)]
+    if ufunc in _COMPARISONS:
+        compare = comparisons.plan_comparison(site, _COMPARISONS[ufunc], elements)
+        return compare and _plan_map(casts.BOOL, types, compare)
+    loops = {site.promotion.resolve(ufunc, *case) for case in itertools.product(*map(list_numbers, elements))}
+    loop = loops.pop()
+    compute = plan_loop(site, ufunc, loop, elements) if loop and not loops else None
+    if not loop or not compute:
+        return None
+
+    def compute_one(emitter: Emitter, *given: Value) -> Ssa:
+        return compute(emitter, *(values.cast(emitter, *x) for x in zip(given, loop.operands, strict=True)))
+
+    return _plan_map(loop.result, types, compute_one, loop.operands)
+
+
+@intrinsic()
+def _store_result(site: Site, target: Type, result: Type) -> Choice:
+    if isinstance(target, Tuple) and len(target) == 1:
+        return site.call(_store_in_first, target, result)
+    if not isinstance(target, Array) or not isinstance(result, Array | Scalar):
+        return None
+    if not np.can_cast(result.dtype, target.dtype, "same_kind"):
+        raise TypingError(f"{result} cannot be stored in a {target}", "convert it with `.astype()`, or assign a new array")
+
+    def emit(emitter: Emitter, array: Value, source: Value) -> Value:
+        if not is_array(source.type):
+            elementwise.fill(emitter, array, values.cast(emitter, source, target.dtype))
+            return array
+        if result.ndim > target.ndim:
+            emitter.fail(ValueError, "the output has fewer dimensions than the result")
+        elementwise.assign(emitter, array, source)
+        return array
+
+    return Primitive(target, emit)
+
+
+def _store_in_first(targets: Any, result: Any) -> Any:
+    return _store_result(targets[0], result)
+
+
+def _as_operand(x: Any) -> Any:
+    return np.array(x) if isinstance(x, (tuple, list)) else x
+
+
+def _define_ufunc(ufunc: np.ufunc) -> None:
+    def unary(x: Any, /, out: Any) -> Any:
+        result = ufunc(_as_operand(x))
+        return result if out is None else _store_result(out, result)
+
+    def binary(a: Any, b: Any, /, out: Any) -> Any:
+        result = ufunc(_as_operand(a), _as_operand(b))
+        return result if out is None else _store_result(out, result)
+
+    @intrinsic(ufunc, unions=True)
+    def choose(site: Site, *types: Type, out: Type = NONE) -> Choice:
+        given = (*types, out)[: ufunc.nin + 1]
+        if len(types) - ufunc.nin not in (0, 1):
+            return None
+        if given[-1] != NONE or any(isinstance(each, Tuple) for each in types):
+            return site.call(unary if ufunc.nin == 1 else binary, *given)
+        return _plan_ufunc(site, ufunc, given[:-1])
+
+
+def _define_operator(name: str, ufunc: np.ufunc) -> None:
+    plain, *in_place = operators(name)
+
+    def update(target: Any, operand: Any) -> Any:
+        return _store_result(target, ufunc(target, operand))
+
+    for function in in_place:
+        intrinsic(function, unions=True)(lambda site, a, b: site.call(update, a, b) if is_array(a) else None)
+
+    @intrinsic(plain, *in_place, *[abs] * (name == "abs"), unions=True)
+    def choose(site: Site, *types: Type) -> Choice:
+        is_fit = all(_is_operand(each) or isinstance(each, Tuple) for each in types)
+        return site.call(ufunc, *types) if is_fit and any(map(is_array, types)) else None
+
+
+for _ufunc in (*list_ufuncs(), *_COMPARISONS):
+    _define_ufunc(_ufunc)
+for _name, _ufunc in (arithmetic.UFUNCS | comparisons.UFUNCS).items():
+    _define_operator(_name, _ufunc)
+
+
+@intrinsic(unions=True)
+def by_element(site: Site, function: Type, *types: Type) -> Choice:
+    """Makes a ufunc of a function in the kernel language."""
+    if not all(map(_is_operand, types)):
+        return None
+    plan = site.call(operator.call, function, *map(_get_element, types))
+    dtype = site.promotion.common(*list_numbers(plan.result))
+
+    def emit(emitter: Emitter, own: Value, *given: Value) -> Any:
+        def compute(_: Emitter, *elements: Value) -> Ssa:
+            return values.cast(emitter, emitter.apply(plan, own, *elements), dtype)
+
+        return _plan_map(dtype, types, compute).emit(emitter, *given)
+
+    return Primitive(_plan_map(dtype, types, lambda: NotImplemented).result, emit)
+
+
+@implements(np.where)
+def _where(condition: Any, x: Any = None, y: Any = None, /) -> Any:
+    if x is None and y is None:
+        return np.nonzero(condition)
+    return by_element(select, _as_operand(condition), _as_operand(x), _as_operand(y))
+
+
+@implements(np.copyto)
+def _copyto(dst: Any, src: Any) -> None:
+    _store_result(dst, src if np.ndim(src) else np.result_type(dst, src).type(src))
+
+
+@implements(np.clip, method("clip"))
+def _clip(a: Any, a_min: Any = None, a_max: Any = None, out: Any = None) -> Any:
+    result = _as_operand(a)
+    if a_min is not None:
+        result = np.maximum(result, _limit(result, a_min, max))
+    if a_max is not None:
+        result = np.minimum(result, _limit(result, a_max, min))
+    if a_min is None and a_max is None:
+        result = np.positive(result)
+    return result if out is None else _store_result(out, result)
+
+
+def _limit(a: Any, bound: Any, choose: Any) -> Any:
+    """A bound of Python's that no element can pass need not fit their dtype."""
+    if isinstance(bound, int) and kind(a) in "iu" and not isinstance(a, int):
+        limits = np.iinfo(a.dtype)
+        return choose(bound, limits.min if choose is max else limits.max)
+    return bound
+
+
+def _round_number(x: Any, decimals: Any) -> Any:
+    if kind(x) == "c":
+        return make_complex(_round_number(x.real, decimals), _round_number(x.imag, decimals))
+    scale = 10.0 ** abs(decimals)
+    if decimals < 0:
+        return cast(np.rint(x / scale) * scale, np.result_type(x))
+    return np.rint(x * scale) / scale if kind(x) == "f" else cast(x, np.result_type(x))
+
+
+@implements(np.round, np.around, method("round"))
+def _round(a: Any, decimals: Any = 0) -> Any:
+    return by_element(lambda x: _round_number(x, decimals), _as_operand(a))
+
+
+@implements(np.angle)
+def _angle(z: Any) -> Any:
+    return np.arctan2(np.imag(z), np.real(z))
+
+
+@implements(np.real)
+def _real(val: Any) -> Any:
+    return _as_operand(val).real
+
+
+@implements(np.imag)
+def _imag(val: Any) -> Any:
+    return _as_operand(val).imag
+
+
+@implements(method("conj"), method("conjugate"))
+def _conjugate(x: Any) -> Any:
+    if kind(x) != "c":
+        return x.real
+    return complex(x.real, -x.imag) if type(x) is complex else np.conjugate(x)
+
+
+@implements(np.divmod)
+def _divmod(a: Any, b: Any, /) -> Any:
+    return np.floor_divide(a, b), np.remainder(a, b)
+
+
+def _take_part(a: Any, name: Any) -> Any:
+    return by_element(lambda z: getattr(z, name), a)
+
+
+implements(attribute("real"), when=is_array)(lambda a: _take_part(a, "real") if kind(a) == "c" else a)
+implements(attribute("imag"), when=is_array)(lambda a: _take_part(a, "imag"))
