@@ -86,7 +86,7 @@ std::optional<std::string> tpal::getUntakenError() {
 
 void tpal::forgetErrorsOfOtherThreads() {
   if (!getCurrentCall())
-    tpal_failing_calls = 0;
+    tpal_failing_calls = pendingNotice != nullptr;
   getUntakenErrors().remove_if([](const std::string &error) {
     return !ownError || &error != &**ownError;
   });
@@ -189,7 +189,18 @@ void tpal_fail_with(const char *place, const char *format, ...) {
   unwind();
 }
 
+void tpal::callPendingNotice() {
+  while (void (*callback)() = pendingNotice.exchange(nullptr)) {
+    __atomic_fetch_sub(&tpal_failing_calls, 1, __ATOMIC_RELAXED);
+    callback();
+  }
+}
+
 void tpal_check_failure() {
+  if (Worker *worker = Worker::getCurrent())
+    worker->takeNotice();
+  else
+    callPendingNotice();
   if (hasFailed(getCurrentCall()))
     unwind();
 }
@@ -203,7 +214,8 @@ int tpal_interrupt(const char *message) {
 }
 
 void tpal_notify(void (*callback)()) {
-  pendingNotice.store(callback, std::memory_order_relaxed);
+  if (!pendingNotice.exchange(callback))
+    __atomic_fetch_add(&tpal_failing_calls, 1, __ATOMIC_RELAXED);
   Worker *worker = Worker::getCurrent();
   if (worker && worker->getPacemaker().getPlace() != Place::Outside)
     worker->getPacemaker().getFlag().raise();

@@ -46,6 +46,7 @@ inline bool hasFailed(const Call *call) {
 
 /// What `tpal_notify` has left for this thread to call.
 inline thread_local std::atomic<void (*)()> pendingNotice = nullptr;
+void callPendingNotice();
 
 /// Whether this thread's flag must stay raised for the sake of `call`.
 inline bool isAlerted(const Call *call) {

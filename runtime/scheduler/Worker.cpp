@@ -193,11 +193,11 @@ void Worker::runInOwnScope(Task &task) {
 
 void Worker::takeNotice() {
   std::atomic_signal_fence(std::memory_order_seq_cst);
-  while (pendingNotice.load(std::memory_order_relaxed)) {
-    Place before = pacemaker.moveTo(Place::InForeignCode);
-    pendingNotice.exchange(nullptr, std::memory_order_relaxed)();
-    pacemaker.moveTo(before);
-  }
+  if (!pendingNotice.load(std::memory_order_relaxed))
+    return;
+  Place before = pacemaker.moveTo(Place::InForeignCode);
+  callPendingNotice();
+  pacemaker.moveTo(before);
 }
 
 void Worker::takeAlert() {

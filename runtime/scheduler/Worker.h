@@ -58,6 +58,8 @@ public:
   void fork(tpal_join_record &record, const tpal_site &site, void *closure);
   void *join(tpal_mark *newest, tpal_join_record &record);
   void beat(tpal_mark *newest);
+  /// Calls what `tpal_notify` has left, if anything.
+  void takeNotice();
 
   /// Whether it has no credit, and a watcher will notice when one falls due.
   bool isWaitingForCredit() const;
@@ -133,7 +135,6 @@ private:
   /// Returns the time that it took.
   Nanoseconds runStolen(Task &task);
   void runInOwnScope(Task &task);
-  void takeNotice();
   /// Also unwinds, if the call has failed.
   void takeAlert();
   /// Tells the recorder that the program's code is about to run.

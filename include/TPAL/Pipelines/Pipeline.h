@@ -30,6 +30,11 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       *this, "interruptible",
       llvm::cl::desc("Let tpal_interrupt stop any call, in serial code too"),
       llvm::cl::init(false)};
+  Option<bool> isVetted{
+      *this, "vetted",
+      llvm::cl::desc("Assume that a front end has checked shapes, sizes and "
+                     "divisions, and keeps no buffer beyond a call"),
+      llvm::cl::init(false)};
   Option<uint64_t> stripEffort{
       *this, "strip-effort",
       llvm::cl::desc("The work between two points, in estimated operations"),
@@ -45,9 +50,6 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
 
   /// Whether the host runs each call under a `tpal_try` of its own.
   bool hostCatchesFailures = false;
-  /// Whether a front end has checked the module's shapes, sizes and divisions,
-  /// and keeps no buffer beyond a call.
-  bool isVetted = false;
 };
 
 /// Adds the passes that lower a module to the LLVM dialect.

@@ -107,10 +107,31 @@ static SmallVector<Value> getCaptures(GenericOp op) {
   });
 }
 
+/// Has the readers of `broadcast` read its source, if that has the same sizes.
+static void bypassIfTrivial(BroadcastOp broadcast) {
+  Value source = stripCasts(broadcast.getSource());
+  OpBuilder builder(broadcast);
+  auto isSame = [&](OpFoldResult own, Value size) {
+    auto dim = dyn_cast_if_present<memref::DimOp>(size.getDefiningOp());
+    auto other = getAsOpFoldResult(size);
+    return isEqualConstantIntOrValue(own, other) ||
+           (dim && isa<Value>(own) && cast<Value>(own).getDefiningOp() &&
+            OperationEquivalence::isEquivalentTo(
+                dim, cast<Value>(own).getDefiningOp(),
+                OperationEquivalence::exactValueMatch, nullptr,
+                OperationEquivalence::IgnoreLocations));
+  };
+  if (llvm::equal(memref::getMixedSizes(builder, broadcast.getLoc(), source),
+                  broadcast.getSizes(), isSame))
+    broadcast.getResult().replaceUsesWithIf(
+        source, [](OpOperand &use) { return isa<GenericOp>(use.getOwner()); });
+}
+
 namespace {
 struct FuseTemporariesPass
     : tpal::impl::FuseTemporariesPassBase<FuseTemporariesPass> {
   void runOnOperation() override {
+    getOperation().walk(bypassIfTrivial);
     SmallVector<linalg::LinalgOp> ops;
     getOperation().walk([&](linalg::LinalgOp op) {
       if (op.hasPureBufferSemantics())

@@ -18,6 +18,7 @@
 
 #include "Dependents.h"
 #include "Folds.h"
+#include "Recurrences.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
 #include "Updates.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -253,6 +254,11 @@ static void keepLast(scf::ForOp loop, BlockArgument carried,
 BlockArgument
 tpal::untieCarriedValues(scf::ForOp loop,
                          SmallVectorImpl<CarriedReduction> &reductions) {
+  for (ArrayRef<BlockArgument> group :
+       findGroups(loop, loop.getRegionIterArgs()))
+    if (group.size() == 1)
+      normalizeFlag(loop, group.front());
+
   // Scans come first, since they replace values that the others may yield.
   for (BlockArgument carried : loop.getRegionIterArgs()) {
     // A buffer belongs to the pool of the thread that made it.

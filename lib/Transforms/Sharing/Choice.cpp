@@ -112,8 +112,9 @@ Value Choice::createCondition(OpBuilder &builder, Value test,
 /// Puts the choice to `Selection`, with the keys and one more value to choose.
 bool Choice::prove(OpBuilder &builder) {
   Location loc = condition.getLoc();
-  Region scratch;
-  Block &block = scratch.emplaceBlock();
+  OwningOpRef<scf::ExecuteRegionOp> scratch =
+      scf::ExecuteRegionOp::create(builder, loc, TypeRange());
+  Block &block = scratch->getRegion().emplaceBlock();
   SmallVector<Type> types =
       llvm::map_to_vector(keys, [](Key key) { return key.ofOld.getType(); });
   types.push_back(builder.getI32Type());

@@ -120,14 +120,19 @@ Node *Folder::trace(const Tuple &tuple) {
   if (llvm::equal(tuple, group))
     return &node;
 
+  // Of siblings the first is taken, so that a loop's argument and its result
+  // hold their summaries in the same position.
+  auto follows = [&](Value value, Value other) {
+    Block *block = value.getParentBlock();
+    if (Operation *op = value.getDefiningOp())
+      return dominance.properlyDominates(other, op);
+    return other.getParentBlock() != block &&
+           dominance.properlyDominates(other, &block->front());
+  };
   Value last;
-  for (Value value : tuple) {
-    Operation *op = value.getDefiningOp();
-    if (dependents.contains(value) &&
-        (!last || dominance.properlyDominates(
-                      last, op ? op : &value.getParentBlock()->front())))
+  for (Value value : tuple)
+    if (dependents.contains(value) && (!last || follows(value, last)))
       last = value;
-  }
   if (!last) {
     node.kind = Node::Overwrite;
     node.values = tuple;
@@ -260,6 +265,7 @@ Node *Folder::traceStep(Node &node, Operation *op, const Tuple &old,
   block->walk([&](Operation *nested) {
     for (Value operand : nested->getOperands())
       isSelfContained &=
+          own.isAncestor(operand.getParentRegion()) ||
           !loop.getRegion().isAncestor(operand.getParentRegion());
   });
   if (combiner.empty())

@@ -303,7 +303,6 @@ Operation *ParallelizePass::visit(scf::ForOp original) {
   // Under a branch on a carried value, an iteration may do what it would not.
   RangeTest test(loop);
   speculateBranches(loop, wish == Wish::Promise ? nullptr : &test);
-  normalizeFlags(loop);
   widenCheckedArithmetic(loop);
   BlockArgument carried = untieCarriedValues(loop, reductions);
   if (carried && wish != Wish::Quiet)

@@ -75,75 +75,68 @@ void tpal::speculateBranches(scf::ForOp loop, RangeTest *test) {
 // Flags
 //===----------------------------------------------------------------------===//
 
-/// Whether the `i1` is `bit`, as a constant or because of one.
-static bool isAlways(Value value, bool bit) {
-  Operation *op = value.getDefiningOp();
-  if (bit ? isa_and_present<arith::OrIOp>(op)
-          : isa_and_present<arith::AndIOp>(op))
-    return isAlways(op->getOperand(1), bit);
-  return bit ? matchPattern(value, m_One()) : matchPattern(value, m_Zero());
-}
-
-/// Returns `condition ? taken : other` as an `and` or an `or`, or null.
-static Value asLogic(ImplicitLocOpBuilder &builder, Value condition,
-                     Value taken, Value other) {
-  auto negate = [&](Value value) {
-    return builder.createOrFold<arith::XOrIOp>(
-        value, createBool(builder, builder.getLoc(), true));
+/// Whether an iteration that starts with `flag` at `bit` surely ends so.
+static bool keeps(scf::ForOp loop, BlockArgument flag, bool bit,
+                  const Dependents &dependents) {
+  // What control flow merges is taken to be `bit`, until a source denies that.
+  DenseSet<Value> denied;
+  DenseMap<Value, std::optional<bool>> known;
+  auto get = [&](Value value) -> std::optional<bool> {
+    if (APInt constant; matchPattern(value, m_ConstantInt(&constant)))
+      return constant.isOne();
+    bool isMerged = value == flag || (dependents.contains(value) &&
+                                      !dependents.getSources(value).empty());
+    return isMerged && !denied.contains(value) ? bit : known.lookup(value);
   };
-  if (taken == condition || matchPattern(taken, m_One()))
-    return arith::OrIOp::create(builder, condition, other);
-  if (other == condition || matchPattern(other, m_Zero()))
-    return arith::AndIOp::create(builder, condition, taken);
-  if (matchPattern(taken, m_Zero()))
-    return arith::AndIOp::create(builder, negate(condition), other);
-  if (matchPattern(other, m_One()))
-    return arith::OrIOp::create(builder, negate(condition), taken);
-  return nullptr;
+  auto evaluate = [&](Operation *op) -> std::optional<bool> {
+    std::optional<bool> first = get(op->getOperand(0));
+    std::optional<bool> second = get(op->getOperand(1));
+    if (isa<arith::SelectOp>(op)) {
+      std::optional<bool> third = get(op->getOperand(2));
+      return first == true     ? second
+             : first == false  ? third
+             : second == third ? second
+                               : std::nullopt;
+    }
+    if (isa<arith::XOrIOp>(op))
+      return first && second ? std::optional(*first != *second) : std::nullopt;
+    bool decisive = isa<arith::OrIOp>(op);
+    if (first == decisive || second == decisive)
+      return decisive;
+    return first == second ? first : std::nullopt;
+  };
+  for (bool hasChanged = true; std::exchange(hasChanged, false);) {
+    loop.walk([&](Operation *op) {
+      if (llvm::is_contained(dependents.getUsers(), op))
+        known[op->getResult(0)] = evaluate(op);
+    });
+    for (Value value : dependents.getValues())
+      for (OpOperand *source : dependents.getSources(value))
+        if (get(source->get()) != bit)
+          hasChanged |= denied.insert(value).second;
+  }
+  return get(loop.getTiedLoopYieldedValue(flag)->get()) == bit;
 }
 
-void tpal::normalizeFlags(scf::ForOp loop) {
-  for (BlockArgument flag : loop.getRegionIterArgs()) {
-    if (!flag.getType().isInteger(1) || flag.use_empty())
+void tpal::normalizeFlag(scf::ForOp loop, BlockArgument flag) {
+  Dependents dependents(loop, flag);
+  if (!flag.getType().isInteger(1) ||
+      !llvm::all_of(dependents.getUsers(), [](Operation *user) {
+        return isa<arith::AndIOp, arith::OrIOp, arith::SelectOp, arith::XOrIOp>(
+                   user) &&
+               user->getResult(0).getType().isInteger(1);
+      }))
+    return;
+  for (bool bit : {true, false}) {
+    if (flag.use_empty() || !keeps(loop, flag, bit, dependents))
       continue;
-    Dependents dependents(loop, flag);
-    if (!llvm::all_of(dependents.getUsers(), [](Operation *user) {
-          return isa<arith::AndIOp, arith::OrIOp, arith::SelectOp>(user) &&
-                 user->getResult(0).getType().isInteger(1);
-        }))
-      continue;
-    SmallVector<OpOperand *> sources;
-    for (Value value : dependents.getValues())
-      llvm::append_range(sources, dependents.getSources(value));
-    auto sets = [&](bool bit) {
-      return llvm::any_of(
-                 sources,
-                 [&](OpOperand *each) { return isAlways(each->get(), bit); }) ||
-             llvm::any_of(dependents.getUsers(), [&](Operation *user) {
-               return llvm::any_of(user->getOperands(), [&](Value each) {
-                 return isAlways(each, bit);
-               });
-             });
-    };
-    bool bit = sets(true);
-    if (bit && sets(false))
-      continue;
-    // To set it is to combine it with that constant. Any earlier value will do.
-    for (OpOperand *source : sources) {
-      ImplicitLocOpBuilder builder(flag.getLoc(), source->getOwner());
-      if (!dependents.contains(source->get()) && isAlways(source->get(), bit))
-        source->set(
-            bit ? Value(arith::OrIOp::create(builder, flag, source->get()))
-                : arith::AndIOp::create(builder, flag, source->get()));
-    }
-    for (Operation *user : dependents.getUsers()) {
-      ImplicitLocOpBuilder builder(user->getLoc(), user);
-      if (auto select = dyn_cast<arith::SelectOp>(user))
-        if (Value logic =
-                asLogic(builder, select.getCondition(), select.getTrueValue(),
-                        select.getFalseValue()))
-          IRRewriter(builder).replaceOp(select, logic);
-    }
+    ImplicitLocOpBuilder builder(flag.getLoc(), loop);
+    flag.replaceAllUsesWith(createBool(builder, flag.getLoc(), !bit));
+    OpOperand &next = *loop.getTiedLoopYieldedValue(flag);
+    builder.setInsertionPoint(next.getOwner());
+    next.set(bit ? Value(arith::OrIOp::create(builder, flag, next.get()))
+                 : arith::AndIOp::create(builder, flag, next.get()));
+    return;
   }
 }
 

@@ -17,8 +17,9 @@ namespace mlir::tpal {
 /// there is none, since the loop is promised to be independent.
 void speculateBranches(scf::ForOp loop, RangeTest *test);
 
-/// Spells what happens to a carried `i1` with `and` and `or`, not with choices.
-void normalizeFlags(scf::ForOp loop);
+/// Makes an `or` of what happens to a carried `i1` that stays true once it is,
+/// and an `and` if it stays false. No other carried value may depend on it.
+void normalizeFlag(scf::ForOp loop, BlockArgument flag);
 
 /// Has a sum or a product that is checked for overflow use more bits instead,
 /// and checks its result.

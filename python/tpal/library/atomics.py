@@ -13,7 +13,7 @@ from tpal.frontend.emit.values import Value
 from tpal.frontend.infer.calls import Site
 from tpal.frontend.infer.plans import Primitive
 from tpal.library import indexing, memory
-from tpal.library.coercion import coerce, expect_storable
+from tpal.library.coercion import coerce, expect_storable, refuse_snapshot
 from tpal.library.define import Choice, intrinsic, is_number, mismatch
 from tpal.types import Scalar, Type
 
@@ -28,6 +28,7 @@ def _plan(site: Site, kinds: str, types: tuple[Type, ...], write: Callable[..., 
         raise TypingError(
             f"this atomic update is not defined for a {array}", "use an array of integers, or of real floats for arithmetic"
         )
+    refuse_snapshot(array)
     for operand in operands:
         expect_storable(operand, element.dtype)
 

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from tpal._lowered import Formatted, Late
-from tpal.errors import TypingError
+from tpal.errors import TypingError, UnsupportedError
 from tpal.frontend.emit import casts, values
 from tpal.frontend.emit.builder import Ssa
 from tpal.frontend.emit.emitter import Emitter
@@ -15,6 +15,7 @@ from tpal.frontend.emit.values import Value
 from tpal.library import memory
 from tpal.library.define import is_integer, list_numbers, mismatch
 from tpal.types import Array, DType, Literal, Scalar, Type, WideInt, join, members
+from tpal.types.arrays import Snapshot
 
 TOO_LARGE = "the integer does not fit in 64 bits"
 WORD = Late(int, "i8")
@@ -69,6 +70,13 @@ def expect_storable(type: Type, dtype: DType) -> None:
     kinds = {each.dtype.kind for each in members(type) if isinstance(each, Scalar | Array)}
     if "c" in kinds and dtype.kind not in "bc":
         raise TypingError(f"{type} cannot be converted to {dtype}", "take its `.real` or its `abs()`")
+
+
+def refuse_snapshot(type: Type) -> None:
+    if isinstance(type, Snapshot):
+        raise UnsupportedError(
+            "the `.real` or `.imag` of a complex array can only be read, where it is taken", "take its `.copy()`"
+        )
 
 
 def expect_index(type: Type) -> None:

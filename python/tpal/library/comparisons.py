@@ -47,6 +47,10 @@ def _compare(emitter: Emitter, a: Ssa, b: Ssa, dtype: DType, name: str) -> Ssa:
     return emitter.compare(name if name in ("eq", "ne") else f"{'s' if dtype.kind == 'i' else 'u'}{name}", a, b)
 
 
+def _compare_as(dtype: DType, name: str, emitter: Emitter, a: Value, b: Value) -> Ssa:
+    return _compare(emitter, coerce(emitter, a, dtype), coerce(emitter, b, dtype), dtype, name)
+
+
 def _get_limits(type: Scalar) -> tuple[int, int]:
     if isinstance(type, Literal):
         return int(type.value), int(type.value)
@@ -78,28 +82,28 @@ def _find_residue(emitter: Emitter, number: Value) -> Ssa:
     type = number.type
     assert isinstance(type, Scalar)
     if not _may_round(type):
-        return emitter.real(0, "f64")
-    whole = wide.get_exact(emitter, number.parts) if isinstance(type, WideInt) else None
+        return emitter.integer(0)
     if isinstance(type, Literal):
-        return emitter.real(float(type.value - int(float(type.value))), "f64")
-    whole = whole or number.ssa
+        return emitter.integer(max(min(int(type.value) - int(float(type.value)), 2**62), -(2**62)))
+    whole = values.make_wide(emitter, number)[1] if isinstance(type, WideInt) or type.dtype == casts.UINT64 else number.ssa
     low = emitter.op("arith.andi", whole, emitter.integer(2**32 - 1, whole.type))
     rounded, upper, lower = (emitter.convert("arith.sitofp", x, "f64") for x in (whole, emitter.sub(whole, low), low))
-    return emitter.op("arith.addf", emitter.op("arith.subf", upper, rounded), lower)
+    lost = emitter.op("arith.addf", emitter.op("arith.subf", upper, rounded), lower)
+    return emitter.convert("arith.fptosi", lost, "i64")
 
 
 def _may_round(type: Scalar) -> bool:
-    return type.is_python and type.is_integer and max(map(abs, _get_limits(type))) > 2**53
+    return type.is_integer and max(map(abs, _get_limits(type))) > 2**53
 
 
-def _compare_exactly(name: str, emitter: Emitter, *given: Value) -> Ssa:
+def _compare_exactly(name: str, emitter: Emitter, a: Value, b: Value) -> Ssa:
     """Python does not round an int to compare it with a float."""
 
     def find_residue(x: Value) -> Ssa:
         return values.choose(emitter, x, lambda own: _find_residue(emitter, values.project(x, own)))
 
-    keys = [values.cast(emitter, x, casts.FLOAT64) for x in given], [*map(find_residue, given)]
-    return compare_keys(emitter, name, [functools.partial(_compare, emitter, a, b, casts.FLOAT64) for a, b in keys])
+    rounded = functools.partial(_compare, emitter, coerce(emitter, a, casts.FLOAT64), coerce(emitter, b, casts.FLOAT64), casts.FLOAT64)
+    return compare_keys(emitter, name, [rounded, functools.partial(_compare, emitter, find_residue(a), find_residue(b), casts.INT64)])
 
 
 def plan_comparison(site: Site, name: str, types: Sequence[Type]) -> Callable[..., Ssa] | None:
@@ -111,20 +115,17 @@ def plan_comparison(site: Site, name: str, types: Sequence[Type]) -> Callable[..
     pythons = [case for case in every if all(x.is_python for x in case)]
     if name not in ("eq", "ne") and any(x.dtype.kind == "c" for case in pythons for x in case):
         return None
-    if all(each.is_python and each.dtype.kind != "c" for each in numbers) and any(map(_may_round, numbers)):
-        return functools.partial(_compare_exactly, name)
-    if len(every) > 1 and any(_may_round(x) for case in pythons for x in case):
-        return None
+    exact = (case for case in every if case in pythons or all(x.is_integer for x in case))
+    if any(_may_round(x) for case in exact for x in case):
+        if all(each.is_integer or each.dtype == casts.FLOAT64 for each in numbers):
+            return functools.partial(_compare_exactly, name)
+        if len(every) > 1:
+            return None
+    if len(every) > 1 and all(each.is_integer or each.dtype == casts.FLOAT64 for each in numbers):
+        return functools.partial(_compare_as, casts.FLOAT64, name)
     loops = {site.promotion.resolve(UFUNCS[name], *case) for case in every}
     loop = loops.pop()
-    if loops or not loop:
-        return None
-
-    def emit(emitter: Emitter, *given: Value) -> Ssa:
-        a, b = (coerce(emitter, each, loop.operands[0]) for each in given)
-        return _compare(emitter, a, b, loop.operands[0], name)
-
-    return emit
+    return functools.partial(_compare_as, loop.operands[0], name) if loop and not loops else None
 
 
 def _define(name: str) -> None:

@@ -37,7 +37,7 @@ def check_shapes(emitter: Emitter, holds: Ssa, message: str, *shapes: Sequence[S
 
 
 def _fits(emitter: Emitter, size: Ssa, whole: Ssa) -> Ssa:
-    if size in whole.covers:
+    if size in whole.covers or emitter.find(f"{size} fits {whole}"):
         return emitter.boolean(True)
     return emitter.either(emitter.compare("eq", size, whole), emitter.compare("eq", size, 1))
 
@@ -67,8 +67,10 @@ def fit_to(emitter: Emitter, array: Value, shape: Sequence[Ssa]) -> Value:
     own, type = get_shape(emitter, array), get_type(array)
     extra = max(len(own) - len(shape), 0)
     padded = [emitter.integer(1)] * extra + [*shape]
-    holds = emitter.both(*(_fits(emitter, *pair) for pair in zip(own[::-1], padded[::-1], strict=False)))
+    pairs = [*zip(own[::-1], padded[::-1], strict=False)]
+    holds = emitter.both(*(_fits(emitter, *pair) for pair in pairs))
     check_shapes(emitter, holds, "could not broadcast input array from shape {} into shape {}", own, shape)
+    emitter.region.known |= {f"{size} fits {whole}": holds for size, whole in pairs}
     if not extra:
         return array
     parts = [*[memory.Part(0)] * extra, *(memory.Part(0, size) for size in own[extra:])]

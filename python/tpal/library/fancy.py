@@ -15,7 +15,7 @@ from tpal.frontend.emit.values import Value
 from tpal.frontend.infer.calls import Site
 from tpal.frontend.infer.plans import Primitive
 from tpal.library import elementwise, indexing, memory
-from tpal.library.coercion import coerce, expect_storable
+from tpal.library.coercion import coerce, expect_storable, refuse_snapshot
 from tpal.library.define import Choice, implements, intrinsic, is_array, method, mismatch
 from tpal.library.indexing import ELLIPSIS, WHOLE, is_fancy, is_slice, list_items, peek, poke
 from tpal.library.machine import require
@@ -106,6 +106,7 @@ def _scatter(site: Site, array: Array, index: Tuple, value: Type) -> Choice:
     """Neither the picks nor `value` overlap `array`. The last of equal picks wins."""
     selection = _Selection(array, index)
     expect_storable(value, array.dtype)
+    refuse_snapshot(array)
 
     def emit(emitter: Emitter, owner: Value, given: Value, source: Value) -> None:
         view, picks, shape = selection.prepare(emitter, owner, given)

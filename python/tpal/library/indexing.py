@@ -17,7 +17,7 @@ from tpal.frontend.emit.values import Value
 from tpal.frontend.infer.calls import Site
 from tpal.frontend.infer.plans import Primitive
 from tpal.library import elementwise, integers, memory
-from tpal.library.coercion import WORD, coerce_for_store, expect_index, expect_storable, to_index
+from tpal.library.coercion import WORD, coerce_for_store, expect_index, expect_storable, refuse_snapshot, to_index
 from tpal.library.define import ONE, Choice, intrinsic, is_array, is_number, list_numbers, mismatch
 from tpal.library.memory import Part
 from tpal.types import NONE, Array, Constant, Layout, Record, Scalar, Tuple, Type, Union, WideInt, join, members
@@ -127,7 +127,7 @@ def type_of_view(array: Array, items: Sequence[Type]) -> Array:
         is_dense = is_unit[-len(slices)] and all(each == WHOLE for each in rest[1:])
         layout = array.layout if is_dense else "f" if array.is_column_major else "c"
     kept = Array(array.dtype, len(slices), layout)
-    return Array(array.dtype, len(slices) + len(items) - len(own), kept.layout)
+    return array.view(len(slices) + len(items) - len(own), kept.layout)
 
 
 def find_parts(emitter: Emitter, array: Value, items: Sequence[Value], is_checked: bool) -> list[Part]:
@@ -183,6 +183,7 @@ def _plan_set(site: Site, array: Type, index: Type, value: Type, is_checked: boo
     part = type_of_subscript(array, index)
     if not part or (isinstance(value, Union) and not is_number(value)):
         return None
+    refuse_snapshot(array)
     if isinstance(value, Record):
         return site.call(_set_from_sequence, array, index, value)
     if not is_number(value) and (not is_array(value) or (value.ndim and isinstance(part, Scalar))):
@@ -233,6 +234,7 @@ def peek(site: Site, array: Array, index: Type) -> Choice:
 @intrinsic(unions=True)
 def poke(site: Site, vector: Array, index: Type, value: Type) -> Choice:
     """As `peek`, for storing a number, which is converted as by `astype`."""
+    refuse_snapshot(vector)
 
     def emit(emitter: Emitter, owner: Value, given: Value, number: Value) -> None:
         position = values.cast(emitter, given, casts.INT64)

@@ -114,8 +114,8 @@ def type_of_transpose(type: Array, axes: Sequence[int]) -> Array:
     if [*axes] == sorted(axes):
         return type
     if [*axes] == sorted(axes, reverse=True):
-        return Array(type.dtype, type.ndim, mirrored[type.layout])
-    return Array(type.dtype, type.ndim, "c" if unit[axes[-1]] == "1" else "f" if unit[axes[0]] == "1" else "A")
+        return type.view(type.ndim, mirrored[type.layout])
+    return type.view(type.ndim, "c" if unit[axes[-1]] == "1" else "f" if unit[axes[0]] == "1" else "A")
 
 
 def transpose(emitter: Emitter, array: Value, axes: Sequence[int]) -> Value:

@@ -186,7 +186,7 @@ def _copy_dense(emitter: Emitter, array: Value) -> Value:
 
 @intrinsic(unions=True)
 def _reshape(site: Site, a: Array, shape: Type) -> Choice:
-    result = Array(a.dtype, count_sizes(shape), "C" if a.layout == "C" else "A")
+    result = a.view(count_sizes(shape), "C" if a.layout == "C" else "A")
 
     def emit(emitter: Emitter, array: Value, given: Value) -> Value:
         sizes = _complete(emitter, memory.get_shape(emitter, array), get_sizes(emitter, given))
@@ -222,7 +222,7 @@ def make_contiguous(site: Site, a: Array) -> Choice:
         )
         return Value(Array(a.dtype, a.ndim), (memref,))
 
-    return Primitive(Array(a.dtype, a.ndim), emit)
+    return Primitive(a.view(a.ndim, "C"), emit)
 
 
 implements(np.ravel, method("ravel"))(lambda a: make_contiguous(np.asarray(a)).reshape(-1))

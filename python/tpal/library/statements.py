@@ -20,11 +20,11 @@ from tpal.frontend.infer.calls import Site
 from tpal.frontend.infer.plans import Primitive
 from tpal.frontend.ir.nodes import Function
 from tpal.frontend.ir.operations import Operation
-from tpal.library.coercion import coerce
-from tpal.library.define import Choice, intrinsic, is_number, is_record, mismatch
+from tpal.library.coercion import refuse_snapshot
+from tpal.library.define import TRUE, Choice, intrinsic, is_number, is_record, mismatch
 from tpal.library.generators import Comprehension, Generator
 from tpal.library.machine import write_fold
-from tpal.types import NEVER, NONE, UNBOUND, Constant, Literal, Record, Scalar, Tuple, Type, WideInt, join, members
+from tpal.types import NEVER, NONE, UNBOUND, Constant, Literal, Record, Scalar, Tuple, Type, Union, WideInt, join, members
 
 _is_iterator = is_record(enumerate, zip, reversed, np.ndindex, np.ndenumerate, Comprehension, Generator)
 
@@ -51,8 +51,10 @@ def _read(site: Site, type: Type, name: Constant) -> Choice:
 
 
 @intrinsic(Operation.KEEP, unions=True)
-def _keep(site: Site, type: Type, changing: Constant) -> Choice:
+def _keep(site: Site, type: Type, changing: Constant, is_result: Type) -> Choice:
     for each in _walk(type):
+        if is_result != TRUE:
+            refuse_snapshot(each)
         if _is_iterator(each):
             raise UnsupportedError(
                 "an iterator or a comprehension cannot be kept in a variable", "use it where it is made, or pass it to `np.array`"
@@ -61,7 +63,7 @@ def _keep(site: Site, type: Type, changing: Constant) -> Choice:
             raise UnsupportedError(
                 f"this function would not see later changes of `{changing.value}`", "pass that as an argument"
             )
-    return Primitive(type, lambda _, given, __: given)
+    return Primitive(type, lambda _, given, *__: given)
 
 
 @intrinsic(Operation.CLOSURE, unions=True)
@@ -92,9 +94,11 @@ def _plan_short_circuit(decisive: bool, first: Type, second: Type) -> Choice:
         return select(emitter, holds if decisive else emitter.negate(holds), a, b)
 
     def emit(emitter: Emitter, a: Value, b: Value) -> Value:
-        if kept == NEVER or second == UNBOUND or not is_number(first) or not is_number(result):
+        if kept == NEVER or second == UNBOUND:
+            return a if second == UNBOUND else b
+        if not is_number(first) or not is_number(result):
             return select(emitter, values.is_one_of(emitter, b, [UNBOUND]), a, b)
-        if emitter.pranges:
+        if emitter.pranges and isinstance(result, Union):
             return write_fold(emitter, result, a, b, functools.partial(combine, emitter))
         return combine(emitter, a, b)
 

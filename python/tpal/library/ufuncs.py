@@ -17,12 +17,13 @@ from tpal.frontend.emit.emitter import Emitter
 from tpal.frontend.emit.values import Value
 from tpal.frontend.infer.calls import Site
 from tpal.frontend.infer.plans import Primitive
-from tpal.library import arithmetic, comparisons, complexes, elementwise, floats, integers  # noqa: F401
-from tpal.library.coercion import coerce
+from tpal.library import arithmetic, comparisons, complexes, elementwise, floats, integers, memory  # noqa: F401
+from tpal.library.coercion import coerce, refuse_snapshot
 from tpal.library.define import Choice, attribute, implements, intrinsic, is_array, is_number, list_numbers, method, operators
 from tpal.library.loops import list_ufuncs, plan_loop
 from tpal.library.machine import cast, kind, make_complex, select
 from tpal.types import NONE, Array, DType, Scalar, Tuple, Type, Union, members
+from tpal.types.arrays import Snapshot
 
 _COMPARISONS = {ufunc: name for name, ufunc in comparisons.UFUNCS.items()}
 
@@ -77,6 +78,7 @@ def _store_result(site: Site, target: Type, result: Type) -> Choice:
         return site.call(_store_in_first, target, result)
     if not isinstance(target, Array) or not isinstance(result, Array | Scalar):
         return None
+    refuse_snapshot(target)
     if not np.can_cast(result.dtype, target.dtype, "same_kind"):
         raise TypingError(f"{result} cannot be stored in a {target}", "convert it with `.astype()`, or assign a new array")
 
@@ -90,6 +92,18 @@ def _store_result(site: Site, target: Type, result: Type) -> Choice:
         return array
 
     return Primitive(target, emit)
+
+
+@intrinsic(unions=True)
+def _check_fit(site: Site, operand: Type, target: Array) -> Choice:
+    """Checked ahead of an update, the target is known not to be broadcast."""
+
+    def emit(emitter: Emitter, given: Value, array: Value) -> Value:
+        if is_array(operand):
+            elementwise.fit_to(emitter, given, memory.get_shape(emitter, array))
+        return given
+
+    return Primitive(operand, emit)
 
 
 def _store_in_first(targets: Any, result: Any) -> Any:
@@ -123,7 +137,7 @@ def _define_operator(name: str, ufunc: np.ufunc) -> None:
     plain, *in_place = operators(name)
 
     def update(target: Any, operand: Any) -> Any:
-        return _store_result(target, ufunc(target, operand))
+        return _store_result(target, ufunc(target, _check_fit(_as_operand(operand), target)))
 
     for function in in_place:
         intrinsic(function, unions=True)(lambda site, a, b: site.call(update, a, b) if is_array(a) else None)
@@ -230,8 +244,13 @@ def _divmod(a: Any, b: Any, /) -> Any:
     return np.floor_divide(a, b), np.remainder(a, b)
 
 
+@intrinsic()
+def _as_snapshot(site: Site, a: Array) -> Choice:
+    return Primitive(Snapshot(a.dtype, a.ndim, a.layout), lambda _, array: array)
+
+
 def _take_part(a: Any, name: Any) -> Any:
-    return by_element(lambda z: getattr(z, name), a)
+    return _as_snapshot(np.asarray(by_element(lambda z: getattr(z, name), a)))
 
 
 implements(attribute("real"), when=is_array)(lambda a: _take_part(a, "real") if kind(a) == "c" else a)

@@ -27,12 +27,20 @@ class Array(Type):
     def is_column_major(self) -> bool:
         return self.layout in "Ff"
 
+    def view(self, ndim: int, layout: Layout) -> Array:
+        return type(self)(self.dtype, ndim, layout)
+
     def with_layout_of_both(self, other: Array) -> Array:
+        own = other if isinstance(other, Snapshot) else self
         if self.layout == other.layout:
-            return self
+            return own
         kinds = {self.layout.lower(), other.layout.lower()}
         layout: Layout = "c" if kinds == {"c"} else "f" if kinds == {"f"} else "A"
-        return Array(self.dtype, self.ndim, layout)
+        return own.view(self.ndim, layout)
 
     def __str__(self) -> str:
         return f"{self.ndim}-d array of {self.dtype}"
+
+
+class Snapshot(Array):
+    """A copy that stands for a view, as `z.real` does. It is not written or kept."""

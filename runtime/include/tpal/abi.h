@@ -148,8 +148,9 @@ __attribute__((noreturn)) void tpal_fail_with(const char *place,
                                               const char *format, ...);
 
 /// Code outside any region has no worker, and so no flag. To be interruptible
-/// it polls this count of the calls that have failed but not yet returned, and
-/// unless that is zero calls the function, which returns if its own has not.
+/// it polls this count of pending notices and of calls that have failed but not
+/// yet returned. Unless that is zero it calls the function, which returns if
+/// its own has not.
 extern uint32_t tpal_failing_calls;
 void tpal_check_failure(void);
 

@@ -14,7 +14,7 @@ from tpal.frontend.ir import nodes
 from tpal.frontend.ir.nodes import Block, Label
 from tpal.frontend.ir.operations import Wish
 from tpal.errors import Span
-from tpal.types import NEVER, Literal, Record
+from tpal.types import NEVER, UNBOUND, Literal, Record, members
 from tpal.frontend.emit.casts import INT64
 
 
@@ -106,6 +106,15 @@ class _Frame:
                 return None if self._is_library else "tpal.wanted {quiet}"
         return None
 
+    def _unbind_private(self, node: nodes.For) -> None:
+        """What an empty inner loop has not assigned raises, and so ties no iterations."""
+        body = nodes.flatten(node.body)
+        for inner in body:
+            for given in inner.entry.arguments if isinstance(inner, nodes.For) else ():
+                type = self._instance.types.get(given, NEVER)
+                if given in node.private and UNBOUND in members(type):
+                    self.values[given] = values.convert(self._emitter, Value(UNBOUND), type)
+
     def _count(self, node: nodes.For) -> None:
         emitter, head = self._emitter, node.entry.label
         positions, initial = self.values[node.positions], self._pass(node.entry)
@@ -123,6 +132,8 @@ class _Frame:
         if wish:
             emitter.write(wish)
         self._receive(head, loop.arguments)
+        if is_marked:
+            self._unbind_private(node)
         self.values[node.counter] = Value(self._instance.types[node.counter], (emitter.index(counter, "i64"),))
         emitter.pranges += [{each.name for each in head.parameters}] * is_marked
         self.run(node.body)

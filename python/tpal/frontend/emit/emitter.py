@@ -62,7 +62,7 @@ class Emitter(Builder):
         outer, arm = self.region, Region(self.region)
         self.region = arm
         build()
-        control.close(self, arm, control.Exit(None, ()))
+        control.close(self, arm, control.Exit(arm, ()))
         self.region = outer
         if self._last_failure and self._last_failure[0] is arm and "tpal.check" in arm.lines[-1]:
             location = arm.lines[-1].rpartition(" ")[2]

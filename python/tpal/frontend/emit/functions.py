@@ -19,6 +19,8 @@ from tpal.types import NEVER, Array, Constant, Literal, Record, Scalar, Tuple, T
 
 #: The attribute of a function of the library that is too large to be inlined.
 SHARED = "_tpal_is_shared"
+#: A recursion that never ends must use up the stack, so that it raises.
+_ATTRIBUTES = '{passthrough = [["disable-tail-calls", "true"]]}'
 
 
 def find_reachable(root: Instance) -> list[Instance]:
@@ -72,7 +74,8 @@ class Functions:
         declared = listed([f"{each}: {each.type}" for each in parameters])
         emitter.write(f"func.return {typed(results)}")
         lines = [*emitter.preamble.lines, *emitter.region.lines, f"}} {emitter.location}"]
-        self.module.definitions += [f"func.func {head}({declared}) -> ({types_of(results)}) {{", *lines]
+        signature = f"{head}({declared}) -> ({types_of(results)})"
+        self.module.definitions += [f"func.func {signature} attributes {_ATTRIBUTES} {{", *lines]
 
     def _write_private(self, instance: Instance, symbol: str, span: Span) -> None:
         emitter = Emitter(self.module, span, self._invoke)

@@ -100,6 +100,8 @@ class For:
     counter: Value
     body: Block
     done: Block
+    #: The parameters that an iteration could only read past an empty inner loop.
+    private: list[Value] = field(default_factory=list)
 
 
 @dataclass(eq=False, slots=True)

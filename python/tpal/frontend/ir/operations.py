@@ -27,8 +27,8 @@ class Operation(enum.Enum):
     SKIP = enum.auto()
     #: `(value, name)`: the value of a variable that may be unbound.
     READ = enum.auto()
-    #: `(value, changing)`: the value, if a variable may hold it. `changing` names
-    #: a variable that closures in it would not follow, or is None.
+    #: `(value, changing, is_result)`: the value, if a variable may hold it.
+    #: `changing` names a variable that closures in it would not follow, or is None.
     KEEP = enum.auto()
     #: `(first, second)`, where `second` is unbound if it was not evaluated.
     AND = enum.auto()

@@ -63,6 +63,7 @@ class _Translator:
             statements.assign(node.generators[0].target, function.parameters[0])
             self._give_element(builder, expressions, names, node)
         uses.drop_unused_parameters(function)
+        uses.mark_private_parameters(function)
         uses.mark_reduced_calls(function)
         return function
 

@@ -56,7 +56,7 @@ class Statements:
             case ast.FunctionDef(name, decorator_list=[]):
                 self._define(name, node)
             case ast.Return(result):
-                builder.leave(self._evaluate_kept(result) if result else builder.known(None))
+                builder.leave(self._evaluate_kept(result, is_result=True) if result else builder.known(None))
             case ast.If(test, body, orelse):
                 with builder.scope() as after:
                     self._expressions.branch(test, self._then(body, after), self._then(orelse, after))
@@ -96,7 +96,7 @@ class Statements:
                 return variable.name
         return None
 
-    def _evaluate_kept(self, node: ast.expr) -> Value:
+    def _evaluate_kept(self, node: ast.expr, *, is_result: bool = False) -> Value:
         """Evaluates what will outlast its statement."""
         value = self._expressions.evaluate(node)
         if isinstance(node, _PLAIN) or self._builder.function.is_library:
@@ -107,7 +107,7 @@ class Statements:
             closures.append(variable.function if variable else self._names.children.get(each))
         changing = self._find_changing(node, [*filter(None, closures)])
         with self._builder.at(node):
-            return self._builder.call(Operation.KEEP, value, self._builder.known(changing))
+            return self._builder.call(Operation.KEEP, value, *map(self._builder.known, (changing, is_result)))
 
     def _define(self, name: str, node: ast.FunctionDef | ast.Lambda) -> None:
         self._expressions.evaluate_defaults(node)
@@ -115,7 +115,7 @@ class Statements:
         if not variable.function:
             changing = self._builder.known(self._find_changing(node, [names]))
             closure = self._expressions.make_closure(names)
-            self._builder.write(variable, self._builder.call(Operation.KEEP, closure, changing))
+            self._builder.write(variable, self._builder.call(Operation.KEEP, closure, changing, self._builder.known(False)))
 
     def _assign_all(self, targets: list[ast.expr], node: ast.expr) -> None:
         match targets, node:

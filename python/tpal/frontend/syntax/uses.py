@@ -65,6 +65,22 @@ def drop_unused_parameters(function: Function) -> None:
         label.parameters = [each for each in label.parameters if each in used]
 
 
+def mark_private_parameters(function: Function) -> None:
+    """Finds what each iteration assigns before it reads, if its inner loops run."""
+    everything = nodes.flatten(function.body)
+    sources = _find_sources(everything)
+    loops = [(x, nodes.flatten(x.body)) for x in everything if isinstance(x, nodes.For)]
+    for loop, body in loops:
+        jumps = (x.arguments for x in body if isinstance(x, nodes.Jump))
+        used = set[Value]().union(*map(_get_operands, body), *jumps)
+        for parameter, first in zip(loop.entry.label.parameters, loop.entry.arguments, strict=True):
+            if parameter not in used:
+                sources[parameter].remove(first)
+    for loop, body in loops:
+        read = _spread([value for node in body for value in _get_operands(node)], sources)
+        loop.private = [each for each in loop.entry.label.parameters if each not in read]
+
+
 def mark_reduced_calls(function: Function) -> None:
     """Finds the arithmetic whose results only a `&` or a `%` ever looks at."""
     everything = nodes.flatten(function.body)
