@@ -25,6 +25,7 @@
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/Utils/Utils.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 namespace mlir::tpal {
@@ -35,6 +36,9 @@ namespace mlir::tpal {
 using namespace mlir;
 using namespace mlir::tpal;
 
+constexpr size_t kMaxUnrolledOps = 20;
+constexpr uint64_t kUnrollFactor = 4;
+
 static bool isCheck(Operation *op) { return isa<cf::AssertOp, CheckOp>(op); }
 
 /// Whether `loop` holds no loop that LLVM will not unroll.
@@ -43,6 +47,19 @@ static bool isInnermost(Operation *loop) {
     return op != loop && isa<LoopLikeOpInterface>(op) &&
            !RangeTest::isShortLoop(op);
   });
+}
+
+/// Whether `loop` does little but store, as a histogram does. Its branches then
+/// take most of its time, and LLVM unrolls no loop that a check may leave.
+static bool isTinyUpdate(scf::ForOp loop) {
+  auto isCostly = [](Operation &op) {
+    return op.getNumRegions() != 0 ||
+           !(isPure(&op) || isa<CheckOp, memref::LoadOp, memref::StoreOp>(op));
+  };
+  return !loop.getUnsignedCmp() &&
+         loop.getBody()->getOperations().size() <= kMaxUnrolledOps &&
+         !loop.getOps<memref::StoreOp>().empty() &&
+         llvm::none_of(*loop.getBody(), isCostly);
 }
 
 /// Turns
@@ -152,5 +169,13 @@ void OptimizeChecksPass::optimize(Operation *loop) {
   if (batch) {
     batch->apply();
     numBatched += left.size();
+  } else if (auto serial = dyn_cast<scf::ForOp>(loop);
+             serial && !left.empty() && isTinyUpdate(serial)) {
+    // Upstream takes the bounds to be in order.
+    builder.setInsertionPoint(serial);
+    serial.setUpperBound(arith::MaxSIOp::create(builder, serial.getLoc(),
+                                                serial.getLowerBound(),
+                                                serial.getUpperBound()));
+    (void)loopUnrollByFactor(serial, kUnrollFactor);
   }
 }

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from typing import Any
 
 import numpy as np
 
 from tpal._intrinsics import prange
-from tpal.frontend.emit.builder import typed
+from tpal.frontend.emit.builder import Ssa, typed
 from tpal.frontend.emit.emitter import Emitter
 from tpal.frontend.emit.values import Value
 from tpal.frontend.infer.calls import Site
 from tpal.frontend.infer.plans import Primitive
+from tpal.library import memory
 from tpal.library.creation import tabulate
 from tpal.library.define import Choice, implements, intrinsic, is_array, method, operators, shared
 from tpal.library.indexing import peek
@@ -33,6 +35,18 @@ def _add_product(site: Site, a: Array, b: Array, result: Array) -> Choice:
         emitter.write(f"linalg.{name} ins({typed([left.ssa, right.ssa])}) outs({typed([output.ssa])})")
 
     return Primitive(NONE, emit)
+
+
+@intrinsic()
+def _with_shape_of(site: Site, a: Array, other: Array) -> Choice:
+    """Says that the shapes are equal, so that neither array is broadcast."""
+
+    def emit(emitter: Emitter, array: Value, like: Value) -> Ssa:
+        memref = copy.copy(array.ssa)
+        memref.shape = memory.get_shape(emitter, like)
+        return memref
+
+    return Primitive(a, emit)
 
 
 @shared
@@ -60,7 +74,7 @@ def _matmul(a: Any, b: Any, /) -> Any:
     own = np.int64 if dtype == np.bool else np.float32 if dtype == np.float16 else dtype
     x, y = np.asarray(left, own), np.asarray(right, own)
     if x.ndim == y.ndim == 1:
-        return (x * tabulate(len(x), own, lambda k: peek(y, k))).sum(dtype=own).astype(dtype)
+        return (x * _with_shape_of(y, x)).sum(dtype=own).astype(dtype)
     return np.asarray(_multiply(x, y), dtype)
 
 

@@ -24,7 +24,7 @@ class Module:
         if key in self._symbols:
             return self._symbols[key], False
         stem = re.sub(r"\W+", "", stem, flags=re.ASCII) or "kernel"
-        self._symbols[key] = f'@"{stem}.{len(self._symbols)}"'
+        self._symbols[key] = f'@"{stem}.kernel{len(self._symbols)}"'
         return self._symbols[key], True
 
     def define(self, key: Hashable, stem: str, write: Callable[[str], str]) -> str:
