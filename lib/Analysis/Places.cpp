@@ -226,8 +226,11 @@ Places PlaceAnalysis::resolveSources(Value memref, const CallContext *context) {
         found.insert(&unknown);
       continue;
     }
+    // A view of what is outside is on no cycle, so it can be placed exactly.
     if (isa_and_present<memref::GetGlobalOp>(op) ||
-        (!isInCallee && (isParameter || indices.isOutside(value, context)))) {
+        (!isInCallee && (isParameter || indices.isOutside(value, context) ||
+                         (isa_and_present<memref::SubViewOp>(op) &&
+                          indices.isOutside(op->getOperand(0), context))))) {
       auto global = dyn_cast_if_present<memref::GetGlobalOp>(op);
       Places places = global && isInCallee ? Places{getGlobal(global)}
                                            : get(value, context);

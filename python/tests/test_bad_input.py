@@ -236,7 +236,7 @@ def write_calls(count):
 
 @pytest.mark.parametrize(
     ("write", "largest", "too_large"),
-    [(write_sum, 500, 2500), (write_branches, 200, 300), (write_calls, 100, 1000)],
+    [(write_sum, 900, None), (write_branches, 200, 300), (write_calls, 100, 3000)],
 )
 def test_limits_of_kernels(tmp_path, write, largest, too_large):
     def call(count):
@@ -246,8 +246,9 @@ def test_limits_of_kernels(tmp_path, write, largest, too_large):
             return thread.submit(tpal.jit(runpy.run_path(str(path))["f"]), 0).result()
 
     assert call(largest) == largest
-    with pytest.raises(UnsupportedError, match=r"nested too deeply.*\n.*kernel é"):
-        call(too_large)
+    if too_large:
+        with pytest.raises(UnsupportedError, match=r"nested too deeply.*\n.*kernel é"):
+            call(too_large)
 
 
 @pytest.mark.parametrize(

@@ -60,15 +60,15 @@ def test_closures_and_options_have_entries_of_their_own(cache):
     assert [make(k)(x) for k in (0, 1, 0, 1)] == [5, 6, 5, 6]
     assert make(2)(x) == 7
     with pytest.raises(IndexError):
-        make(2, boundscheck=True)(x[:2])
+        make(2)(x[:2])
 
 
 def test_a_damaged_entry_is_a_miss(cache):
     assert constant(1) == 1
-    [entry] = cache.iterdir()
+    [entry] = cache.glob("*.tpal")
     good = entry.read_bytes()
     assert constant(2) == 2
-    [other] = set(cache.iterdir()) - {entry}
+    [other] = set(cache.glob("*.tpal")) - {entry}
     flipped = good[:-40] + bytes([good[-40] ^ 1]) + good[-39:]
     for bad in (b"", good[: len(good) // 2], flipped, other.read_bytes()):
         entry.write_bytes(bad)
@@ -95,18 +95,18 @@ def test_the_default_place(tmp_path, monkeypatch):
     monkeypatch.delenv("TPAL_CACHE_DIR")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     constant(1)
-    assert len(list((tmp_path / "tpal").iterdir())) == 1
+    assert len(list((tmp_path / "tpal").glob("*.tpal"))) == 1
 
 
 def test_the_entry_used_longest_ago_is_evicted(cache, monkeypatch):
     entries = []
     for value in (1, 2):
         constant(value)
-        entries += set(cache.iterdir()) - set(entries)
+        entries += set(cache.glob("*.tpal")) - set(entries)
         os.utime(entries[-1], (value, value))
     (foreign := cache / "notes.txt").write_bytes(bytes(100_000))
     os.utime(foreign, (0, 0))
-    size = 2.5 * entries[0].stat().st_size / 2**20
+    size = 2.5 * -(-entries[0].stat().st_size // 4096) * 4096 / 2**20
     monkeypatch.setenv("TPAL_CACHE_SIZE_MB", str(size))
     constant(1)
     constant(3)
@@ -119,4 +119,23 @@ def test_concurrent_processes(tmp_path, cache):
     children = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(4)]
     assert [child.communicate()[0].split()[0] for child in children] == [b"21"] * 4
     assert subprocess.check_output(command) == b"21 cached\n"
-    assert {each.suffix for each in cache.iterdir()} == {".tpal"}
+    assert not [*cache.glob("*.tpal.*")]
+
+
+def test_storing_does_not_list_the_directory(cache, monkeypatch):
+    constant(1)
+    with monkeypatch.context() as patch:
+        patch.delattr(os, "scandir")
+        constant(2)
+    used = int((cache / f"usage.{os.geteuid()}").read_text().split()[1])
+    assert used >= sum(each.stat().st_size for each in cache.glob("*.tpal")) > 0
+    assert len([*cache.glob("*.tpal")]) == 2
+
+
+def test_the_key_covers_members_of_enums(run_script):
+    script = """
+        import enum, sys, tpal
+        Mode = enum.StrEnum("Mode", ["up", "down"])
+        print(tpal.jit(lambda m: 1 if m == "up" else -1)(Mode[sys.argv[1]]))
+    """
+    assert [run_script(script, name) for name in ("up", "down")] == ["1\n", "-1\n"]

@@ -115,7 +115,7 @@ def test_refused_arguments():
     good = np.zeros(3)
     axpy(1.0, good, good.copy())
     for bad, error, message in [
-        (good.astype("f2"), TypeError, "dtype float16"),
+        (good.astype("g"), TypeError, "dtype float128"),
         (good.astype(good.dtype.newbyteorder()), TypeError, "byte order"),
         (np.zeros(25, np.uint8)[1:].view("f8"), ValueError, "not aligned"),
         (np.frombuffer(bytes(24)), ValueError, "read-only"),
@@ -162,7 +162,7 @@ def test_disjoint_arguments_need_no_checks_for_aliasing():
             y[i] += x[i]
 
     args = np.ones(3), np.ones(3)
-    assert "memcheck" in tpal.compile(kernel.mlir(*args)).llvm()
+    assert "memref.distinct_objects" in kernel.mlir(*args)
     listing = kernel.llvm(*args)
     assert "vector.body" in listing
     assert "memcheck" not in listing

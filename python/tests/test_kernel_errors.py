@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import tpal
-from tpal.errors import KernelError, RaceError, TypingError, UnsupportedError
+from tpal.errors import KernelError, TypingError, UnsupportedError
 
 HEADER = "import math, numpy as np, tpal\nfrom tpal import prange\nITEMS = [1]\n"
 NUMBERS = itertools.count()
@@ -27,7 +27,6 @@ def load(directory, text):
 
 
 # Each is the body of `kernel(x, a, n)`, with « » around what is underlined.
-LOOP = "for i in prange(n):\n"
 REFUSALS = {
     UnsupportedError: [
         ("d = «{1: 2}»", "a dict"),
@@ -40,10 +39,11 @@ REFUSALS = {
         ("return «ITEMS»[0]", "make it a tuple"),
         ("«yield n»", "`yield`"),
         ("«x.shape» = (2, 2)", "assigning an attribute"),
-        ("«items» = zip(x, x)", "iterator"),
+        ("items = «zip(x, x)»", "iterator"),
+        ("«(x * 1j).imag[1:].T[0]» = 1", "copy()"),
+        ("f = «(lambda: n,)»\nn = 2", "later changes of `n`"),
+        ("for v in «(v for v in x if v)»:\n pass", "np.array"),
         ("part = «(x * 1j).real»", "copy()"),
-        (LOOP + " if x[i]:\n  «break»", "`break` cannot leave a prange"),
-        (LOOP + " for j in range(n):\n  «return j»", "`return` cannot leave"),
     ],
     TypingError: [
         ("return «x[n / 2]»", "divide with `//`"),
@@ -55,52 +55,21 @@ REFUSALS = {
         ("return «1j < n»", "not defined for complex"),
         ("«x[0]» = 1j", "`.real`"),
         ("«a += 0.5»", "astype"),
-        ("if «x»:\n pass", "ambiguous"),
         ("return «missing»", "`missing` is not defined"),
         ("return «np.zeroes»(n)", "zeroes"),
         ("return «x.tolist»()", "no attribute `tolist`"),
         ("s = []\n«s.append»(1)", "a list cannot change"),
         ("return «np.zeros(n, colour=1)»", "colour"),
-        ("return «np.zeros(n, np.float16)»", "dtype"),
+        ("return «np.zeros(n, object)»", "dtype"),
         ("return «a.sum(n)»", "must be known"),
         ("return «np.argsort(a)»", "only vectors"),
+        ("return «x is x»", "compare with `==`"),
+        ("with «np.errstate(all='raise')»:\n pass", "only ignore"),
+        ("return «x[n > 1]»", "for a mask"),
         ("«p, q» = 1, 2, 3", "cannot unpack"),
-        ("v = None\nif n:\n v = x\nreturn «v»", "`None` on"),
-        ("v = x\nfor i in range(n):\n v = «v»[i]", "on one path"),
-        ("if n:\n return x\n«return 1»", "the result of `kernel`"),
-        ("return «x == None»", "expected a number or an array"),
-        ("return «n * 2**70»", "64 bits"),
-        ("m = 10**19\nreturn «min(m, a[0, 0])»", "one type"),
-        ("return tpal.par(«n + 1», lambda: 2)", "lambda: f(x)"),
+        ("return «x == None»", "not defined for"),
+        ("return «tpal.par(n + 1, lambda: 2)»", "lambda: f(x)"),
         ("größe = 'é' and «x[1.5]»", "expected an integer"),
-        ("s = 0\n" + LOOP + " «s = s or i»\nreturn s", "bool()"),
-    ],
-    RaceError: [
-        ("s = 0\n" + LOOP + " s = «s» * 2 + i", "not a reduction"),
-        ("s = 0\n" + LOOP + " s = x[i] - «s»", "not a reduction"),
-        ("s = 0\n" + LOOP + " s = math.hypot(«s», i)", "tpal.fold"),
-        ("t = 0\n" + LOOP + " if x[i]:\n  t = i\n x[i] = «t»", "not a reduction"),
-        (LOOP + " if i:\n  x[i] = «t»\n t = i", "not a reduction"),
-        ("k = 0\n" + LOOP + " x[«k»] = i\n k += 1", "no value until the loop ends"),
-        ("s = 1\n" + LOOP + " s += i\n «s *= 2»", "another way"),
-        ("m = 0\n" + LOOP + " if x[i] > «m»:\n  m = x[i]\n  x[i] = 0", "not a red"),
-        (LOOP + " t = x[i]\nreturn «t»", "private"),
-        (LOOP + " pass\nreturn «i»", "private"),
-        (LOOP + " «x[0]» += x[i]", "tpal.atomic.add"),
-        (LOOP + " «x[n - 1]» = max(x[n - 1], i)", "all update"),
-        (LOOP + " if a[i, 0] == 1:\n  «x[0]» += 1", "all update"),
-        (LOOP + " for j in prange(n):\n  «x[i]» += a[i, j]", "all update"),
-        (LOOP + " for j in range(n):\n  «x[j]» += a[i, j]", "all update"),
-        (LOOP + " row = a[n // 2]\n «row[1]» -= i", "all update"),
-        (LOOP + " «x» += a[i]", "all update"),
-        (LOOP + " x[i] = «x[i - 1]» + 1", "stores this element, as `x[i]`"),
-        (LOOP + " for j in range(n):\n  a[i + 1, j] += «a[i, j]»", "second array"),
-        ("t = np.zeros(1)\n" + LOOP + " «t[0]» += i", "all update"),
-        ("while n:\n n -= 1\n " + LOOP + "  «x[n]» += i", "all update"),
-        ("t = x * 2\n" + LOOP + " for j in range(n):\n  «t[j]» = i", "all overwrite"),
-        ("m = 0\n" + LOOP + " t = 0\n if i > «m»:\n  m, t = i, 1\n x[i] = t", "not a"),
-        (LOOP + " «x[:]» = a[i]", "all overwrite"),
-        ("def add(v, k):\n «v[0]» += k\n" + LOOP + " add(x, i)", "all update"),
     ],
 }
 

@@ -4,6 +4,7 @@ SOAK_KERNELS says how many of each sort to try. A failure prints its program
 and its seed, which `--hypothesis-seed` repeats.
 """
 
+import copy
 import linecache
 import os
 import random
@@ -18,7 +19,10 @@ from oracle import compare
 import tpal
 
 HELPERS = """
-import numpy as np, tpal
+import math, numpy as np, tpal
+
+def bump(x, i):
+    x[i] = (x[i] * 3 + x[i - 1]) % 9
 
 def compose(f, g):
     return f[0] * g[0] % 1009, (g[0] * f[1] + g[1]) % 1009
@@ -54,15 +58,36 @@ REDUCTIONS = (
     *("v = # % 9\nif v > top: top, at = v, #", "if #: flag = True"),
     *("tpal.atomic.add(counts, # % 4, # % 9)", "assert # % 97 != 50"),
 )
+#: What ties iterations together, in a way that may or may not be parallel.
+RACES = (
+    *("out[# % 6, # % 6] += # % 9", "out[# % 6, 0] = out[# % 6, 0] + 1", "out[1] += #"),
+    *("x[# % 5] = # % 9", "counts[total % 4] += 1", "total = total * 2 % 97 + # % 9"),
+    *("out[0, at % 6] = # % 9\nat += 1", "total += 1\nout[# % 6, 1] = total % 50"),
+    "tpal.par(lambda: bump(x, a % 5), lambda: bump(x, b % 5))",
+)
+#: These may raise.
+HAZARDS = (
+    *("out[0, 0] += x[int(#)]", "out[+#, 2] = 1", "out[0, 1] += 9 // #", "c = c * 3**19 + #"),
+    *("out[0, 2] += (# * 7**21 + #) % 1009", "out[0, 3] ^= (# << 62) * 9 & 255"),
+    *("out[0, 4] += np.int8(# * 20)", "out[0, 5] += int(math.sqrt(#))"),
+)
+#: `m` has a type of its own on each path.
+MIXTURES = (
+    *("m = # % 9", "m = x[# % 5] / 2", "m = np.uint8(# % 200)", "m = # > 1", "m = 2.5"),
+    *("m += # % 50", "m = m + x[# % 5]", "m = max(m, # % 9)", "m = m // 2 or 3"),
+    *("if m > # % 9: m = m - 7", "out[1, 1] += int(m) % 7", "m = min(x[# % 5], m)"),
+)
 
 
 class Context(NamedTuple):
     has_pranges: bool
+    #: Statements that may stand anywhere.
+    extras: tuple[str, ...]
     #: The integers that may be read, and the last three of them assigned.
     names: tuple[str, ...] = ("a", "b", "c")
     #: The counters of the enclosing pranges, which index what may be written.
     own: tuple[str, ...] = ()
-    jumps: tuple[str, ...] = ("return a, b, c, t",)
+    jumps: tuple[str, ...] = ("return a, b, c, t, m",)
     depth: int = 0
 
 
@@ -110,6 +135,7 @@ class Writer:
             f"out[{element}] += # % 50",
             self.pick(*ARRAYS),
         ]
+        simple += [self.pick(*context.extras)] * 2 if context.extras else []
         if context.own:
             simple += [self.pick(*REDUCTIONS)] * 3
         compound = ["if", "for", "while"] * (context.depth < 3)
@@ -142,13 +168,14 @@ class Writer:
 
 
 @st.composite
-def programs(draw, has_pranges):
-    writer, context = Writer(draw), Context(has_pranges)
+def programs(draw, has_pranges, extras):
+    writer, context = Writer(draw), Context(has_pranges, extras)
     lines = [
         "c, t, u, low, pair, flag = 0, x, x, 50, (1, 0), False",
-        "total = bits = top = at = 0",
+        "total = bits = top = at = m = 0",
         *(writer.prange(context) if has_pranges else []),
         *writer.block(context),
+        "for i in tpal.prange(6): out[i, 5] += i",
         "counts[4:] = total, bits, low, *pair, flag, top, at",
         *context.jumps,
     ]
@@ -162,11 +189,26 @@ def run(text):
     kernel = tpal.jit(names["kernel"], cache=False, max_strip=1)
     for a, b in (0, 0), (1, -1), (-5, 3), (8, 13):
         arrays = np.arange(5) * 3, np.zeros((6, 6), int), np.zeros(12, int)
-        compare(kernel, a, b, *arrays, exact_types=False)
+        try:
+            with np.errstate(all="ignore"):
+                kernel.py_func(a, b, *copy.deepcopy(arrays))
+        except Exception:
+            # Of several failing iterations, any one may be reported.
+            compare(kernel, a, b, *arrays, raises=Exception)
+            continue
+        try:
+            compare(kernel, a, b, *arrays)
+        except OverflowError:
+            assert "3**19" in text
 
 
+SORTS = {"plain": (), "races": RACES, "hazards": HAZARDS, "mixtures": MIXTURES}
+
+
+@pytest.mark.filterwarnings("ignore::tpal.errors.SerialLoopWarning")
+@pytest.mark.parametrize("sort", SORTS)
 @pytest.mark.parametrize("has_pranges", [False, True])
-def test_random_kernels(request, has_pranges):
+def test_random_kernels(request, has_pranges, sort):
     count = os.environ.get("SOAK_KERNELS")
     chosen = request.config.getoption("--hypothesis-seed")
     number = int(chosen) if chosen else random.getrandbits(32) if count else 0
@@ -176,12 +218,12 @@ def test_random_kernels(request, has_pranges):
 
     @seed(number)
     @settings(
-        max_examples=int(count or 12),
+        max_examples=int(count or 8),
         database=None,
         deadline=None,
         suppress_health_check=list(HealthCheck),
     )
-    @given(programs(has_pranges))
+    @given(programs(has_pranges, SORTS[sort]))
     def check(text):
         note(text)
         run(text)

@@ -18,7 +18,9 @@
 #include "TPAL/Dialect/Transforms/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/IR/Dominance.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/Transforms/CSE.h"
 
 #include <map>
 
@@ -227,7 +229,13 @@ struct SimplifyChecksPass
     Ranges ranges(module);
     module.walk<WalkOrder::PreOrder>(
         [&](Operation *op) { numSettled += simplify(op, ranges); });
-    numRepeated += RepeatRemover().run(module);
+    // What was computed from a repeated load is then a repeat too.
+    IRRewriter rewriter(module);
+    while (unsigned count = RepeatRemover().run(module)) {
+      numRepeated += count;
+      DominanceInfo dominance;
+      eliminateCommonSubExpressions(rewriter, dominance, module);
+    }
     dropUnusedCycles(module);
   }
 };

@@ -191,6 +191,7 @@ private:
 
 bool ParallelizePass::raiseToUpdate(memref::StoreOp store,
                                     DistinctBuffers &buffers) {
+  normalizeUpdate(store);
   Operation *step = store.getValue().getDefiningOp();
   memref::LoadOp load;
   for (Value operand : step ? step->getOperands() : ValueRange())

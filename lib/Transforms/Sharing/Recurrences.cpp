@@ -15,6 +15,7 @@
 #include "Dependents.h"
 #include "TPAL/Dialect/Analysis/Accumulation.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
+#include "Updates.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
 
@@ -248,5 +249,118 @@ void tpal::widenCheckedArithmetic(scf::ForOp loop) {
       test->erase();
     }
     widen(loop, carried, *accumulation, loc, message);
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Elements of arrays
+//===----------------------------------------------------------------------===//
+
+static bool loadsTargetOf(Value value, memref::StoreOp store) {
+  auto load = value.getDefiningOp<memref::LoadOp>();
+  return load && load->getOperands() == store->getOperands().drop_front();
+}
+
+/// Returns `condition ? candidate : old` as a maximum or a minimum, or null.
+static Value createExtreme(ImplicitLocOpBuilder &builder, Value condition,
+                           Value candidate, Value old) {
+  Operation *compare = condition.getDefiningOp();
+  if (!isa_and_present<arith::CmpFOp, arith::CmpIOp>(compare) ||
+      !llvm::is_contained(compare->getOperands(), candidate) ||
+      !llvm::is_contained(compare->getOperands(), old))
+    return nullptr;
+  auto real = dyn_cast<arith::CmpFOp>(compare);
+  StringRef name =
+      real ? stringifyEnum(real.getPredicate())
+           : stringifyEnum(cast<arith::CmpIOp>(compare).getPredicate());
+  if (!llvm::is_contained({"gt", "ge", "lt", "le"}, name.drop_front()) ||
+      (real && name[0] != 'o'))
+    return nullptr;
+  bool isMax = (name[1] == 'g') == (compare->getOperand(0) == candidate);
+  using Kind = arith::AtomicRMWKind;
+  Kind kind = real             ? (isMax ? Kind::maximumf : Kind::minimumf)
+              : name[0] == 's' ? (isMax ? Kind::maxs : Kind::mins)
+                               : (isMax ? Kind::maxu : Kind::minu);
+  // A comparison passes over a NaN.
+  if (real)
+    candidate = arith::SelectOp::create(
+        builder,
+        arith::CmpFOp::create(builder, arith::CmpFPredicate::ORD, candidate,
+                              candidate),
+        candidate,
+        arith::getIdentityValue(kind, old.getType(), builder,
+                                builder.getLoc()));
+  return arith::getReductionOp(kind, builder, builder.getLoc(), old, candidate);
+}
+
+/// Returns `trunc(ext(old) + x)` as `old + trunc(x)`, or null.
+static Value createNarrowSum(ImplicitLocOpBuilder &builder,
+                             memref::StoreOp store) {
+  auto narrow = store.getValue().getDefiningOp<arith::TruncFOp>();
+  Operation *step = narrow ? narrow.getIn().getDefiningOp() : nullptr;
+  if (!isa_and_present<arith::AddFOp, arith::SubFOp>(step))
+    return nullptr;
+  for (Value operand : step->getOperands()) {
+    auto wide = operand.getDefiningOp<arith::ExtFOp>();
+    if (wide && loadsTargetOf(wide.getIn(), store) &&
+        Accumulation::matchStep(step, wide))
+      return arith::AddFOp::create(
+          builder, wide.getIn(),
+          arith::TruncFOp::create(builder, narrow.getType(),
+                                  createContribution(builder, step, wide)));
+  }
+  return nullptr;
+}
+
+/// Erases `op` and what only it uses, if nothing uses it.
+static void eraseIfDead(Operation *op) {
+  if (!op || !op->use_empty() || !isPure(op))
+    return;
+  SetVector<Operation *> producers;
+  for (Value operand : op->getOperands())
+    producers.insert(operand.getDefiningOp());
+  op->erase();
+  // One that is erased early must not be met again.
+  for (Operation *each : llvm::filter_to_vector(
+           producers, [](Operation *own) { return own && own->use_empty(); }))
+    eraseIfDead(each);
+}
+
+void tpal::normalizeUpdate(memref::StoreOp store) {
+  Value stored = store.getValue();
+  auto branch = dyn_cast<scf::IfOp>(store->getParentOp());
+  bool isAlone =
+      branch && !branch.elseBlock() &&
+      llvm::hasSingleElement(branch.thenBlock()->without_terminator());
+  ImplicitLocOpBuilder builder(store.getLoc(),
+                               isAlone ? branch.getOperation() : store);
+  Value plain;
+  if (isAlone) {
+    Operation *compare = branch.getCondition().getDefiningOp();
+    for (Value old : compare ? compare->getOperands() : ValueRange())
+      if (loadsTargetOf(old, store) &&
+          old.getParentBlock() == branch->getBlock() &&
+          std::all_of(old.getDefiningOp()->getIterator(), branch->getIterator(),
+                      [](Operation &op) {
+                        return isa<CheckOp, memref::LoadOp>(op) ||
+                               isMemoryEffectFree(&op);
+                      }))
+        plain = createExtreme(builder, branch.getCondition(), stored, old);
+    if (plain) {
+      store->moveBefore(branch);
+      branch.erase();
+      store.getValueMutable().assign(plain);
+      eraseIfDead(compare);
+    }
+    return;
+  }
+  auto select = stored.getDefiningOp<arith::SelectOp>();
+  plain = select && loadsTargetOf(select.getFalseValue(), store)
+              ? createExtreme(builder, select.getCondition(),
+                              select.getTrueValue(), select.getFalseValue())
+              : createNarrowSum(builder, store);
+  if (plain) {
+    store.getValueMutable().assign(plain);
+    eraseIfDead(stored.getDefiningOp());
   }
 }

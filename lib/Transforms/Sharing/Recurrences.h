@@ -10,6 +10,8 @@
 #include "TPAL/Transforms/Safety/RangeTest.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
 namespace mlir::tpal {
 
 /// Turns the branches on what `loop` carries into selects, as far as their arms
@@ -24,6 +26,10 @@ void normalizeFlag(scf::ForOp loop, BlockArgument flag);
 /// Has a sum or a product that is checked for overflow use more bits instead,
 /// and checks its result.
 void widenCheckedArithmetic(scf::ForOp loop);
+
+/// Spells what `store` does to its element with one operator, if that is an
+/// extreme by comparison, or a sum in a wider float.
+void normalizeUpdate(memref::StoreOp store);
 
 } // namespace mlir::tpal
 

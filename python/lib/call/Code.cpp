@@ -63,7 +63,7 @@ static void *findInRunnerUtilities(const char *symbol) {
 void *Code::resolve(const std::string &symbol) {
   prints |= symbol.find("print") != std::string::npos || symbol == "puts" ||
             symbol == "putchar";
-  beats |= symbol == "tpal_beat";
+  beats |= symbol == "tpal_beat" || symbol == "tpal_check_failure";
   if (void *address = lookupStackCheck(symbol))
     return address;
   for (const auto &handle : handles)

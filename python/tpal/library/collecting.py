@@ -16,11 +16,11 @@ from tpal.frontend.infer.plans import Primitive
 from tpal.library import elementwise, memory
 from tpal.library.coercion import coerce, coerce_for_store, expect_storable
 from tpal.library.creation import copy_as
-from tpal.library.define import Choice, implements, intrinsic, is_number, list_numbers, mismatch
+from tpal.library.define import Choice, implements, intrinsic, is_buffer, is_number, list_numbers, mismatch
 from tpal.library.generators import SKIP, Comprehension, accumulate, attempt, is_nested, is_plain, list_elements, unskipped
 from tpal.library.indexing import poke
 from tpal.library.iteration import item_at, positions, skip_first
-from tpal.library.machine import get_dtype
+from tpal.library.machine import field, get_dtype
 from tpal.types import Array, Constant, DType, Literal, Record, Scalar, Tuple, Type, members
 
 
@@ -166,8 +166,15 @@ def _is_display(site: Site, items: Type) -> Choice:
     return Literal(isinstance(items, Tuple))
 
 
+@intrinsic(unions=True)
+def _get_memory(site: Site, items: Type) -> Choice:
+    """Returns the array of a buffer, and anything else as it is."""
+    return site.call(lambda own: field(own, 0), items) if is_buffer(items) else Primitive(items, lambda _, given: given)
+
+
 @implements(np.array)
 def _array(object: Any, dtype: Any = None, *, order: Any = "K", copy: Any = True) -> Any:
+    object = _get_memory(object)
     if isinstance(object, np.ndarray):
         return copy_as(object, dtype, order) if copy else np.asarray(object, dtype)
     result = _collect(object, dtype)
@@ -176,6 +183,7 @@ def _array(object: Any, dtype: Any = None, *, order: Any = "K", copy: Any = True
 
 @implements(np.asarray, np.asanyarray)
 def _asarray(a: Any, dtype: Any = None) -> Any:
+    a = _get_memory(a)
     if isinstance(a, np.ndarray) and (dtype is None or a.dtype == np.dtype(dtype)):
         return a
     return np.array(a, dtype)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import array
 import enum
 import functools
 import itertools
@@ -67,7 +68,13 @@ def _isinstance(site: Site, x: Type, classes: Type, /) -> Choice:
         issubclass(object, wanted)
     except TypeError:
         raise mismatch("a class", classes, "pass a class, or a tuple of them") from None
-    return plan_test(x, lambda own: issubclass(_get_true_class(own), wanted))
+    may_be_buffer = any(issubclass(each, wanted) for each in (bytes, bytearray, memoryview, array.array))
+
+    def holds(own: Type) -> bool:
+        is_ruled_out = issubclass(get_class(own), Buffer) and not may_be_buffer
+        return not is_ruled_out and issubclass(_get_true_class(own), wanted)
+
+    return plan_test(x, holds)
 
 
 @intrinsic(operator.is_, unions=True)

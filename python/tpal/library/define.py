@@ -13,6 +13,7 @@ from tpal.extending import overload
 from tpal.frontend.emit.functions import SHARED
 from tpal.frontend.infer.plans import Plan
 from tpal.types import Array, Constant, Literal, Record, Scalar, Tuple, Type, members
+from tpal.types.objects import Buffer, CopyingBuffer
 
 #: None passes, and a type is that of a constant.
 Choice: TypeAlias = Plan | Type | None
@@ -79,6 +80,9 @@ def is_array(type: Type) -> TypeGuard[Array]:
 
 def is_record(*classes: object) -> Callable[[Type], bool]:
     return lambda type: isinstance(type, Record) and type.cls in classes
+
+
+is_buffer = is_record(Buffer, CopyingBuffer)
 
 
 def is_number(type: Type) -> bool:

@@ -72,7 +72,7 @@ def _stay_finite(emitter: Emitter, applies: Ssa, compute: Callable[[], Ssa], *op
 
 def _power(emitter: Emitter, applies: Ssa, compute: Callable[[], Ssa], base: Ssa, exponent: Ssa) -> None:
     if base.type == "f64":
-        is_allowed = emitter.compare_reals("uge", exponent, 0)
+        is_allowed = emitter.either(emitter.compare_reals("uge", exponent, 0), emitter.negate(_is_finite(emitter, exponent)))
         is_whole = emitter.compare_reals("ueq", emitter.op("math.floor", exponent), exponent)
         is_real = emitter.either(is_whole, emitter.compare_reals("uge", base, 0), emitter.compare_reals("oeq", base, -math.inf))
         emitter.check_if(applies, is_real, ValueError, "a fractional power of a negative float is complex")

@@ -73,7 +73,7 @@ _define_fact(
     if a.ndim
     else Tuple([]),
 )
-implements(attribute("nbytes"))(lambda a: a.size * a.itemsize)
+implements(attribute("nbytes"), when=_has_dtype)(lambda a: a.size * a.itemsize)
 implements(attribute("T"))(lambda a: np.transpose(a) if a.ndim else a)
 implements(np.ndim)(lambda a: 0 if np.isscalar(a) else np.asarray(a).ndim)
 implements(np.shape)(lambda a: () if np.isscalar(a) else np.asarray(a).shape)
@@ -158,16 +158,17 @@ def _find_strides(emitter: Emitter, array: Value, shape: Sequence[Ssa]) -> tuple
     own, strides = memory.get_shape(emitter, array), memory.get_strides(emitter, array)
     spans, own_spans = (memory.find_dense_strides(emitter, each) for each in (shape, own))
     result, conditions = [emitter.integer(1)] * len(shape), []
-    following = None
+    following = emitter.integer(0)
     for size, stride, span in reversed([*zip(own, strides, own_spans, strict=True)]):
-        is_single = emitter.compare("eq", size, 1)
-        if following:
-            breaks = (emitter.compare("eq", each, span) for each in (*spans, emitter.integer(1)))
-            conditions.append(emitter.either(is_single, emitter.compare("eq", stride, following), *breaks))
-        following = emitter.select(is_single, following or stride, emitter.mul(stride, size))
+        is_single, is_first = emitter.compare("eq", size, 1), emitter.compare("eq", span, 1)
+        runs_on = emitter.both(emitter.compare("eq", stride, following), emitter.negate(is_first))
+        starts_run = emitter.negate(emitter.either(is_single, runs_on))
+        breaks = (emitter.compare("eq", each, span) for each in spans)
+        conditions.append(emitter.either(emitter.negate(starts_run), is_first, *breaks))
+        following = emitter.select(is_single, following, emitter.mul(stride, size))
         for axis, each in enumerate(spans):
             steps, _ = integers.divide(emitter, each, span, is_signed=False)
-            is_within = emitter.both(emitter.compare("sge", each, span), emitter.negate(is_single))
+            is_within = emitter.both(starts_run, emitter.compare("sge", each, span))
             result[axis] = emitter.select(is_within, emitter.mul(steps, stride), result[axis])
     return result, emitter.either(emitter.both(*conditions), emitter.compare("eq", memory.count(emitter, own), 0))
 

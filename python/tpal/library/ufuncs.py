@@ -22,7 +22,7 @@ from tpal.library.coercion import coerce, refuse_snapshot
 from tpal.library.define import Choice, attribute, implements, intrinsic, is_array, is_number, list_numbers, method, operators
 from tpal.library.loops import list_ufuncs, plan_loop
 from tpal.library.machine import cast, kind, make_complex, select
-from tpal.types import NONE, Array, DType, Scalar, Tuple, Type, Union, members
+from tpal.types import NONE, Array, DType, Record, Scalar, Tuple, Type, Union, members
 from tpal.types.arrays import Snapshot
 
 _COMPARISONS = {ufunc: name for name, ufunc in comparisons.UFUNCS.items()}
@@ -111,7 +111,7 @@ def _store_in_first(targets: Any, result: Any) -> Any:
 
 
 def _as_operand(x: Any) -> Any:
-    return np.array(x) if isinstance(x, (tuple, list)) else x
+    return x if np.isscalar(x) else np.asarray(x)
 
 
 def _define_ufunc(ufunc: np.ufunc) -> None:
@@ -128,7 +128,7 @@ def _define_ufunc(ufunc: np.ufunc) -> None:
         given = (*types, out)[: ufunc.nin + 1]
         if len(types) - ufunc.nin not in (0, 1):
             return None
-        if given[-1] != NONE or any(isinstance(each, Tuple) for each in types):
+        if given[-1] != NONE or any(isinstance(each, Record) for each in types):
             return site.call(unary if ufunc.nin == 1 else binary, *given)
         return _plan_ufunc(site, ufunc, given[:-1])
 
@@ -144,7 +144,7 @@ def _define_operator(name: str, ufunc: np.ufunc) -> None:
 
     @intrinsic(plain, *in_place, *[abs] * (name == "abs"), unions=True)
     def choose(site: Site, *types: Type) -> Choice:
-        is_fit = all(_is_operand(each) or isinstance(each, Tuple) for each in types)
+        is_fit = all(_is_operand(each) or isinstance(each, Record) for each in types)
         return site.call(ufunc, *types) if is_fit and any(map(is_array, types)) else None
 
 

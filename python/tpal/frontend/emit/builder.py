@@ -18,15 +18,20 @@ from tpal.errors import Span
 
 #: Warnings quote this much of the source.
 _MAX_QUOTE = 40
+#: A little less than the passes take.
+_MAX_DEPTH = 250
 
 
 class Region:
     """A block of ops. `end` is for the control flow that is still to be written."""
 
-    __slots__ = ("end", "has_effects", "known", "lines", "parent")
+    __slots__ = ("depth", "end", "has_effects", "known", "lines", "parent")
 
     def __init__(self, parent: Region | None) -> None:
         self.parent = parent
+        self.depth: int = parent.depth + 1 if parent else 0
+        if self.depth > _MAX_DEPTH:
+            raise RecursionError
         self.lines: list[str] = []
         self.known: dict[str, Ssa] = {}
         self.has_effects = False

@@ -22,7 +22,7 @@ def refuse_call(function: object, types: Sequence[Type]) -> KernelError:
     if _registry.find(function):
         return TypingError(
             f"`{name}` is not defined for {' and '.join(map(str, types)) or 'no arguments'}",
-            "convert the arguments, as with `int(x)`, `np.array(x)` or `x.real`",
+            "convert them to one type, as with `int(x)`, `np.array(x)` or `x.real`",
         )
     owners = function, type(getattr(function, "__self__", None))
     is_random = any("random" in str(getattr(x, "__module__", "")) for x in owners)
