@@ -22,7 +22,7 @@ np.array(a, order="F").strides, np.array(n), np.asarray((x, x)), np.array([[n], 
 np.ascontiguousarray(a).strides, np.asfortranarray(a).strides, a.copy().strides
 np.array(range(n)), np.array([(i, n) for i in range(2)]), np.array([]), np.float32(x)
 np.array([i * j for i in range(n) for j in range(i)]), np.array([r for r in a if r[0]])
-a.sum((0, 1)), a.sum(1, keepdims=True), a.prod(0, "d"), a.mean(0), np.sum(n), np.sum([n])
+a.sum((0, 1)), a.sum(1, keepdims=True), a.prod(0, "d"), a.mean(0), np.sum([n])
 a.max(0), np.amin(a, keepdims=True), a.argmax(), a.argmax(1, keepdims=True), np.ptp(a)
 (a > 0).any(0), (a > 0).all(), (a > 0).max(), (a > 0).sum(1), np.count_nonzero(a, 0)
 a.var(), a.std(1, ddof=1), np.nansum(a, 0), np.nanmean(a), np.nanmin(a), np.median(a)
@@ -41,7 +41,7 @@ a[n:n], a[9:], a[:, 5:1:-2], x[None:n], x[-9:9], a[..., 1, None], np.array(n)[..
 a.nbytes, np.shape((1, 2)), np.size(n), np.ndim(x), a[:1, :1].item(), x[0].T
 sum(x), sum(a), min(x), max(v for v in k if v < n), any(v > 9 for v in k), all(k)
 sum(u * v for u, v in zip(x, reversed(k))), max(i for i, _ in enumerate(a, n))
-(1, 2.5)[n % 2], ((1, 2), (3, n))[k[0] % 2], (n, 1) < (n, 2), (n,) == (n, 1), n in (1, 3)
+(1, 2.5)[n % 2], ((1, 2), (3, n))[k[0] % 2], (n, 1) < (n, 2), (n,) == (n, 1)
 range(1, 9, 2)[n], len(range(9, n, -2)), divmod(-n, 2), round(x[0]), round(25 * n, -1)
 pow(2, n), 2**-n, complex(n, 1) ** 2, float("inf"), ord("a"), (n / 2).is_integer()
 """

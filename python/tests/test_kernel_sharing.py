@@ -22,7 +22,9 @@ PARALLEL = [
     "def add(v, j):\n v[0] += j\n" + LOOP + " add(k, i)",
     LOOP + " for j in range(5):\n  x[j] += a[i, j]",
     LOOP + " for j in prange(5):\n  x[i] += a[i, j]",
-    "o, m = np.zeros(n), 0\n" + LOOP + " if x[i] > 0:\n  o[m] = x[i]\n  m += 1\nreturn o",
+    "o, m = np.zeros(n), 0\n"
+    + LOOP
+    + " if x[i] > 0:\n  o[m] = x[i]\n  m += 1\nreturn o",
     "o, s = np.zeros(n), 0\n" + LOOP + " s += k[i]\n o[i] = s\nreturn o, s",
     "o, s = np.zeros(n), 0\n" + LOOP + " o[i] = s\n s += x[i]\nreturn o, s",
     "o, s = np.zeros(n), 0\n" + LOOP + " s += i % 3\n o[i] = s\nreturn o, s",

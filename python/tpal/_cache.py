@@ -84,7 +84,15 @@ def _environment() -> str:
     """Identifies the compiler's build, what it builds on, and the processor."""
     package = sys.modules["tpal"].__path__
     files = sorted(stamp for directory in package for stamp in _stamps(directory))
-    return repr((files, sys.version, sys.flags.optimize, np.__version__, _runtime.describe_processor()))
+    return repr(
+        (
+            files,
+            sys.version,
+            sys.flags.optimize,
+            np.__version__,
+            _runtime.describe_processor(),
+        )
+    )
 
 
 def _digest(*parts: bytes) -> bytes:
@@ -126,7 +134,11 @@ def store(key: object, value: object, shared: Sequence[object] = ()) -> None:
     Classes, functions and enums that are among `shared` are stored as their positions,
     and will be whatever `load` is given there.
     """
-    positions = {id(each): index for index, each in enumerate(shared) if callable(each) or isinstance(each, enum.Enum)}
+    positions = {
+        id(each): index
+        for index, each in enumerate(shared)
+        if callable(each) or isinstance(each, enum.Enum)
+    }
 
     class Pickler(pickle.Pickler):
         def persistent_id(self, part: object) -> int | None:
@@ -189,7 +201,9 @@ def _evict(directory: str, capacity: float) -> int:
             if _OUR_FILE.fullmatch(entry.name):
                 with contextlib.suppress(FileNotFoundError):
                     status = entry.stat()
-                    files.append((status.st_mtime_ns, _on_disk(status.st_size), entry.name))
+                    files.append(
+                        (status.st_mtime_ns, _on_disk(status.st_size), entry.name)
+                    )
     total = sum(size for _, size, _ in files)
     for _, size, name in sorted(files)[:-1] if total > capacity else ():
         _remove(f"{directory}/{name}")

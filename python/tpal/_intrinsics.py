@@ -14,7 +14,12 @@ _C = TypeVar("_C")
 def prange(stop: SupportsIndex, /, *, independent: bool = ...) -> range: ...
 @overload
 def prange(
-    start: SupportsIndex, stop: SupportsIndex, step: SupportsIndex = 1, /, *, independent: bool = ...
+    start: SupportsIndex,
+    stop: SupportsIndex,
+    step: SupportsIndex = 1,
+    /,
+    *,
+    independent: bool = ...,
 ) -> range: ...
 def prange(*bounds: SupportsIndex, independent: bool = False) -> range:
     """A `range` whose iterations run in parallel, if that gives the same result.
@@ -26,10 +31,17 @@ def prange(*bounds: SupportsIndex, independent: bool = False) -> range:
 
 
 @overload
-def par(a: Callable[[], _A], b: Callable[[], _B], /, *, independent: bool = ...) -> tuple[_A, _B]: ...
+def par(
+    a: Callable[[], _A], b: Callable[[], _B], /, *, independent: bool = ...
+) -> tuple[_A, _B]: ...
 @overload
 def par(
-    a: Callable[[], _A], b: Callable[[], _B], c: Callable[[], _C], /, *, independent: bool = ...
+    a: Callable[[], _A],
+    b: Callable[[], _B],
+    c: Callable[[], _C],
+    /,
+    *,
+    independent: bool = ...,
 ) -> tuple[_A, _B, _C]: ...
 @overload
 def par(*branches: Callable[[], Any], independent: bool = ...) -> tuple[Any, ...]: ...

@@ -28,7 +28,9 @@ def _convert(value: Any) -> Any:
         items = [_convert(item) for item in value]
         is_same = all(new is old for new, old in zip(items, value, strict=True))
         return value if is_same else _arguments.rebuild(value, items)
-    if isinstance(value, int) and not -(2**63) <= value < 2**63 * (1 + (type(value) is int)):
+    if isinstance(value, int) and not -(2**63) <= value < 2**63 * (
+        1 + (type(value) is int)
+    ):
         raise OverflowError("the integer does not fit in 64 bits")
     view = _arguments.as_array(value)
     if view is None:
@@ -37,7 +39,9 @@ def _convert(value: Any) -> Any:
     if view is value or hasattr(value, "__dlpack__"):
         return view
     is_copying = type(value).__name__ in ("array", "bytearray", "mmap")
-    return view.view(CopyingBuffer if is_copying or hasattr(value, "_length_") else Buffer)
+    return view.view(
+        CopyingBuffer if is_copying or hasattr(value, "_length_") else Buffer
+    )
 
 
 def _check(value: object) -> None:
@@ -45,7 +49,9 @@ def _check(value: object) -> None:
     for item in value if isinstance(value, tuple) else ():
         _check(item)
     if isinstance(typeof(value), Constant) and not (
-        value is None or callable(value) or isinstance(value, str | np.dtype | enum.Enum)
+        value is None
+        or callable(value)
+        or isinstance(value, str | np.dtype | enum.Enum)
     ):
         raise TypeError(
             f"kernels do not support values of type {type(value).__name__}; "
@@ -89,7 +95,9 @@ def _overlaps(slots: Sequence[Slot], leaves: Sequence[object]) -> bool:
 
 def _get_signature(function: FunctionType) -> inspect.Signature:
     """Annotations are not evaluated, as they may name what is not imported."""
-    plain = FunctionType(function.__code__, {}, None, function.__defaults__, function.__closure__)
+    plain = FunctionType(
+        function.__code__, {}, None, function.__defaults__, function.__closure__
+    )
     plain.__kwdefaults__ = function.__kwdefaults__
     return inspect.signature(plain)
 
@@ -97,8 +105,8 @@ def _get_signature(function: FunctionType) -> inspect.Signature:
 class Kernel(_runtime.Callable, Generic[P, R]):
     """A function that is compiled for the types of its arguments, when called.
 
-    `typed`, `mlir`, `llvm`, `asm` and `report` take the arguments of a call, which is not
-    made. Without any, they describe the specialisation that was made last.
+    `typed`, `mlir`, `llvm`, `asm` and `report` take the arguments of a call, which
+    is not made. Without any, they describe the specialisation that was made last.
     """
 
     __name__: str
@@ -109,7 +117,11 @@ class Kernel(_runtime.Callable, Generic[P, R]):
         def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R: ...
 
     def __init__(
-        self, function: FunctionType, boundscheck: bool | None, cache: bool, options: Options
+        self,
+        function: FunctionType,
+        boundscheck: bool | None,
+        cache: bool,
+        options: Options,
     ) -> None:
         functools.update_wrapper(self, function)
         _source.read(function)
@@ -151,7 +163,9 @@ class Kernel(_runtime.Callable, Generic[P, R]):
         """Says what became of each `prange` and `par`, a line for each."""
         return self._describe_call(args, kwargs).report
 
-    def _list(self, what: Listing, args: tuple[object, ...], kwargs: dict[str, object]) -> str:
+    def _list(
+        self, what: Listing, args: tuple[object, ...], kwargs: dict[str, object]
+    ) -> str:
         return self._describe_call(args, kwargs).list(what)
 
     def _describe_call(
@@ -210,7 +224,9 @@ class Kernel(_runtime.Callable, Generic[P, R]):
             if found := find():
                 return found
             request = Request(self._boundscheck, self._options, disjoint)
-            self._latest, trace = specialize(self._function, values, request, self._cache)
+            self._latest, trace = specialize(
+                self._function, values, request, self._cache
+            )
             self._dispatcher.add(trace, self._latest.entry, self._latest)
             return self._latest, [trace.objects[at] for at in trace.leaves]
 
@@ -234,9 +250,13 @@ class Kernel(_runtime.Callable, Generic[P, R]):
         chosen, leaves = self._specialize(values, disjoint=True)
         if _overlaps(chosen.slots, leaves):
             chosen, leaves = self._specialize(values, disjoint=False)
-        names = [self._describe(x) for each in named.items() for x in _name_leaves(*each)]
+        names = [
+            self._describe(x) for each in named.items() for x in _name_leaves(*each)
+        ]
         names += [f"a global or closure array of {self.__name__}()"] * len(leaves)
-        return functools.partial(_arguments.call, chosen.entry, chosen.slots, leaves, names)
+        return functools.partial(
+            _arguments.call, chosen.entry, chosen.slots, leaves, names
+        )
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         """Binds as a function does, which also makes help() and doctest see one."""
@@ -259,8 +279,8 @@ class Kernel(_runtime.Callable, Generic[P, R]):
         from tpal import _pickling
 
         # Version 1 has no last item: there, not to check was only the default.
-        functions, is_checked, cache, options, is_unchecked = (*state, False)[:5]
-        boundscheck = is_checked if is_checked or is_unchecked else None
+        functions, is_checked, cache, options, *is_unchecked = state
+        boundscheck = is_checked if is_checked or any(is_unchecked) else None
         Kernel.__init__(self, _pickling.unpack(functions), boundscheck, cache, options)
 
 
@@ -317,7 +337,7 @@ def jit(
         max_strip: The most iterations between two points, so that tests can
             split small loops; 0 for no limit.
 
-    All but the first are those of the kernel that Python calls, and hold for its callees.
+    All but the first come from the kernel that Python calls, also for its callees.
     """
     options = Options(serial, prppt, max_strip, check).checked()
     is_checked = None if boundscheck is None else bool(boundscheck)

@@ -11,7 +11,13 @@ from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from tpal import _runtime
-from tpal.errors import CompileError, CompileWarning, Diagnostic, RaceError, SerialLoopWarning
+from tpal.errors import (
+    CompileError,
+    CompileWarning,
+    Diagnostic,
+    RaceError,
+    SerialLoopWarning,
+)
 
 PointForm: TypeAlias = Literal["poll", "rollforward"]
 
@@ -50,7 +56,9 @@ class Options(NamedTuple):
             )
         if not 0 <= operator.index(self.max_strip) < 2**63:
             raise ValueError("max_strip must be a count of iterations, or 0 for any")
-        return Options(bool(self.serial), self.prppt, int(self.max_strip), bool(self.check))
+        return Options(
+            bool(self.serial), self.prppt, int(self.max_strip), bool(self.check)
+        )
 
 
 class Slot(NamedTuple):

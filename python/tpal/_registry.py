@@ -1,4 +1,4 @@
-"""The overloads: what stands in kernels for a function that is not compiled as it is."""
+"""The overloads: what stands in kernels for functions that are not compiled."""
 
 from __future__ import annotations
 

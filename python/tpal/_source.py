@@ -36,7 +36,9 @@ def guess(function: FunctionType) -> Iterator[list[str]]:
         command = sys.orig_argv[max(len(sys.orig_argv) - len(sys.argv), 0)]
         yield command.removeprefix("-c").splitlines(True)
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    for cell in reversed(shell.history_manager.input_hist_raw if shell else ()):
+    if not shell:
+        return
+    for cell in reversed(shell.history_manager.input_hist_raw):
         magic, _, body = cell.lstrip().partition("\n")
         if magic.startswith("%%") and function.__name__.strip("<>") in body:
             yield str(shell.transform_cell(body)).splitlines(True)

@@ -7,7 +7,7 @@ import re
 import zlib
 from collections.abc import Sequence
 from types import FunctionType
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from tpal import _cache, _program, _registry, _runtime
 from tpal._lowered import Failure, Leaf, Lowered
@@ -28,7 +28,12 @@ class Request(NamedTuple):
 
     def build(self, mlir: bytes, emit: _program.Product = "image") -> Program:
         return _program.build(
-            mlir, "<kernel>", self.options, is_kernel=True, disjoint=self.disjoint, emit=emit
+            mlir,
+            "<kernel>",
+            self.options,
+            is_kernel=True,
+            disjoint=self.disjoint,
+            emit=emit,
         )
 
     def key(self, trace: Trace) -> object:
@@ -56,7 +61,11 @@ class Specialization:
     """Machine code that is loaded. The texts in `lowered` are compressed."""
 
     def __init__(
-        self, request: Request, lowered: Lowered, program: Program, function: FunctionType
+        self,
+        request: Request,
+        lowered: Lowered,
+        program: Program,
+        function: FunctionType,
     ) -> None:
         self.request = request
         self._lowered = lowered
@@ -86,9 +95,8 @@ def _fetch(request: Request, trace: Trace) -> tuple[Lowered, Program] | None:
     steps = _cache.load(("steps", request.key(trace)))
     if steps is None or not trace.repeat(*steps):
         return None
-    compiled: tuple[Lowered, Program] | None
     compiled = _cache.load(request.key(trace), _shared(trace))
-    return compiled
+    return cast("tuple[Lowered, Program] | None", compiled)
 
 
 def _shared(trace: Trace) -> list[object]:

@@ -66,9 +66,25 @@ def _is_atom(value: object) -> bool:
 def is_plain(value: object) -> bool:
     """Whether its truth, and what it equals, can never change."""
     if isinstance(value, enum.Enum):
-        own = (vars(cls) for cls in type(value).__mro__ if cls.__module__ not in ("enum", "builtins"))
-        return not any(name in names for names in own for name in ("__bool__", "__len__", "__eq__", "__ne__"))
-    kinds = str | np.dtype | type | FunctionType | BuiltinFunctionType | np.ufunc | ModuleType
+        own = (
+            vars(cls)
+            for cls in type(value).__mro__
+            if cls.__module__ not in ("enum", "builtins")
+        )
+        return not any(
+            name in names
+            for names in own
+            for name in ("__bool__", "__len__", "__eq__", "__ne__")
+        )
+    kinds = (
+        str
+        | np.dtype
+        | type
+        | FunctionType
+        | BuiltinFunctionType
+        | np.ufunc
+        | ModuleType
+    )
     return value is None or value is ... or isinstance(value, kinds) or is_kernel(value)
 
 
@@ -85,7 +101,9 @@ def _take(owner: Any, access: Access, key: Any) -> object:
     if access is Access.CELL:
         return owner.__closure__[key].cell_contents
     if access is Access.GLOBAL:
-        return (owner.__globals__ if key in owner.__globals__ else owner.__builtins__)[key]
+        return (owner.__globals__ if key in owner.__globals__ else owner.__builtins__)[
+            key
+        ]
     return owner[key]
 
 
@@ -133,7 +151,9 @@ def _describe(value: Any, is_pinned: bool) -> object:
         return value.dtype.str, value.ndim, value.flags.c_contiguous, value.flags.fnc
     if isinstance(value, tuple):
         is_whole = is_pinned and _is_atom(value)
-        return [(type(x), _describe(x, True)) for x in value] if is_whole else len(value)
+        return (
+            [(type(x), _describe(x, True)) for x in value] if is_whole else len(value)
+        )
     if isinstance(value, int):
         return hex(value) if is_pinned else -(2**63) <= value < 2**63
     if is_number(value):
@@ -148,7 +168,9 @@ def _describe(value: Any, is_pinned: bool) -> object:
         return _describe_class(value)
     if not _is_known_by_identity(value):
         return None
-    return [getattr(value, name, "") for name in ("__module__", "__qualname__", "__name__")]
+    return [
+        getattr(value, name, "") for name in ("__module__", "__qualname__", "__name__")
+    ]
 
 
 class Trace:
@@ -187,7 +209,9 @@ class Trace:
             is_number(value) or isinstance(value, np.ndarray | tuple)
         )
         is_atom = not is_passed and _is_atom(value)
-        first = position if is_passed else self._positions.setdefault(id(value), position)
+        first = (
+            position if is_passed else self._positions.setdefault(id(value), position)
+        )
         self._firsts.append(position if is_atom else first)
         if is_atom or step.access is Access.HELD or _is_known_by_identity(value):
             self._pinned.add(position)
@@ -196,7 +220,9 @@ class Trace:
         if isinstance(value, np.ndarray) or is_number(value):
             self.leaves.append(position)
         for access, key in _find_parts(value):
-            self._meet(Step(access, position, key), _take(value, access, key), is_passed)
+            self._meet(
+                Step(access, position, key), _take(value, access, key), is_passed
+            )
 
     peek = staticmethod(_take)
 
@@ -230,12 +256,16 @@ class Trace:
         """Returns what `repeat` takes."""
         return self.steps, self._pinned, self.leaves
 
-    def repeat(self, steps: Sequence[Step], pinned: set[int], leaves: list[int]) -> bool:
+    def repeat(
+        self, steps: Sequence[Step], pinned: set[int], leaves: list[int]
+    ) -> bool:
         """Takes the steps of another trace. Returns whether that can be done."""
         try:
             for step in steps:
                 if step not in self._taken:
-                    self._meet(step, _take(self.objects[step.owner], step.access, step.key))
+                    self._meet(
+                        step, _take(self.objects[step.owner], step.access, step.key)
+                    )
         except Exception:
             return False
         self._pinned |= pinned
@@ -251,7 +281,14 @@ class Trace:
         """Returns a text that is the same wherever the machine code would be."""
         return repr(
             [
-                (int(access), owner, key, first, _describe_class(type(value)), _describe(value, is_pinned))
+                (
+                    int(access),
+                    owner,
+                    key,
+                    first,
+                    _describe_class(type(value)),
+                    _describe(value, is_pinned),
+                )
                 for access, owner, key, value, is_pinned, first in self.tests()
             ]
         )

@@ -82,7 +82,9 @@ class RaceError(KernelError):
     """`check=True` has found two accesses that break a promise of independence."""
 
     def __init__(self, message: str, hint: str = "", span: Span | None = None) -> None:
-        super().__init__(message, hint or "order the two accesses, or drop the promise", span)
+        super().__init__(
+            message, hint or "order the two accesses, or drop the promise", span
+        )
 
 
 class Diagnostic(NamedTuple):

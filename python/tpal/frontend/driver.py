@@ -14,7 +14,7 @@ from tpal.frontend.emit.functions import Functions, find_reachable
 from tpal.frontend.infer.plans import Settings
 from tpal.frontend.infer.solver import Solver
 from tpal.frontend.ir import printer
-from tpal.types import Array, Constant, Record, Type, members
+from tpal.types import Constant, Record, Type, members
 from tpal.types.objects import typeof
 from tpal.types.promotion import NUMPY
 
@@ -40,11 +40,16 @@ def _list_arrays(trace: Trace) -> Iterator[tuple[int, Type]]:
             trace.leaves.remove(position)
 
 
-def _lower(function: FunctionType, arguments: Sequence[object], trace: Trace, boundscheck: bool | None) -> Lowered:
+def _lower(
+    function: FunctionType,
+    arguments: Sequence[object],
+    trace: Trace,
+    boundscheck: bool | None,
+) -> Lowered:
     parameters = tuple(map(typeof, arguments))
     kernel = Solver(trace).solve(function, parameters, Settings(boundscheck, NUMPY))
     _pin_constants(kernel.result, trace)
-    functions = Functions({at: type for at, type in _list_arrays(trace)})
+    functions = Functions(dict(_list_arrays(trace)))
     try:
         interface = functions.write_kernel(kernel)
     except KernelError as error:
@@ -54,11 +59,20 @@ def _lower(function: FunctionType, arguments: Sequence[object], trace: Trace, bo
     typed = "\n".join(printer.show(each.function, each.types) for each in own)
     module = functions.module
     return Lowered(
-        module.text(), typed.encode(errors="surrogateescape"), *interface, module.failures, module.remarks
+        module.text(),
+        typed.encode(errors="surrogateescape"),
+        *interface,
+        module.failures,
+        module.remarks,
     )
 
 
-def lower(function: FunctionType, arguments: Sequence[object], trace: Trace, boundscheck: bool | None) -> Lowered:
+def lower(
+    function: FunctionType,
+    arguments: Sequence[object],
+    trace: Trace,
+    boundscheck: bool | None,
+) -> Lowered:
     """Specialises `function` for `arguments`, which are in the order of its variables.
 
     Raises a `KernelError` if that cannot be done.

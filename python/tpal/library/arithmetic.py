@@ -19,11 +19,32 @@ from tpal.frontend.infer.plans import Plan, Primitive
 from tpal.frontend.ir.operations import Operation
 from tpal.library import cases, guards
 from tpal.library.coercion import coerce
-from tpal.library.define import Choice, implements, intrinsic, is_number, list_numbers, operators
+from tpal.library.define import (
+    Choice,
+    implements,
+    intrinsic,
+    is_number,
+    list_numbers,
+    operators,
+)
 from tpal.library.loops import MAX_UNROLLED_EXPONENT, plan_loop, unroll_power
 from tpal.library.machine import write_fold
 from tpal.library.wide import plan_wide
-from tpal.types import BOOL, COMPLEX, FLOAT, INT, RESIDUE, WIDE, Constant, Literal, Scalar, Type, Union, WideInt, join
+from tpal.types import (
+    BOOL,
+    COMPLEX,
+    FLOAT,
+    INT,
+    RESIDUE,
+    WIDE,
+    Constant,
+    Literal,
+    Scalar,
+    Type,
+    Union,
+    WideInt,
+    join,
+)
 from tpal.types.promotion import NUMPY, Loop
 
 #: By the names that `operator` has for them.
@@ -46,14 +67,18 @@ class _Case(NamedTuple):
     result: Scalar
 
 
-def fold_literals(function: Callable[..., Any], types: Sequence[Type]) -> Literal | None:
+def fold_literals(
+    function: Callable[..., Any], types: Sequence[Type]
+) -> Literal | None:
     """Returns None if that raises, as the kernel then does if it gets there."""
     known = [each.value for each in types if isinstance(each, Literal)]
     if len(known) < len(types):
         return None
-    if function in (operator.pow, operator.lshift) and isinstance(known[0], int):
-        if isinstance(known[1], int) and known[1] * known[0].bit_length() > _MAX_FOLDED_BITS:
-            return None
+    grows = function in (operator.pow, operator.lshift) and all(
+        isinstance(x, int) for x in known
+    )
+    if grows and known[1] * known[0].bit_length() > _MAX_FOLDED_BITS:
+        return None
     with suppress(ArithmeticError, TypeError, ValueError), np.errstate(all="raise"):
         return Literal(function(*known))
     return None
@@ -61,20 +86,30 @@ def fold_literals(function: Callable[..., Any], types: Sequence[Type]) -> Litera
 
 def _resolve(site: Site, ufunc: np.ufunc, case: cases.Case) -> _Case | None:
     # A complex number takes NumPy's float64 for the float that it also is.
-    if not all(x.is_python or (case[0].general == COMPLEX and x.cls is np.float64) for x in case):
+    if not all(
+        x.is_python or (case[0].general == COMPLEX and x.cls is np.float64)
+        for x in case
+    ):
         loop = site.promotion.resolve(ufunc, *case)
         return loop and _Case(loop, Scalar.of(loop.result))
     keeps_bools = ufunc in _BITWISE and all(x.cls is bool for x in case)
-    strong = (Scalar.of(INT.dtype if x.cls is bool and not keeps_bools else x.dtype) for x in case)
+    strong = (
+        Scalar.of(INT.dtype if x.cls is bool and not keeps_bools else x.dtype)
+        for x in case
+    )
     loop = NUMPY.resolve(ufunc, *strong)
-    flags = (x.general for x in case if issubclass(x.cls, enum.Flag) and ufunc in _BITWISE)
+    flags = (
+        x.general for x in case if issubclass(x.cls, enum.Flag) and ufunc in _BITWISE
+    )
     return loop and _Case(loop, next(flags, PYTHON_TYPES[loop.result.kind]))
 
 
 def _raise_to(base: Any, exponent: Any) -> Any:
     """For Python's integers."""
     if exponent < 0:
-        raise ValueError("a negative power of an int is a float: convert the base with float()")
+        raise ValueError(
+            "a negative power of an int is a float: convert the base with float()"
+        )
     if base == 2:
         return (base - 1) << exponent
     result = 1
@@ -95,12 +130,19 @@ def _plan_integer_power(site: Site, base: Scalar, exponent: Scalar) -> Choice:
 
         def emit(emitter: Emitter, x: Value, _: Value) -> Any:
             start = emitter.apply(first, x, Value(Literal(0)))
-            return unroll_power(values.convert(emitter, start, type), exponent.value, functools.partial(emitter.apply, plan))
+            return unroll_power(
+                values.convert(emitter, start, type),
+                exponent.value,
+                functools.partial(emitter.apply, plan),
+            )
 
         return Primitive(type, emit)
     if site.is_reduced and base == Literal(2):
         shift = site.call(operator.lshift, Literal(1), exponent)
-        return Primitive(shift.result, lambda emitter, _, n: emitter.apply(shift, Value(Literal(1)), n))
+        return Primitive(
+            shift.result,
+            lambda emitter, _, n: emitter.apply(shift, Value(Literal(1)), n),
+        )
     is_wide = site.is_reduced and base.general != WIDE
     return site.call(_raise_to, RESIDUE if is_wide else base, exponent)
 
@@ -113,7 +155,9 @@ def _is_special(site: Site, ufunc: np.ufunc, case: cases.Case) -> bool:
     return is_wide or ufunc is np.power or (site.is_reduced and ufunc in _MAY_OVERFLOW)
 
 
-def _plan_alike(site: Site, ufunc: np.ufunc, types: Sequence[Type]) -> tuple[Plan | None, bool]:
+def _plan_alike(
+    site: Site, ufunc: np.ufunc, types: Sequence[Type]
+) -> tuple[Plan | None, bool]:
     """Plans what has one loop in all cases. Says whether that never reads a tag."""
     found = {case: _resolve(site, ufunc, case) for case in cases.list_cases(types)}
     loops = {each and each.loop for each in found.values()}
@@ -128,15 +172,21 @@ def _plan_alike(site: Site, ufunc: np.ufunc, types: Sequence[Type]) -> tuple[Pla
     guard = guards.GUARDS.get((ufunc, loop.operands[0].kind)) if guarded else None
 
     def emit(emitter: Emitter, *given: Value) -> Value:
-        operands = [coerce(emitter, *pair) for pair in zip(given, loop.operands, strict=True)]
+        operands = [
+            coerce(emitter, *pair) for pair in zip(given, loop.operands, strict=True)
+        ]
         if ufunc in (np.floor_divide, np.remainder) and loop.result.kind in "iu":
             guards.check_divisor(emitter, emitter.boolean(True), None, *operands)
         get_result = functools.cache(lambda: compute(emitter, *operands))
         if guard:
-            guard(emitter, cases.is_among(emitter, given, guarded), get_result, *operands)
+            guard(
+                emitter, cases.is_among(emitter, given, guarded), get_result, *operands
+            )
         return cases.label(emitter, given, results, get_result())
 
-    return Primitive(join(*results.values()), emit), not guard or len(guarded) == len(results)
+    return Primitive(join(*results.values()), emit), not guard or len(guarded) == len(
+        results
+    )
 
 
 @intrinsic()
@@ -151,18 +201,25 @@ def _operate(site: Site, ufunc: Constant, *types: Scalar) -> Choice:
     else:
         plan = plan_wide(ufunc.value, types)
     assert not isinstance(plan, Type)
-    return plan and Primitive(plan.result, lambda emitter, _, *given: emitter.apply(plan, *given))
+    return plan and Primitive(
+        plan.result, lambda emitter, _, *given: emitter.apply(plan, *given)
+    )
 
 
 def _plan_apart(site: Site, ufunc: np.ufunc, types: Sequence[Type]) -> Primitive:
     plan = site.call(_operate, Constant(ufunc), *types)
-    return Primitive(plan.result, lambda emitter, *given: emitter.apply(plan, Value(Constant(ufunc)), *given))
+    return Primitive(
+        plan.result,
+        lambda emitter, *given: emitter.apply(plan, Value(Constant(ufunc)), *given),
+    )
 
 
 def _as_fold(site: Site, ufunc: np.ufunc, types: Sequence[Type], plan: Plan) -> Plan:
     """In a prange, says that an operation which is many ops is associative."""
     type = plan.result
-    is_closed = join(type, *types) == type and all(x.dtype.char in "ldD" for x in list_numbers(type))
+    is_closed = join(type, *types) == type and all(
+        x.dtype.char in "ldD" for x in list_numbers(type)
+    )
     if ufunc not in (np.add, np.multiply, *_BITWISE) or not is_closed:
         return plan
     combine = _plan_apart(site, ufunc, [type, type])
@@ -170,7 +227,9 @@ def _as_fold(site: Site, ufunc: np.ufunc, types: Sequence[Type], plan: Plan) -> 
     def emit(emitter: Emitter, a: Value, b: Value) -> Value:
         if not emitter.pranges or join(type, combine.result) != type:
             return emitter.apply(plan, a, b)
-        return write_fold(emitter, type, a, b, functools.partial(emitter.apply, combine))
+        return write_fold(
+            emitter, type, a, b, functools.partial(emitter.apply, combine)
+        )
 
     return Primitive(type, emit)
 
@@ -187,7 +246,9 @@ def _define(name: str, ufunc: np.ufunc) -> None:
         plan, is_plain = _plan_alike(site, ufunc, types)
         if is_plain:
             return plan
-        if not any(isinstance(x, Union) for x in types) and not _is_special(site, ufunc, next(cases.list_cases(types))):
+        if not any(isinstance(x, Union) for x in types) and not _is_special(
+            site, ufunc, next(cases.list_cases(types))
+        ):
             return None
         return _as_fold(site, ufunc, types, plan or _plan_apart(site, ufunc, types))
 

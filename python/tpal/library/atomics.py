@@ -7,7 +7,7 @@ from collections.abc import Callable
 from tpal import atomic
 from tpal.errors import TypingError
 from tpal.frontend.emit import casts
-from tpal.frontend.emit.builder import Ssa, typed
+from tpal.frontend.emit.builder import Ssa
 from tpal.frontend.emit.emitter import Emitter
 from tpal.frontend.emit.values import Value
 from tpal.frontend.infer.calls import Site
@@ -18,24 +18,38 @@ from tpal.library.define import Choice, intrinsic, is_number, mismatch
 from tpal.types import Scalar, Type
 
 
-def _plan(site: Site, kinds: str, types: tuple[Type, ...], write: Callable[..., Ssa]) -> Choice:
+def _plan(
+    site: Site, kinds: str, types: tuple[Type, ...], write: Callable[..., Ssa]
+) -> Choice:
     """`write` takes an emitter, the array, its element, and the operands as stored."""
     array, index, *operands = types
     element = indexing.type_of_subscript(array, index)
     if not isinstance(element, Scalar):
-        raise mismatch("one element of an array", array, "give an integer for each axis")
+        raise mismatch(
+            "one element of an array", array, "give an integer for each axis"
+        )
     if element.dtype.kind not in kinds or element.dtype == "e":
         raise TypingError(
-            f"this atomic update is not defined for a {array}", "use an array of integers, or of real floats for arithmetic"
+            f"this atomic update is not defined for a {array}",
+            "use an array of integers, or of real floats for arithmetic",
         )
     refuse_snapshot(array)
     for operand in operands:
         expect_storable(operand, element.dtype)
 
     def emit(emitter: Emitter, owner: Value, given: Value, *numbers: Value) -> Ssa:
-        place = memory.locate(emitter, owner, indexing.find_element(emitter, owner, given, site.checks_bounds))
-        stored = (casts.to_stored(emitter, coerce(emitter, each, element.dtype)) for each in numbers)
-        return casts.from_stored(emitter, write(emitter, owner, place, *stored), element.dtype)
+        place = memory.locate(
+            emitter,
+            owner,
+            indexing.find_element(emitter, owner, given, site.checks_bounds),
+        )
+        stored = (
+            casts.to_stored(emitter, coerce(emitter, each, element.dtype))
+            for each in numbers
+        )
+        return casts.from_stored(
+            emitter, write(emitter, owner, place, *stored), element.dtype
+        )
 
     return Primitive(element, emit) if all(map(is_number, operands)) else None
 
@@ -47,9 +61,17 @@ def _define(function: object, names: dict[str, str], negates: bool = False) -> N
         kind = memory.get_type(array).dtype.kind
         if negates:
             x = emitter.op("arith.negf", x) if kind == "f" else emitter.sub(0, x)
-        return emitter.write(f"memref.atomic_rmw {names[kind]} {x}, {place} : ({x.type}, {array.ssa.type}) -> {x.type}", [x.type])[0]
+        return emitter.write(
+            f"memref.atomic_rmw {names[kind]} {x}, {place} "
+            f": ({x.type}, {array.ssa.type}) -> {x.type}",
+            [x.type],
+        )[0]
 
-    intrinsic(function, unions=True)(lambda site, array, index, value, /: _plan(site, "".join(names), (array, index, value), write))
+    intrinsic(function, unions=True)(
+        lambda site, array, index, value, /: _plan(
+            site, "".join(names), (array, index, value), write
+        )
+    )
 
 
 _ADD = {"i": "addi", "u": "addi", "f": "addf"}
@@ -64,16 +86,21 @@ _define(atomic.xor, dict.fromkeys("biu", "xori"))
 _define(atomic.exchange, dict.fromkeys("biuf", "assign"))
 
 
-def _write_exchange(emitter: Emitter, array: Value, place: str, expected: Ssa, new: Ssa) -> Ssa:
+def _write_exchange(
+    emitter: Emitter, array: Value, place: str, expected: Ssa, new: Ssa
+) -> Ssa:
     old = emitter.fresh(new.type)
     body = emitter.nest(
         lambda: [emitter.select(emitter.compare("eq", old, expected), new, old)],
-        lambda results: f"memref.atomic_yield {typed(results)}",
+        "memref.atomic_yield",
+        [old],
     )
-    text = f"memref.generic_atomic_rmw {place} : {array.ssa.type} {{ ^bb0({old}: {old.type}):{body[1:]}"
+    text = f"memref.generic_atomic_rmw {place} : {array.ssa.type} {body}"
     return emitter.write(text, [old.type])[0]
 
 
 @intrinsic(atomic.compare_exchange, unions=True)
-def _compare_exchange(site: Site, array: Type, index: Type, expected: Type, value: Type, /) -> Choice:
+def _compare_exchange(
+    site: Site, array: Type, index: Type, expected: Type, value: Type, /
+) -> Choice:
     return _plan(site, "biu", (array, index, expected, value), _write_exchange)

@@ -6,18 +6,22 @@ import enum
 import inspect
 from types import MethodType
 
-import numpy as np
-
 from tpal import _registry
 from tpal._trace import is_users_function
 from tpal.errors import TypingError
-from tpal.frontend.emit import values
 from tpal.frontend.infer.calls import Site
 from tpal.frontend.infer.plans import Forward, Primitive
 from tpal.library.constants import get_class
-from tpal.library.define import Choice, attribute, get_known, intrinsic, is_record, method
+from tpal.library.define import (
+    Choice,
+    attribute,
+    get_known,
+    intrinsic,
+    is_record,
+    method,
+)
 from tpal.library.iteration import RANGES
-from tpal.types import Constant, Record, Scalar, Tuple, Type
+from tpal.types import Constant, Record, Scalar, Type
 
 _BOUNDS = "start", "stop", "step"
 
@@ -32,7 +36,9 @@ def _plan_users_member(site: Site, owner: Type, cls: type, name: str) -> Choice:
     found = site.traced.attribute(cls, name)
     if isinstance(found, property):
         return site.call(site.traced.attribute(found, "fget"), owner)
-    if is_users_function(found) and not isinstance(inspect.getattr_static(cls, name), staticmethod):
+    if is_users_function(found) and not isinstance(
+        inspect.getattr_static(cls, name), staticmethod
+    ):
         return _bind(found, owner)
     return Forward(site.use(site.traced.lift(found)))
 
@@ -41,20 +47,35 @@ def _plan_users_member(site: Site, owner: Type, cls: type, name: str) -> Choice:
 def _get_attribute(site: Site, owner: Type, given: Type, /) -> Choice:
     name = get_known(given, "the name of an attribute")
     if isinstance(owner, Constant):
-        return Forward(site.use(site.outside.lift(site.outside.attribute(owner.value, name))))
+        return Forward(
+            site.use(site.outside.lift(site.outside.attribute(owner.value, name)))
+        )
     cls = get_class(owner)
-    fields = _BOUNDS if is_record(slice, *RANGES)(owner) else getattr(cls, "_fields", ())
+    fields = (
+        _BOUNDS if is_record(slice, *RANGES)(owner) else getattr(cls, "_fields", ())
+    )
     definer = next((each for each in cls.__mro__ if name in vars(each)), None)
-    if isinstance(owner, Record) and name in fields and (fields is _BOUNDS or "_fields" in vars(definer)):
+    if (
+        isinstance(owner, Record)
+        and name in fields
+        and (fields is _BOUNDS or "_fields" in vars(definer))
+    ):
         at = fields.index(name)
         return Primitive(owner.items[at], lambda _, record, __: record.item(at))
     if isinstance(owner, Scalar) and issubclass(cls, enum.Enum) and name == "value":
         return site.call(int if owner.is_integer else float, owner)
-    if definer and definer.__module__.partition(".")[0] not in ("builtins", "numpy", "enum", "tpal"):
+    if definer and definer.__module__.partition(".")[0] not in (
+        "builtins",
+        "numpy",
+        "enum",
+        "tpal",
+    ):
         return _plan_users_member(site, owner, cls, name)
     for member in method(name), attribute(name):
         if any(definer or each.is_users for each in _registry.find(member)):
-            return _bind(member, owner) if member.is_method else site.call(member, owner)
+            return (
+                _bind(member, owner) if member.is_method else site.call(member, owner)
+            )
     raise TypingError(
         f"{owner} has no attribute `{name}` in a kernel",
         "a list cannot change; use an array and a count of its items"

@@ -13,8 +13,7 @@ from tpal.library.define import Choice, attribute, implements, intrinsic, is_buf
 from tpal.library.indexing import peek
 from tpal.library.machine import field, kind, make_record, require
 from tpal.types import Constant, Record
-from tpal.types.objects import Buffer, CopyingBuffer
-
+from tpal.types.objects import CopyingBuffer
 
 
 @intrinsic()
@@ -24,12 +23,18 @@ def _get_class(site: Site, items: Record) -> Choice:
 
 implements(len, when=is_buffer)(lambda items, /: len(field(items, 0)))
 implements(Operation.POSITIONS, when=is_buffer)(lambda items: range(len(items)))
-implements(Operation.ITEM_AT, when=is_buffer)(lambda items, k: peek(field(items, 0), k).item())
-implements(operator.contains, when=is_buffer)(lambda items, x: any(item == x for item in items))
+implements(Operation.ITEM_AT, when=is_buffer)(
+    lambda items, k: peek(field(items, 0), k).item()
+)
+implements(operator.contains, when=is_buffer)(
+    lambda items, x: any(item == x for item in items)
+)
 
 
 def _define_fact(name: str) -> None:
-    implements(attribute(name), when=is_buffer)(lambda items: getattr(field(items, 0), name))
+    implements(attribute(name), when=is_buffer)(
+        lambda items: getattr(field(items, 0), name)
+    )
 
 
 for _name in "itemsize", "nbytes", "ndim", "shape", "strides":
@@ -38,17 +43,21 @@ for _name in "itemsize", "nbytes", "ndim", "shape", "strides":
 
 @implements(np.frombuffer, when=is_buffer)
 def _frombuffer(buffer: Any, dtype: Any = float) -> Any:
-    require(field(buffer, 0).dtype == np.dtype(dtype), "the dtype of the buffer's own items")
+    require(
+        field(buffer, 0).dtype == np.dtype(dtype), "the dtype of the buffer's own items"
+    )
     return field(buffer, 0).reshape(-1)
 
 
 @implements(operator.getitem, when=is_buffer)
 def _get_item(items: Any, index: Any) -> Any:
     part = field(items, 0)[index]
-    if np.isscalar(part):
+    if not isinstance(part, np.ndarray):
         return part.item()
     require(isinstance(index, slice), "an index for each axis, or a slice")
-    return make_record(_get_class(items), part.copy() if _get_class(items) is CopyingBuffer else part)
+    return make_record(
+        _get_class(items), part.copy() if _get_class(items) is CopyingBuffer else part
+    )
 
 
 @implements(operator.setitem, when=is_buffer)

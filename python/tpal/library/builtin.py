@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import operator
 from typing import Any
 
@@ -16,7 +15,17 @@ from tpal.library.define import Choice, implements, intrinsic, is_array
 from tpal.library.generators import accumulate, is_plain
 from tpal.library.iteration import item_at, positions, skip_first
 from tpal.library.machine import apply, kind, require
-from tpal.types import NONE, Constant, Literal, Scalar, Tuple, Type, WideInt, join, members
+from tpal.types import (
+    NONE,
+    Constant,
+    Literal,
+    Scalar,
+    Tuple,
+    Type,
+    WideInt,
+    join,
+    members,
+)
 
 
 def _choose_by_comparing(choose: Any, best: Any, other: Any) -> Any:
@@ -32,8 +41,14 @@ def _choose(site: Site, choose: Constant, best: Type, other: Type) -> Choice:
         return literal
     if not isinstance(type, Scalar) or not type.is_integer or isinstance(type, WideInt):
         return site.call(_choose_by_comparing, choose, best, other)
-    name = f"arith.{choose.value.__name__}{'si' if type.dtype.kind == 'i' else 'ui'}"
-    return Primitive(type, lambda e, _, *given: e.op(name, *(values.cast(e, x, type.dtype) for x in given)))
+    stem = "max" if choose.value is max else "min"
+    name = f"arith.{stem}{'si' if type.dtype.kind == 'i' else 'ui'}"
+    return Primitive(
+        type,
+        lambda e, _, *given: e.op(
+            name, *(values.cast(e, x, type.dtype) for x in given)
+        ),
+    )
 
 
 def _choose_among(choose: Any, items: Any) -> Any:
@@ -51,7 +66,11 @@ def _find_extreme(choose: Any, items: Any) -> Any:
     if _is_short_tuple(items):
         return _choose_among(choose, items)
     if not is_plain(items):
-        found = accumulate(lambda best, x: x if best is None else _choose(choose, known(best), x), None, items)
+        found = accumulate(
+            lambda best, x: x if best is None else _choose(choose, known(best), x),
+            None,
+            items,
+        )
         if found is None:
             raise ValueError("the iterable is empty")
         return known(found)
@@ -67,14 +86,18 @@ def _find_extreme(choose: Any, items: Any) -> Any:
 @intrinsic(unions=True)
 def known(site: Site, optional: Type) -> Choice:
     """Returns what is known not to be None."""
-    return Primitive(join(*(x for x in members(optional) if x != NONE)), lambda _, given: given)
+    return Primitive(
+        join(*(x for x in members(optional) if x != NONE)), lambda _, given: given
+    )
 
 
 def _define_extreme(choose: Any) -> None:
     def find(*given: Any) -> Any:
         return _find_extreme(choose, given[0] if len(given) == 1 else given)
 
-    intrinsic(choose, unions=True)(lambda site, first, /, *others: site.call(find, first, *others))
+    intrinsic(choose, unions=True)(
+        lambda site, first, /, *others: site.call(find, first, *others)
+    )
 
 
 _define_extreme(min)
@@ -90,7 +113,11 @@ def _round_float(x: Any, digits: Any) -> Any:
     scaled = x * scale if digits >= 0 else x / scale
     if not abs(scaled) < 2.0**52:
         return x
-    error = apply("math.fma", x, scale, -scaled) if digits >= 0 else apply("math.fma", -scaled, scale, x)
+    error = (
+        apply("math.fma", x, scale, -scaled)
+        if digits >= 0
+        else apply("math.fma", -scaled, scale, x)
+    )
     whole = np.rint(scaled)
     if abs(scaled - whole) == 0.5 and error:
         whole = np.copysign(np.floor(scaled) + (error > 0), x)
@@ -117,7 +144,9 @@ def _pow(base: Any, exp: Any, mod: Any = None) -> Any:
         return base**exp
     modulus, rest = operator.index(mod), operator.index(exp)
     if modulus == 0 or rest < 0:
-        raise ValueError("pow() needs a modulus that is not 0, and no negative exponent")
+        raise ValueError(
+            "pow() needs a modulus that is not 0, and no negative exponent"
+        )
     result, square = 1 % modulus, operator.index(base) % modulus
     while rest:
         if rest & 1:

@@ -26,12 +26,21 @@ def is_among(emitter: Emitter, operands: Sequence[Value], cases: Iterable[Case])
     wanted = set(cases)
     own = [[case[at] for case in wanted] for at in range(len(operands))]
     if len(wanted) == len(set(itertools.product(*map(set, own)))):
-        return emitter.both(*(values.is_one_of(emitter, *x) for x in zip(operands, own, strict=True)))
+        return emitter.both(
+            *(values.is_one_of(emitter, *x) for x in zip(operands, own, strict=True))
+        )
     every = [*list_cases([each.type for each in operands])]
-    return emitter.either(*(is_among(emitter, operands, [case]) for case in every if case in wanted))
+    return emitter.either(
+        *(is_among(emitter, operands, [case]) for case in every if case in wanted)
+    )
 
 
-def label(emitter: Emitter, operands: Sequence[Value], results: Mapping[Case, Scalar], number: Ssa) -> Value:
+def label(
+    emitter: Emitter,
+    operands: Sequence[Value],
+    results: Mapping[Case, Scalar],
+    number: Ssa,
+) -> Value:
     """Gives `number` the type that its case has in `results`, which have one dtype."""
     type = join(*results.values())
     if not isinstance(type, Union):
@@ -39,6 +48,8 @@ def label(emitter: Emitter, operands: Sequence[Value], results: Mapping[Case, Sc
     tag_type = values.layout(type)[0]
     tag = emitter.integer(len(type.members) - 1, tag_type)
     for at, member in enumerate(type.members[:-1]):
-        holds = is_among(emitter, operands, (case for case in results if results[case] == member))
+        holds = is_among(
+            emitter, operands, (case for case in results if results[case] == member)
+        )
         tag = emitter.select(holds, emitter.integer(at, tag_type), tag)
     return Value(type, (tag, number))

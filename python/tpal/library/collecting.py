@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Iterator
 from typing import Any
 
@@ -16,12 +15,37 @@ from tpal.frontend.infer.plans import Primitive
 from tpal.library import elementwise, memory
 from tpal.library.coercion import coerce, coerce_for_store, expect_storable
 from tpal.library.creation import copy_as
-from tpal.library.define import Choice, implements, intrinsic, is_buffer, is_number, list_numbers, mismatch
-from tpal.library.generators import SKIP, Comprehension, accumulate, attempt, is_nested, is_plain, list_elements, unskipped
-from tpal.library.indexing import poke
+from tpal.library.define import (
+    Choice,
+    implements,
+    intrinsic,
+    is_buffer,
+    is_number,
+    mismatch,
+)
+from tpal.library.generators import (
+    SKIP,
+    Comprehension,
+    accumulate,
+    attempt,
+    is_nested,
+    is_plain,
+    list_elements,
+    unskipped,
+)
 from tpal.library.iteration import item_at, positions, skip_first
 from tpal.library.machine import field, get_dtype
-from tpal.types import Array, Constant, DType, Literal, Record, Scalar, Tuple, Type, members
+from tpal.types import (
+    Array,
+    Constant,
+    DType,
+    Literal,
+    Record,
+    Scalar,
+    Tuple,
+    Type,
+    members,
+)
 
 
 def _describe(site: Site, type: Type) -> tuple[set[DType], int]:
@@ -36,11 +60,19 @@ def _describe(site: Site, type: Type) -> tuple[set[DType], int]:
     elif len(members(type)) > 1:
         items, added = [*members(type)], 0
     else:
-        raise mismatch("numbers, arrays, or tuples or lists of them", type, "use a list comprehension")
+        raise mismatch(
+            "numbers, arrays, or tuples or lists of them",
+            type,
+            "use a list comprehension",
+        )
     found = [_describe(site, item) for item in items]
     if len({rank for _, rank in found}) > 1:
-        raise TypingError("the items differ in their dimensions", "give them all one shape")
-    return set[DType]().union(*(dtypes for dtypes, _ in found)), added + (found[0][1] if found else 0)
+        raise TypingError(
+            "the items differ in their dimensions", "give them all one shape"
+        )
+    return set[DType]().union(*(dtypes for dtypes, _ in found)), added + (
+        found[0][1] if found else 0
+    )
 
 
 @intrinsic(unions=True)
@@ -55,7 +87,9 @@ def _find_shape(type: Type) -> tuple[int, ...] | None:
         return () if is_number(type) else None
     shapes = {_find_shape(item) for item in type.items} or {()}
     if len(shapes) > 1 and None not in shapes:
-        raise TypingError("the items differ in their lengths", "give them all one shape")
+        raise TypingError(
+            "the items differ in their lengths", "give them all one shape"
+        )
     inner = shapes.pop()
     return None if shapes or inner is None else (len(type), *inner)
 
@@ -71,7 +105,9 @@ def _make_table(numbers: list[Type], dtype: DType) -> np.ndarray[Any, Any] | Non
     known = [each.value for each in numbers if isinstance(each, Literal)]
     try:
         with np.errstate(all="raise"):
-            return np.array(known, dtype) if known and len(known) == len(numbers) else None
+            return (
+                np.array(known, dtype) if known and len(known) == len(numbers) else None
+            )
     except (ArithmeticError, ValueError):
         return None
 
@@ -81,17 +117,32 @@ def _from_numbers(site: Site, items: Type, dtype: Type) -> Choice:
     shape, own = _find_shape(items), get_dtype(dtype)
     if shape is None:
         return site.call(_from_rows, items, dtype)
-    type, numbers = Array(own, len(shape)), [x.type for x in _list_numbers(Value(items))]
+    type, numbers = (
+        Array(own, len(shape)),
+        [x.type for x in _list_numbers(Value(items))],
+    )
     for number in set(numbers):
         expect_storable(number, own)
     table = _make_table(numbers, own) if shape else None
 
     def emit(emitter: Emitter, given: Value, _: Value) -> Value:
         if table is not None:
-            return elementwise.map_elements(emitter, type, [memory.make_table(emitter, table.reshape(shape))], lambda x: x.ssa)
+            return elementwise.map_elements(
+                emitter,
+                type,
+                [memory.make_table(emitter, table.reshape(shape))],
+                lambda x: x.ssa,
+            )
         array = memory.allocate(emitter, type, [*map(emitter.integer, shape)])
-        for position, number in zip(np.ndindex(shape), _list_numbers(given), strict=True):
-            memory.store(emitter, array, position, (coerce_for_store if shape else coerce)(emitter, number, own))
+        for position, number in zip(
+            np.ndindex(shape), _list_numbers(given), strict=True
+        ):
+            memory.store(
+                emitter,
+                array,
+                position,
+                (coerce_for_store if shape else coerce)(emitter, number, own),
+            )
         return array
 
     return Primitive(type, emit)
@@ -140,14 +191,18 @@ def _from_unknown_count(items: Any, dtype: Any) -> Any:
         rows, count = state
         row = item if rows.ndim == 1 else np.asarray(item, dtype)
         if count == len(rows):
-            grown = np.empty((2 * count + 8, *(rows.shape[1:] if count else np.shape(row))), dtype)
+            grown = np.empty(
+                (2 * count + 8, *(rows.shape[1:] if count else np.shape(row))), dtype
+            )
             if count:
                 grown[:count] = rows
             rows = grown
         _put_row(rows, count, row)
         return rows, count + 1
 
-    rows, count = accumulate(append, (np.empty((0,) * _find_type(items)[1], dtype), 0), items)
+    rows, count = accumulate(
+        append, (np.empty((0,) * _find_type(items)[1], dtype), 0), items
+    )
     return rows[:count]
 
 
@@ -158,7 +213,11 @@ def _collect(items: Any, dtype: Any) -> Any:
         return _from_numbers(items, own)
     if is_plain(items):
         return _from_rows(items, own)
-    return _from_unknown_count(items, own) if ndim > 1 or is_nested(items) else _from_filter(items, own)
+    return (
+        _from_unknown_count(items, own)
+        if ndim > 1 or is_nested(items)
+        else _from_filter(items, own)
+    )
 
 
 @intrinsic(unions=True)
@@ -169,11 +228,17 @@ def _is_display(site: Site, items: Type) -> Choice:
 @intrinsic(unions=True)
 def _get_memory(site: Site, items: Type) -> Choice:
     """Returns the array of a buffer, and anything else as it is."""
-    return site.call(lambda own: field(own, 0), items) if is_buffer(items) else Primitive(items, lambda _, given: given)
+    return (
+        site.call(lambda own: field(own, 0), items)
+        if is_buffer(items)
+        else Primitive(items, lambda _, given: given)
+    )
 
 
 @implements(np.array)
-def _array(object: Any, dtype: Any = None, *, order: Any = "K", copy: Any = True) -> Any:
+def _array(
+    object: Any, dtype: Any = None, *, order: Any = "K", copy: Any = True
+) -> Any:
     object = _get_memory(object)
     if isinstance(object, np.ndarray):
         return copy_as(object, dtype, order) if copy else np.asarray(object, dtype)

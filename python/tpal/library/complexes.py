@@ -10,7 +10,14 @@ import numpy as np
 from tpal.library.loops import computes, define_ops
 from tpal.library.machine import make_complex, select
 
-define_ops("c", add="complex.add", subtract="complex.sub", multiply="complex.mul", negative="complex.neg", positive="")
+define_ops(
+    "c",
+    add="complex.add",
+    subtract="complex.sub",
+    multiply="complex.mul",
+    negative="complex.neg",
+    positive="",
+)
 
 computes(np.absolute, "c")(lambda z: np.hypot(z.real, z.imag))
 computes(np.conjugate, "c")(lambda z: make_complex(z.real, -z.imag))
@@ -20,7 +27,9 @@ computes(np.isfinite, "c")(lambda z: np.isfinite(z.real) & np.isfinite(z.imag))
 computes(np.rint, "c")(lambda z: make_complex(np.rint(z.real), np.rint(z.imag)))
 computes(np.sign, "c")(lambda z: select(z, z / abs(z), 0))
 computes(np.exp, "c")(lambda z: from_polar(np.exp(z.real), z.imag))
-computes(np.log, "c")(lambda z: make_complex(np.log(abs(z)), np.arctan2(z.imag, z.real)))
+computes(np.log, "c")(
+    lambda z: make_complex(np.log(abs(z)), np.arctan2(z.imag, z.real))
+)
 computes(np.sin, "c")(lambda z: _turn_back(np.sinh(_turn(z))))
 computes(np.cos, "c")(lambda z: np.cosh(_turn(z)))
 computes(np.tan, "c")(lambda z: _turn_back(np.tanh(_turn(z))))
@@ -35,7 +44,9 @@ def _turn_back(z: Any) -> Any:
 
 
 def from_polar(radius: Any, angle: Any) -> Any:
-    return make_complex(radius * np.cos(angle), select(angle, radius * np.sin(angle), angle))
+    return make_complex(
+        radius * np.cos(angle), select(angle, radius * np.sin(angle), angle)
+    )
 
 
 @computes(np.divide, "c")
@@ -62,17 +73,24 @@ def _sqrt(z: Any) -> Any:
     large = np.sqrt(abs(z.real) * 0.5 + abs(z) * 0.5)
     small = select(np.isinf(z.imag), large, select(large, abs(z.imag) / (large * 2), 0))
     is_left = z.real < 0
-    return make_complex(select(is_left, small, large), np.copysign(select(is_left, large, small), z.imag))
+    return make_complex(
+        select(is_left, small, large),
+        np.copysign(select(is_left, large, small), z.imag),
+    )
 
 
 @computes(np.sinh, "c")
 def _sinh(z: Any) -> Any:
-    return make_complex(np.sinh(z.real) * np.cos(z.imag), np.cosh(z.real) * np.sin(z.imag))
+    return make_complex(
+        np.sinh(z.real) * np.cos(z.imag), np.cosh(z.real) * np.sin(z.imag)
+    )
 
 
 @computes(np.cosh, "c")
 def _cosh(z: Any) -> Any:
-    return make_complex(np.cosh(z.real) * np.cos(z.imag), np.sinh(z.real) * np.sin(z.imag))
+    return make_complex(
+        np.cosh(z.real) * np.cos(z.imag), np.sinh(z.real) * np.sin(z.imag)
+    )
 
 
 @computes(np.tanh, "c")

@@ -15,10 +15,7 @@ import numpy as np
 
 from tpal._trace import is_plain
 from tpal.errors import TypingError
-from tpal.frontend.emit import casts, values
-from tpal.frontend.emit.builder import Ssa
-from tpal.frontend.emit.emitter import Emitter
-from tpal.frontend.emit.values import Value
+from tpal.frontend.emit import values
 from tpal.frontend.infer.calls import Site
 from tpal.frontend.infer.outside import type_of_constant
 from tpal.frontend.infer.plans import Primitive
@@ -26,7 +23,18 @@ from tpal.frontend.ir.nodes import Function
 from tpal.frontend.ir.operations import Wish
 from tpal.library.define import Choice, get_known, intrinsic, is_number, mismatch
 from tpal.library.generators import Comprehension, Generator
-from tpal.types import BOOL, NONE, Array, Constant, Literal, Record, Scalar, Type, Union, members
+from tpal.types import (
+    BOOL,
+    NONE,
+    Array,
+    Constant,
+    Literal,
+    Record,
+    Scalar,
+    Type,
+    Union,
+    members,
+)
 from tpal.types.objects import Buffer
 
 
@@ -45,7 +53,9 @@ def get_class(type: Type) -> Any:
 def _get_true_class(type: Type) -> Any:
     cls = get_class(type)
     if issubclass(cls, Buffer):
-        raise TypingError("a kernel does not know the class of a buffer", "pass `np.asarray()` of it")
+        raise TypingError(
+            "a kernel does not know the class of a buffer", "pass `np.asarray()` of it"
+        )
     return cls
 
 
@@ -54,11 +64,20 @@ def plan_test(value: Type, holds: Callable[[Type], bool]) -> Choice:
     wanted = [*filter(holds, members(value))]
     if len(wanted) in (0, len(members(value))):
         return Literal(bool(wanted))
-    return Primitive(BOOL, lambda emitter, *given: values.is_one_of(emitter, next(x for x in given if x.type == value), wanted))
+    return Primitive(
+        BOOL,
+        lambda emitter, *given: values.is_one_of(
+            emitter, next(x for x in given if x.type == value), wanted
+        ),
+    )
 
 
 intrinsic(type)(lambda site, x, /: Constant(_get_true_class(x)))
-intrinsic(np.isscalar, unions=True)(lambda site, element: plan_test(element, lambda x: is_number(x) or get_class(x) is str))
+intrinsic(np.isscalar, unions=True)(
+    lambda site, element: plan_test(
+        element, lambda x: is_number(x) or get_class(x) is str
+    )
+)
 
 
 @intrinsic(isinstance, unions=True)
@@ -68,7 +87,9 @@ def _isinstance(site: Site, x: Type, classes: Type, /) -> Choice:
         issubclass(object, wanted)
     except TypeError:
         raise mismatch("a class", classes, "pass a class, or a tuple of them") from None
-    may_be_buffer = any(issubclass(each, wanted) for each in (bytes, bytearray, memoryview, array.array))
+    may_be_buffer = any(
+        issubclass(each, wanted) for each in (bytes, bytearray, memoryview, array.array)
+    )
 
     def holds(own: Type) -> bool:
         is_ruled_out = issubclass(get_class(own), Buffer) and not may_be_buffer
@@ -99,38 +120,57 @@ def _evaluate(function: Callable[..., Any], *arguments: object) -> Type:
     try:
         return type_of_constant(function(*arguments))
     except (LookupError, TypeError, ValueError) as error:
-        raise TypingError(str(error).partition("\n")[0], "check the arguments") from None
+        raise TypingError(
+            str(error).partition("\n")[0], "check the arguments"
+        ) from None
 
 
 def _define_equality(function: Callable[..., Any]) -> None:
     @intrinsic(function)
     def choose(site: Site, a: Type, b: Type) -> Choice:
-        if isinstance(a, Array) or isinstance(b, Array) or not (_is_plain(a) or _is_plain(b)):
+        if (
+            isinstance(a, Array)
+            or isinstance(b, Array)
+            or not (_is_plain(a) or _is_plain(b))
+        ):
             return None
         if isinstance(a, Constant) and isinstance(b, Constant):
-            return _evaluate(function, a.value, b.value) if _is_plain(a) and _is_plain(b) else None
+            return (
+                _evaluate(function, a.value, b.value)
+                if _is_plain(a) and _is_plain(b)
+                else None
+            )
         return Literal(function is operator.ne)
 
 
 def _define_on_strings(function: Callable[..., Any]) -> None:
     @intrinsic(function)
     def choose(site: Site, *types: Type) -> Choice:
-        if not types or not isinstance(types[0], Constant) or type(types[0].value) is not str:
+        if (
+            not types
+            or not isinstance(types[0], Constant)
+            or type(types[0].value) is not str
+        ):
             return None
-        return _evaluate(function, *(get_known(each, "an operand of a string") for each in types))
+        return _evaluate(
+            function, *(get_known(each, "an operand of a string") for each in types)
+        )
 
 
 for _function in operator.eq, operator.ne:
     _define_equality(_function)
-for _function in len, operator.add, operator.contains, operator.getitem, operator.lt, operator.le, operator.gt, operator.ge:
-    _define_on_strings(_function)
+for _name in "add", "contains", "getitem", "lt", "le", "gt", "ge":
+    _define_on_strings(getattr(operator, _name))
+_define_on_strings(len)
 
 
 def _get_example(type: Type) -> object:
     """Returns something of which NumPy says what it would of a value of `type`."""
     if isinstance(type, Scalar) and type.is_weak:
         return type.cls(0)
-    return type.dtype if isinstance(type, Scalar | Array) else get_known(type, "a dtype")
+    return (
+        type.dtype if isinstance(type, Scalar | Array) else get_known(type, "a dtype")
+    )
 
 
 def _define_on_dtypes(function: Callable[..., Any]) -> None:
@@ -139,16 +179,42 @@ def _define_on_dtypes(function: Callable[..., Any]) -> None:
 
     @intrinsic(function, unions=True)
     def choose(site: Site, *types: Type) -> Choice:
-        results = {_evaluate(cached, *map(_get_example, case)) for case in itertools.product(*map(members, types))}
+        results = {
+            _evaluate(cached, *map(_get_example, case))
+            for case in itertools.product(*map(members, types))
+        }
         return results.pop() if len(results) == 1 else None
 
 
-for _function in np.dtype, np.finfo, np.iinfo, np.issubdtype, np.promote_types, np.result_type, np.can_cast:
-    _define_on_dtypes(_function)
+for _name in [
+    "can_cast",
+    "dtype",
+    "finfo",
+    "iinfo",
+    "issubdtype",
+    "promote_types",
+    "result_type",
+]:
+    _define_on_dtypes(getattr(np, _name))
 
 
 @intrinsic(np.errstate)
-def _errstate(site: Site, *, all: Type = NONE, divide: Type = NONE, over: Type = NONE, under: Type = NONE, invalid: Type = NONE) -> Choice:
-    if {get_known(x, "a mode") for x in (all, divide, over, under, invalid)} - {None, "ignore", "warn"}:
-        raise TypingError("in a kernel, `np.errstate` can only ignore errors", "test the result with `np.isfinite`")
+def _errstate(
+    site: Site,
+    *,
+    all: Type = NONE,
+    divide: Type = NONE,
+    over: Type = NONE,
+    under: Type = NONE,
+    invalid: Type = NONE,
+) -> Choice:
+    if {get_known(x, "a mode") for x in (all, divide, over, under, invalid)} - {
+        None,
+        "ignore",
+        "warn",
+    }:
+        raise TypingError(
+            "in a kernel, `np.errstate` can only ignore errors",
+            "test the result with `np.isfinite`",
+        )
     return Record([], np.errstate)

@@ -15,12 +15,37 @@ from tpal.frontend.emit.emitter import Emitter
 from tpal.frontend.emit.values import Value
 from tpal.frontend.infer.calls import Site
 from tpal.frontend.infer.plans import Primitive
-from tpal.library import cases, memory
 from tpal.library.arithmetic import PYTHON_TYPES, fold_literals
 from tpal.library.coercion import coerce, expect_index, expect_storable
-from tpal.library.define import FALSE, ZERO, Choice, attribute, implements, intrinsic, is_array, is_integer, is_number, list_numbers, method
+from tpal.library.define import (
+    FALSE,
+    ZERO,
+    Choice,
+    attribute,
+    implements,
+    intrinsic,
+    is_array,
+    is_integer,
+    is_number,
+    list_numbers,
+    method,
+)
 from tpal.library.machine import apply, cast, get_dtype, kind, make_complex
-from tpal.types import BOOL, COMPLEX, FLOAT, INT, WIDE, Array, Constant, Literal, Record, Scalar, Tuple, Type, WideInt
+from tpal.types import (
+    BOOL,
+    COMPLEX,
+    FLOAT,
+    INT,
+    WIDE,
+    Array,
+    Constant,
+    Literal,
+    Record,
+    Scalar,
+    Tuple,
+    Type,
+    WideInt,
+)
 
 
 def _parse(convert: Any, text: Constant) -> Literal | None:
@@ -44,7 +69,9 @@ def _convert_only(a: Any, convert: Any) -> Any:
 def _plan_conversion(site: Site, convert: Any, result: Scalar, x: Type) -> Choice:
     if isinstance(x, Constant):
         return _parse(convert, x)
-    if isinstance(x, Array | Tuple) and (not result.is_python or (is_array(x) and not x.ndim)):
+    if isinstance(x, Array | Tuple) and (
+        not result.is_python or (is_array(x) and not x.ndim)
+    ):
         function = _convert_only if is_array(x) and not x.ndim else np.array
         given = Value(Constant(convert))
         plan = site.call(function, x, given.type)
@@ -53,13 +80,18 @@ def _plan_conversion(site: Site, convert: Any, result: Scalar, x: Type) -> Choic
         return None
     expect_storable(x, result.dtype)
     return fold_literals(convert, [x]) or Primitive(
-        result, lambda emitter, number: coerce(emitter, number, result.dtype, checks_all=result.is_python)
+        result,
+        lambda emitter, number: coerce(
+            emitter, number, result.dtype, checks_all=result.is_python
+        ),
     )
 
 
 def _define_scalar_type(cls: type) -> None:
     type = Scalar.of(np.dtype(cls))
-    intrinsic(cls, unions=True)(lambda site, x=ZERO, /: _plan_conversion(site, cls, type, x))
+    intrinsic(cls, unions=True)(
+        lambda site, x=ZERO, /: _plan_conversion(site, cls, type, x)
+    )
 
 
 for _code in "?bBhHiIlLqQefdFD":
@@ -68,7 +100,10 @@ for _code in "?bBhHiIlLqQefdFD":
 
 @intrinsic(int, unions=True)
 def _int(site: Site, x: Type = ZERO, /) -> Choice:
-    is_wide = any(each.dtype == casts.UINT64 or isinstance(each, WideInt) for each in list_numbers(x))
+    is_wide = any(
+        each.dtype == casts.UINT64 or isinstance(each, WideInt)
+        for each in list_numbers(x)
+    )
     if not is_wide or isinstance(x, Literal):
         return _plan_conversion(site, int, INT, x)
     if not isinstance(x, Scalar):
@@ -108,7 +143,9 @@ def _ord(site: Site, c: Type, /) -> Choice:
 
 def _is_array_true(a: Any) -> Any:
     if a.size != 1:
-        raise ValueError("the truth value of an array is ambiguous unless it has one element")
+        raise ValueError(
+            "the truth value of an array is ambiguous unless it has one element"
+        )
     return bool(_get_only(a))
 
 
@@ -117,7 +154,9 @@ def _bool(site: Site, x: Type = FALSE, /) -> Choice:
     if isinstance(x, Literal) or (isinstance(x, Constant) and is_plain(x.value)):
         return Literal(bool(x.value))
     if is_number(x):
-        return Primitive(BOOL, lambda emitter, number: coerce(emitter, number, casts.BOOL))
+        return Primitive(
+            BOOL, lambda emitter, number: coerce(emitter, number, casts.BOOL)
+        )
     if isinstance(x, Array):
         return site.call(_is_array_true, x)
     if isinstance(x, Record):
@@ -130,14 +169,20 @@ def _not(site: Site, x: Type, /) -> Choice:
     plan = site.call(bool, x)
     if isinstance(plan.result, Literal):
         return Literal(not plan.result.value)
-    return Primitive(BOOL, lambda emitter, given: emitter.negate(emitter.apply(plan, given).ssa))
+    return Primitive(
+        BOOL, lambda emitter, given: emitter.negate(emitter.apply(plan, given).ssa)
+    )
 
 
 @intrinsic(method("item"))
 def to_python(site: Site, x: Type) -> Choice:
     if isinstance(x, Array):
         return site.call(lambda a: _get_only(a).item(), x)
-    return site.call(PYTHON_TYPES[x.dtype.kind.replace("u", "i")].cls, x) if isinstance(x, Scalar) else None
+    return (
+        site.call(PYTHON_TYPES[x.dtype.kind.replace("u", "i")].cls, x)
+        if isinstance(x, Scalar)
+        else None
+    )
 
 
 def _plan_part(site: Site, x: Type, which: int) -> Choice:
@@ -145,7 +190,10 @@ def _plan_part(site: Site, x: Type, which: int) -> Choice:
         return None
     if x.dtype.kind == "c":
         result = FLOAT if x.is_python else Scalar.of(casts.part_dtype(x.dtype))
-        return Primitive(result, lambda e, z: casts.split_complex(e, values.cast(e, z, x.dtype))[which])
+        return Primitive(
+            result,
+            lambda e, z: casts.split_complex(e, values.cast(e, z, x.dtype))[which],
+        )
     cls = (float if x.dtype.kind == "f" else int) if x.is_python else x.cls
     return Literal(cls(0)) if which else site.call(cls, x)
 
@@ -158,11 +206,19 @@ intrinsic(attribute("imag"))(lambda site, x: _plan_part(site, x, 1))
 def _view(site: Site, x: Type, dtype: Type) -> Choice:
     """Only a scalar can be taken as another type."""
     target = get_dtype(dtype)
-    if not isinstance(x, Scalar) or target.itemsize != x.dtype.itemsize or {target.kind, x.dtype.kind} & {"b", "c"}:
+    if (
+        not isinstance(x, Scalar)
+        or target.itemsize != x.dtype.itemsize
+        or {target.kind, x.dtype.kind} & {"b", "c"}
+    ):
         return None
 
     def emit(emitter: Emitter, number: Value, _: Value) -> Ssa:
-        return emitter.convert("arith.bitcast", values.cast(emitter, number, x.dtype), casts.mlir_type(target))
+        return emitter.convert(
+            "arith.bitcast",
+            values.cast(emitter, number, x.dtype),
+            casts.mlir_type(target),
+        )
 
     return Primitive(Scalar.of(target), emit)
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -18,10 +17,17 @@ from tpal.frontend.infer.calls import Site
 from tpal.frontend.infer.plans import Primitive
 from tpal.library import elementwise, memory
 from tpal.library.coercion import expect_storable
-from tpal.library.define import Choice, get_known, implements, intrinsic, is_array, is_number, method
+from tpal.library.define import (
+    Choice,
+    get_known,
+    implements,
+    intrinsic,
+    is_array,
+    method,
+)
 from tpal.library.machine import cast, get_dtype, kind, require
 from tpal.library.shapes import count_sizes, get_sizes, make_contiguous
-from tpal.types import INT, NONE, Array, Layout, Literal, Type
+from tpal.types import INT, NONE, Array, Layout, Type
 
 
 def _get_layout(order: Type, like: Type = NONE) -> Layout:
@@ -33,7 +39,9 @@ def _get_layout(order: Type, like: Type = NONE) -> Layout:
 
 
 @intrinsic(unions=True)
-def _allocate(site: Site, shape: Type, dtype: Type, order: Type, like: Type, value: Type) -> Choice:
+def _allocate(
+    site: Site, shape: Type, dtype: Type, order: Type, like: Type, value: Type
+) -> Choice:
     """`value` is None, or a number for all elements."""
     type = Array(get_dtype(dtype), count_sizes(shape), _get_layout(order, like))
     expect_storable(value, type.dtype)
@@ -44,7 +52,9 @@ def _allocate(site: Site, shape: Type, dtype: Type, order: Type, like: Type, val
         emitter.check(holds, ValueError, "negative dimensions are not allowed")
         array = memory.allocate(emitter, type, sizes)
         if value != NONE:
-            elementwise.fill(emitter, array, values.cast(emitter, others[-1], type.dtype))
+            elementwise.fill(
+                emitter, array, values.cast(emitter, others[-1], type.dtype)
+            )
         return array
 
     return Primitive(type, emit)
@@ -60,12 +70,24 @@ def _make(shape: Any, dtype: Any, order: Any, like: Any, value: Any) -> Any:
 
 def _make_like(a: Any, dtype: Any, order: Any, shape: Any, value: Any) -> Any:
     like = np.asarray(a)
-    return _make(like.shape if shape is None else shape, like.dtype if dtype is None else dtype, order, like, value)
+    return _make(
+        like.shape if shape is None else shape,
+        like.dtype if dtype is None else dtype,
+        order,
+        like,
+        value,
+    )
 
 
 def _define(make: Any, make_like: Any, value: int | None) -> None:
-    implements(make)(lambda shape, dtype=None, order="C": _allocate(shape, dtype, order, None, value))
-    implements(make_like)(lambda a, dtype=None, order="K", *, shape=None: _make_like(a, dtype, order, shape, value))
+    implements(make)(
+        lambda shape, dtype=None, order="C": _allocate(shape, dtype, order, None, value)
+    )
+    implements(make_like)(
+        lambda a, dtype=None, order="K", *, shape=None: _make_like(
+            a, dtype, order, shape, value
+        )
+    )
 
 
 _define(np.empty, np.empty_like, None)
@@ -84,8 +106,16 @@ def _full(shape: Any, fill_value: Any, dtype: Any = None, order: Any = "C") -> A
 
 
 @implements(np.full_like)
-def _full_like(a: Any, fill_value: Any, dtype: Any = None, order: Any = "K", *, shape: Any = None) -> Any:
-    return _make_like(a, dtype, order, shape, _fit(fill_value, np.asarray(a).dtype if dtype is None else dtype))
+def _full_like(
+    a: Any, fill_value: Any, dtype: Any = None, order: Any = "K", *, shape: Any = None
+) -> Any:
+    return _make_like(
+        a,
+        dtype,
+        order,
+        shape,
+        _fit(fill_value, np.asarray(a).dtype if dtype is None else dtype),
+    )
 
 
 @implements(method("fill"), when=is_array)
@@ -96,9 +126,14 @@ def _fill(a: Any, value: Any) -> None:
 
 @intrinsic()
 def copy_as(site: Site, a: Array, dtype: Type, order: Type) -> Choice:
-    type = Array(a.dtype if dtype == NONE else get_dtype(dtype), a.ndim, _get_layout(order, a))
+    type = Array(
+        a.dtype if dtype == NONE else get_dtype(dtype), a.ndim, _get_layout(order, a)
+    )
     return Primitive(
-        type, lambda e, array, *_: elementwise.map_elements(e, type, [array], lambda x: values.cast(e, x, type.dtype))
+        type,
+        lambda e, array, *_: elementwise.map_elements(
+            e, type, [array], lambda x: values.cast(e, x, type.dtype)
+        ),
     )
 
 
@@ -106,12 +141,20 @@ def copy_as(site: Site, a: Array, dtype: Type, order: Type) -> Choice:
 def _astype(a: Any, dtype: Any, order: Any = "K", *, copy: Any = True) -> Any:
     if not isinstance(a, np.ndarray):
         return cast(a, dtype)
-    return a if not copy and a.dtype == np.dtype(dtype) and order == "K" else copy_as(a, dtype, order)
+    return (
+        a
+        if not copy and a.dtype == np.dtype(dtype) and order == "K"
+        else copy_as(a, dtype, order)
+    )
 
 
-implements(method("copy"))(lambda a, order="C": a if np.isscalar(a) else np.array(a, order=order))
+implements(method("copy"))(
+    lambda a, order="C": a if np.isscalar(a) else np.array(a, order=order)
+)
 implements(np.copy)(lambda a, order="K": np.array(a, order=order))
-implements(np.asfortranarray)(lambda a, dtype=None: np.ascontiguousarray(np.transpose(a), dtype).T)
+implements(np.asfortranarray)(
+    lambda a, dtype=None: np.ascontiguousarray(np.transpose(a), dtype).T
+)
 
 
 @implements(np.ascontiguousarray)
@@ -128,10 +171,15 @@ def tabulate(site: Site, shape: Type, dtype: Type, function: Type) -> Choice:
 
     def emit(emitter: Emitter, given: Value, _: Value, own: Value) -> Value:
         def compute() -> Ssa:
-            indices = [Value(INT, (elementwise.get_position(emitter, type, x),)) for x in range(type.ndim)]
+            indices = [
+                Value(INT, (elementwise.get_position(emitter, type, x),))
+                for x in range(type.ndim)
+            ]
             return values.cast(emitter, emitter.apply(plan, own, *indices), type.dtype)
 
-        return elementwise.map_elements(emitter, type, [], compute, get_sizes(emitter, given))
+        return elementwise.map_elements(
+            emitter, type, [], compute, get_sizes(emitter, given)
+        )
 
     return Primitive(type, emit)
 
@@ -140,14 +188,26 @@ def tabulate(site: Site, shape: Type, dtype: Type, function: Type) -> Choice:
 def _arange(start: Any, stop: Any = None, step: Any = 1, dtype: Any = None) -> Any:
     if stop is None:
         return _arange(0, start, step, dtype)
-    own = np.result_type(np.int64, start, stop, step) if dtype is None else np.dtype(dtype)
+    own = (
+        np.result_type(np.int64, start, stop, step)
+        if dtype is None
+        else np.dtype(dtype)
+    )
     if step == 0:
         raise ZeroDivisionError("division by zero")
     if kind(start) != "f" and kind(stop) != "f" and kind(step) != "f":
-        return tabulate(len(range(start, stop, step)), own, lambda i: cast(i, "l") * cast(step, "l") + cast(start, "l"))
+        return tabulate(
+            len(range(start, stop, step)),
+            own,
+            lambda i: cast(i, "l") * cast(step, "l") + cast(start, "l"),
+        )
     first = cast(start, own)
     pace = cast(start + step, own) - first
-    return tabulate(max(math.ceil((stop - start) / step), 0), own, lambda i: first + cast(i, own) * pace)
+    return tabulate(
+        max(math.ceil((stop - start) / step), 0),
+        own,
+        lambda i: first + cast(i, own) * pace,
+    )
 
 
 @implements(np.eye)
@@ -162,7 +222,9 @@ implements(np.identity)(lambda n, dtype=None: np.eye(n, dtype=dtype))
 
 
 @implements(np.linspace)
-def _linspace(start: Any, stop: Any, num: Any = 50, endpoint: Any = True, *, dtype: Any = None) -> Any:
+def _linspace(
+    start: Any, stop: Any, num: Any = 50, endpoint: Any = True, *, dtype: Any = None
+) -> Any:
     if num < 0:
         raise ValueError(f"Number of samples, {num}, must be non-negative.")
     own = np.result_type(start, stop, 1.0)

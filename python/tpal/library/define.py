@@ -22,7 +22,9 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 TRUE, FALSE, ZERO, ONE = map(Literal, (True, False, 0, 1))
 
 
-def intrinsic(*targets: object, unions: bool = False) -> Callable[[Callable[..., Choice]], Any]:
+def intrinsic(
+    *targets: object, unions: bool = False
+) -> Callable[[Callable[..., Choice]], Any]:
     """Decorates what plans a call, given its site and the types of its arguments.
 
     Without `targets`, the library's kernels call the decorated function itself.
@@ -94,7 +96,9 @@ def is_integer(type: Type) -> bool:
     """Whether `operator.index` takes it."""
     if isinstance(type, Array):
         return type.ndim == 0 and type.dtype.kind in "iu"
-    return isinstance(type, Scalar) and type.dtype.kind in ("biu" if type.is_python else "iu")
+    return isinstance(type, Scalar) and type.dtype.kind in (
+        "biu" if type.is_python else "iu"
+    )
 
 
 def list_numbers(type: Type) -> list[Scalar]:
@@ -111,4 +115,6 @@ def get_known(type: Type, what: str) -> Any:
         return tuple(get_known(item, what) for item in type.items)
     if isinstance(type, Constant | Literal):
         return type.value
-    raise TypingError(f"{what} must be known while compiling", "use a literal or a global")
+    raise TypingError(
+        f"{what} must be known while compiling", "use a literal or a global"
+    )

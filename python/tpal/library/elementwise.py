@@ -30,7 +30,13 @@ def type_of_result(dtype: DType, operands: Iterable[Type]) -> Array:
     return Array(dtype, ndim, "F" if orders == {True} else "C")
 
 
-def check_shapes(emitter: Emitter, holds: Ssa, message: str, *shapes: Sequence[Ssa], cls: type[Exception] = ValueError) -> None:
+def check_shapes(
+    emitter: Emitter,
+    holds: Ssa,
+    message: str,
+    *shapes: Sequence[Ssa],
+    cls: type[Exception] = ValueError,
+) -> None:
     """`message` has a `{}` for each of `shapes`."""
     shown = Formatted(message, tuple((WORD,) * len(shape) for shape in shapes))
     emitter.check(holds, cls, shown, words=[size for shape in shapes for size in shape])
@@ -39,10 +45,14 @@ def check_shapes(emitter: Emitter, holds: Ssa, message: str, *shapes: Sequence[S
 def _fits(emitter: Emitter, size: Ssa, whole: Ssa) -> Ssa:
     if size in whole.covers or emitter.find(f"{size} fits {whole}"):
         return emitter.boolean(True)
-    return emitter.either(emitter.compare("eq", size, whole), emitter.compare("eq", size, 1))
+    return emitter.either(
+        emitter.compare("eq", size, whole), emitter.compare("eq", size, 1)
+    )
 
 
-def broadcast_shapes(emitter: Emitter, shapes: Iterable[Sequence[Ssa]], cls: type[Exception] = ValueError) -> list[Ssa]:
+def broadcast_shapes(
+    emitter: Emitter, shapes: Iterable[Sequence[Ssa]], cls: type[Exception] = ValueError
+) -> list[Ssa]:
     result: list[Ssa] = []
     for shape in shapes:
         before = result
@@ -53,12 +63,16 @@ def broadcast_shapes(emitter: Emitter, shapes: Iterable[Sequence[Ssa]], cls: typ
             if _fits(emitter, b, a).constant:
                 result[axis] = a
             elif not _fits(emitter, a, b).constant:
-                conditions.append(emitter.either(_fits(emitter, a, b), emitter.compare("eq", b, 1)))
+                conditions.append(
+                    emitter.either(_fits(emitter, a, b), emitter.compare("eq", b, 1))
+                )
                 result[axis] = size = emitter.select(emitter.compare("eq", b, 1), a, b)
                 if size not in (a, b):
                     size.covers = a.covers | b.covers | {a, b}
         message = "operands could not be broadcast together with shapes {} {}"
-        check_shapes(emitter, emitter.both(*conditions), message, before, shape, cls=cls)
+        check_shapes(
+            emitter, emitter.both(*conditions), message, before, shape, cls=cls
+        )
     return result
 
 
@@ -69,7 +83,13 @@ def fit_to(emitter: Emitter, array: Value, shape: Sequence[Ssa]) -> Value:
     padded = [emitter.integer(1)] * extra + [*shape]
     pairs = [*zip(own[::-1], padded[::-1], strict=False)]
     holds = emitter.both(*(_fits(emitter, *pair) for pair in pairs))
-    check_shapes(emitter, holds, "could not broadcast input array from shape {} into shape {}", own, shape)
+    check_shapes(
+        emitter,
+        holds,
+        "could not broadcast input array from shape {} into shape {}",
+        own,
+        shape,
+    )
     emitter.region.known |= {f"{size} fits {whole}": holds for size, whole in pairs}
     if not extra:
         return array
@@ -92,22 +112,27 @@ def write_generic(
     loops = [f"d{x}" for x in range(lead.ndim)]
     axes = loops[::-1] if lead.is_column_major else loops
     kept = [name for axis, name in enumerate(axes) if axis not in reduced]
-    maps = [f"affine_map<({listed(loops)}) -> ({listed(x)})>" for x in (*[axes] * len(inputs), kept)]
+    maps = [
+        f"affine_map<({listed(loops)}) -> ({listed(x)})>"
+        for x in (*[axes] * len(inputs), kept)
+    ]
     kinds = ['"parallel"' if name in kept else '"reduction"' for name in loops]
     types = [get_type(each) for each in (*inputs, output)]
     stored = [emitter.fresh(casts.stored_type(each.dtype)) for each in types]
 
     def build() -> list[Ssa]:
         pairs = zip(types, stored, strict=True)
-        elements = (Value(type.element, (casts.from_stored(emitter, x, type.dtype),)) for type, x in pairs)
+        elements = (
+            Value(type.element, (casts.from_stored(emitter, x, type.dtype),))
+            for type, x in pairs
+        )
         return [casts.to_stored(emitter, compute(*elements))]
 
-    body = emitter.nest(build, lambda results: f"linalg.yield {typed(results)}")
-    emitter.write(
-        f"linalg.generic {{indexing_maps = [{listed(maps)}], iterator_types = [{listed(kinds)}]}} "
-        + (f"ins({typed([each.ssa for each in inputs])}) " if inputs else "")
-        + f"outs({typed([output.ssa])}) {{ ^bb0({listed([f'{x}: {x.type}' for x in stored])}):{body[1:]}"
-    )
+    attributes = f"indexing_maps = [{listed(maps)}], iterator_types = [{listed(kinds)}]"
+    ins = f"ins({typed([each.ssa for each in inputs])}) " if inputs else ""
+    body = emitter.nest(build, "linalg.yield", stored)
+    outs = f"outs({typed([output.ssa])})"
+    emitter.write(f"linalg.generic {{{attributes}}} {ins}{outs} {body}")
 
 
 def get_position(emitter: Emitter, type: Array, axis: int) -> Ssa:
@@ -124,7 +149,11 @@ def unwrap(emitter: Emitter, operand: Value) -> Value:
 
 
 def map_elements(
-    emitter: Emitter, type: Array, operands: Sequence[Value], compute: Callable[..., Ssa], shape: Sequence[Ssa] | None = None
+    emitter: Emitter,
+    type: Array,
+    operands: Sequence[Value],
+    compute: Callable[..., Ssa],
+    shape: Sequence[Ssa] | None = None,
 ) -> Value:
     """Returns a new array. Its `shape` is by default the broadcast of the operands'."""
     operands = [unwrap(emitter, each) for each in operands]
@@ -136,7 +165,9 @@ def map_elements(
 
     def compute_one(*elements: Value) -> Ssa:
         pending = iter(elements)
-        return compute(*(next(pending) if isinstance(x.type, Array) else x for x in operands))
+        return compute(
+            *(next(pending) if isinstance(x.type, Array) else x for x in operands)
+        )
 
     write_generic(emitter, inputs, result, compute_one)
     return result
@@ -152,5 +183,11 @@ def assign(emitter: Emitter, target: Value, source: Value) -> None:
         return
     type, shape = get_type(target), get_shape(emitter, target)
     fitted = fit_to(emitter, source, shape)
-    copy = map_elements(emitter, type_of_result(type.dtype, [type]), [fitted], lambda x: values.cast(emitter, x, type.dtype), shape)
+    copy = map_elements(
+        emitter,
+        type_of_result(type.dtype, [type]),
+        [fitted],
+        lambda x: values.cast(emitter, x, type.dtype),
+        shape,
+    )
     emitter.write(f"linalg.copy ins({typed([copy.ssa])}) outs({typed([target.ssa])})")

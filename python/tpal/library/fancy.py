@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tpal.frontend.emit import control, values
+from tpal.frontend.emit import control
 from tpal.frontend.emit.builder import Ssa
 from tpal.frontend.emit.emitter import Emitter
 from tpal.frontend.emit.values import Value
@@ -16,10 +16,25 @@ from tpal.frontend.infer.calls import Site
 from tpal.frontend.infer.plans import Primitive
 from tpal.library import elementwise, indexing, memory
 from tpal.library.coercion import coerce, expect_storable, refuse_snapshot
-from tpal.library.define import Choice, implements, intrinsic, is_array, method, mismatch
-from tpal.library.indexing import ELLIPSIS, WHOLE, is_fancy, is_slice, list_items, peek, poke
+from tpal.library.define import (
+    Choice,
+    implements,
+    intrinsic,
+    is_array,
+    method,
+    mismatch,
+)
+from tpal.library.indexing import (
+    ELLIPSIS,
+    WHOLE,
+    is_fancy,
+    is_slice,
+    list_items,
+    peek,
+    poke,
+)
 from tpal.library.machine import require
-from tpal.types import NONE, Array, Scalar, Tuple, Type
+from tpal.types import NONE, Array, Tuple, Type
 
 
 def _is_pick(item: Type) -> bool:
@@ -40,7 +55,9 @@ class _Selection:
             if not is_array(item):
                 indexing.check_item(item)
             elif item.dtype.kind not in "iu":
-                raise mismatch("integers or a mask", item, "convert it with `.astype(int)`")
+                raise mismatch(
+                    "integers or a mask", item, "convert it with `.astype(int)`"
+                )
         self._picked = [at for at, item in enumerate(items) if _is_pick(item)]
         written = [at for at, item in enumerate(index.items) if _is_pick(item)]
         self._first = self._picked[0] if written[-1] - written[0] < len(written) else 0
@@ -48,15 +65,24 @@ class _Selection:
         self._rank = max(elementwise.get_rank(items[at]) for at in self._picked)
         self.type = Array(array.dtype, len(self._others) + self._rank)
 
-    def prepare(self, emitter: Emitter, array: Value, index: Value) -> tuple[Value, list[Value], list[Ssa]]:
+    def prepare(
+        self, emitter: Emitter, array: Value, index: Value
+    ) -> tuple[Value, list[Value], list[Ssa]]:
         """Returns what the slices leave, the picks as operands, and the whole shape."""
         items = indexing.spread(self._array, index)
-        sliced = [Value(WHOLE) if at in self._picked else item for at, item in enumerate(items)]
+        sliced = [
+            Value(WHOLE) if at in self._picked else item
+            for at, item in enumerate(items)
+        ]
         view = indexing.make_view(emitter, array, sliced, is_checked=False)
         picks = [items[at] for at in self._picked]
-        shapes = (memory.get_shape(emitter, each) for each in picks if is_array(each.type))
+        shapes = (
+            memory.get_shape(emitter, each) for each in picks if is_array(each.type)
+        )
         shape = [memory.get_shape(emitter, view)[at] for at in self._others]
-        shape[self._first : self._first] = elementwise.broadcast_shapes(emitter, shapes, IndexError)
+        shape[self._first : self._first] = elementwise.broadcast_shapes(
+            emitter, shapes, IndexError
+        )
         after = len(self._others) - self._first
         for at, pick in enumerate(picks):
             if rank := elementwise.get_rank(pick.type):
@@ -64,13 +90,23 @@ class _Selection:
         return view, picks, shape
 
     def locate(
-        self, emitter: Emitter, view: Value, picks: Sequence[Value], get_position: Callable[[int], Ssa], is_checked: bool
+        self,
+        emitter: Emitter,
+        view: Value,
+        picks: Sequence[Value],
+        get_position: Callable[[int], Ssa],
+        is_checked: bool,
     ) -> list[Ssa]:
         """Returns the indices in `view`, given the elements of the picks."""
         shape = memory.get_shape(emitter, view)
-        indices = {at: get_position(n + self._rank * (n >= self._first)) for n, at in enumerate(self._others)}
+        indices = {
+            at: get_position(n + self._rank * (n >= self._first))
+            for n, at in enumerate(self._others)
+        }
         for at, pick in zip(self._picked, picks, strict=True):
-            indices[at] = indexing.find_position(emitter, pick, shape[at], at, is_checked)
+            indices[at] = indexing.find_position(
+                emitter, pick, shape[at], at, is_checked
+            )
         return [indices[at] for at in range(len(shape))]
 
 
@@ -85,19 +121,27 @@ def _gather(site: Site, array: Array, index: Tuple) -> Choice:
             return elementwise.get_position(emitter, selection.type, axis)
 
         def compute(*own: Value) -> Ssa:
-            return memory.load(emitter, view, selection.locate(emitter, view, own, get_position, site.checks_bounds)).ssa
+            return memory.load(
+                emitter,
+                view,
+                selection.locate(emitter, view, own, get_position, site.checks_bounds),
+            ).ssa
 
         return elementwise.map_elements(emitter, selection.type, picks, compute, shape)
 
     return Primitive(selection.type, emit)
 
 
-def _visit_in_order(emitter: Emitter, shape: Sequence[Ssa], visit: Callable[[list[Ssa]], None]) -> None:
+def _visit_in_order(
+    emitter: Emitter, shape: Sequence[Ssa], visit: Callable[[list[Ssa]], None]
+) -> None:
     if not shape:
         return visit([])
     start, stop = emitter.index(0), emitter.index(shape[0])
     loop, counter = control.Loop(emitter, visit, []), emitter.fresh("index")
-    _visit_in_order(emitter, shape[1:], lambda rest: visit([emitter.index(counter, "i64"), *rest]))
+    _visit_in_order(
+        emitter, shape[1:], lambda rest: visit([emitter.index(counter, "i64"), *rest])
+    )
     loop.finish_counted(counter, start, stop)
 
 
@@ -114,11 +158,19 @@ def _scatter(site: Site, array: Array, index: Tuple, value: Type) -> Choice:
             source = elementwise.fit_to(emitter, source, shape)
         else:
             source = Value(array.element, (coerce(emitter, source, array.dtype),))
-        operands = [memory.stretch(emitter, x, shape) if is_array(x.type) else x for x in (source, *picks)]
+        operands = [
+            memory.stretch(emitter, x, shape) if is_array(x.type) else x
+            for x in (source, *picks)
+        ]
 
         def visit(position: list[Ssa]) -> None:
-            element, *own = (memory.load(emitter, x, position) if is_array(x.type) else x for x in operands)
-            indices = selection.locate(emitter, view, own, position.__getitem__, site.checks_bounds)
+            element, *own = (
+                memory.load(emitter, x, position) if is_array(x.type) else x
+                for x in operands
+            )
+            indices = selection.locate(
+                emitter, view, own, position.__getitem__, site.checks_bounds
+            )
             memory.store(emitter, view, indices, element.ssa)
 
         _visit_in_order(emitter, shape, visit)
@@ -140,7 +192,9 @@ def _count_axes(items: Any) -> Any:
 
 def _check_mask(shape: Any, mask: Any) -> None:
     if shape[: mask.ndim] != mask.shape:
-        raise IndexError(f"a boolean index of shape {mask.shape} does not match {shape}")
+        raise IndexError(
+            f"a boolean index of shape {mask.shape} does not match {shape}"
+        )
 
 
 def _to_picks(shape: Any, items: Any, target: Any) -> Any:
@@ -152,12 +206,20 @@ def _to_picks(shape: Any, items: Any, target: Any) -> Any:
         return ()
     first, rest = items[0], items[1:]
     if isinstance(first, (tuple, list)):
-        return _to_picks(shape, (np.array(first, None if first else int), *rest), None if not rest else target)
+        return _to_picks(
+            shape,
+            (np.array(first, None if first else int), *rest),
+            None if not rest else target,
+        )
     if _is_mask(first):
         require(first.ndim > 0, "masks that have an axis")
         _check_mask(shape, first)
         return (*np.nonzero(first), *_to_picks(shape[first.ndim :], rest, target))
-    if target is not None and isinstance(first, np.ndarray) and first.dtype == target.dtype:
+    if (
+        target is not None
+        and isinstance(first, np.ndarray)
+        and first.dtype == target.dtype
+    ):
         first = first.copy()
     used = len(shape) - _count_axes(rest) if first is ... else first is not None
     return (first, *_to_picks(shape[used:], rest, target))
@@ -168,7 +230,9 @@ def _get(a: Any, index: Any) -> Any:
         _check_mask(a.shape, index)
         items = a.ravel()
         return _compress(index.ravel(), a.dtype, lambda at: peek(items, at))
-    return _gather(a, _to_picks(a.shape, index if isinstance(index, tuple) else (index,), None))
+    return _gather(
+        a, _to_picks(a.shape, index if isinstance(index, tuple) else (index,), None)
+    )
 
 
 def _set(a: Any, index: Any, value: Any) -> None:
@@ -177,15 +241,25 @@ def _set(a: Any, index: Any, value: Any) -> None:
         a[...] = np.where(index, a.dtype.type(value), a)
     else:
         picks = _to_picks(a.shape, index if isinstance(index, tuple) else (index,), a)
-        _scatter(a, picks, np.array(value, a.dtype) if np.ndim(value) else a.dtype.type(value))
+        _scatter(
+            a,
+            picks,
+            np.array(value, a.dtype) if np.ndim(value) else a.dtype.type(value),
+        )
 
 
 def _takes(array: Type, index: Type) -> bool:
-    return is_array(array) and any(is_fancy(each.type) for each in list_items(Value(index)))
+    return is_array(array) and any(
+        is_fancy(each.type) for each in list_items(Value(index))
+    )
 
 
-intrinsic(operator.getitem)(lambda site, a, index: site.call(_get, a, index) if _takes(a, index) else None)
-intrinsic(operator.setitem)(lambda site, a, index, x: site.call(_set, a, index, x) if _takes(a, index) else None)
+intrinsic(operator.getitem)(
+    lambda site, a, index: site.call(_get, a, index) if _takes(a, index) else None
+)
+intrinsic(operator.setitem)(
+    lambda site, a, index, x: site.call(_set, a, index, x) if _takes(a, index) else None
+)
 
 
 def _compress(mask: Any, dtype: Any, get_item: Any) -> Any:

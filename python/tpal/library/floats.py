@@ -13,7 +13,10 @@ from tpal.frontend.emit.emitter import Emitter
 from tpal.library.loops import computes, define_ops, emits
 from tpal.library.machine import apply, call_libm, cast, select
 
-_IN_MATH = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh exp exp2 expm1 floor log log10 log1p log2 sin sinh sqrt tan tanh trunc"
+_IN_MATH = (
+    "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh exp exp2 "
+    "expm1 floor log log10 log1p log2 sin sinh sqrt tan tanh trunc"
+)
 
 define_ops("f", **{name: f"math.{name}" for name in _IN_MATH.split()})
 define_ops(
@@ -38,14 +41,24 @@ define_ops(
 )
 
 emits(np.isnan, "f")(lambda emitter, x: emitter.compare_reals("uno", x, x))
-emits(np.isinf, "f")(lambda emitter, x: emitter.compare_reals("oeq", emitter.op("math.absf", x), math.inf))
-emits(np.isfinite, "f")(lambda emitter, x: emitter.compare_reals("olt", emitter.op("math.absf", x), math.inf))
+emits(np.isinf, "f")(
+    lambda emitter, x: emitter.compare_reals(
+        "oeq", emitter.op("math.absf", x), math.inf
+    )
+)
+emits(np.isfinite, "f")(
+    lambda emitter, x: emitter.compare_reals(
+        "olt", emitter.op("math.absf", x), math.inf
+    )
+)
 emits(np.nextafter, "f")(lambda emitter, a, b: call_libm(emitter, "nextafter", a, b))
 
 computes(np.sign, "f")(lambda x: select(x > 0, 1, select(x < 0, -1, x + 0)))
 computes(np.signbit, "f")(lambda x: np.copysign(1, x) < 0)
 computes(np.reciprocal, "fc")(lambda x: 1 / x)
-computes(np.heaviside, "f")(lambda x, at_zero: select(x == 0, at_zero, (np.sign(x) + 1) / 2))
+computes(np.heaviside, "f")(
+    lambda x, at_zero: select(x == 0, at_zero, (np.sign(x) + 1) / 2)
+)
 computes(np.degrees, "f")(computes(np.rad2deg, "f")(lambda x: x * (180 / math.pi)))
 computes(np.radians, "f")(computes(np.deg2rad, "f")(lambda x: x * (math.pi / 180)))
 
@@ -53,13 +66,17 @@ computes(np.radians, "f")(computes(np.deg2rad, "f")(lambda x: x * (math.pi / 180
 @emits(np.ldexp, "f")
 def _ldexp(emitter: Emitter, x: Ssa, exponent: Ssa) -> Ssa:
     clamped = emitter.maximum(emitter.minimum(exponent, 2**20), -(2**20))
-    return call_libm(emitter, "ldexp", x, casts.resize(emitter, clamped, casts.INT64, "i32"))
+    return call_libm(
+        emitter, "ldexp", x, casts.resize(emitter, clamped, casts.INT64, "i32")
+    )
 
 
 @computes(np.remainder, "f")
 def _remainder(a: Any, b: Any) -> Any:
     rest = np.fmod(a, b)
-    return select(rest, select((b < 0) != (rest < 0), rest + b, rest), np.copysign(0, b))
+    return select(
+        rest, select((b < 0) != (rest < 0), rest + b, rest), np.copysign(0, b)
+    )
 
 
 @computes(np.floor_divide, "f")

@@ -29,7 +29,11 @@ class Generator:
 
 is_generated = is_record(Comprehension, Generator)
 
-implements(Operation.GENERATOR)(lambda items, make, is_lazy: make_record(Generator if is_lazy else Comprehension, items, make))
+implements(Operation.GENERATOR)(
+    lambda items, make, is_lazy: make_record(
+        Generator if is_lazy else Comprehension, items, make
+    )
+)
 implements(Operation.FLATTEN)(lambda inner: make_record(Operation.FLATTEN, inner))
 implements(positions, when=is_generated)(lambda items: positions(field(items, 0)))
 
@@ -39,7 +43,9 @@ def attempt(site: Site, items: Type, k: Type) -> Choice:
     """As `item_at`, but it may give `SKIP`, or several items as one."""
     if not is_generated(items):
         return site.call(item_at, items, k)
-    return site.call(lambda own, at: field(own, 1)(item_at(field(own, 0), at)), items, k)
+    return site.call(
+        lambda own, at: field(own, 1)(item_at(field(own, 0), at)), items, k
+    )
 
 
 def _list_attempts(site: Site, items: Type) -> tuple[Type, ...]:
@@ -65,14 +71,18 @@ def is_nested(site: Site, items: Type) -> Choice:
 def is_plain(site: Site, items: Type) -> Choice:
     """Whether there is one element for each position."""
     found = _list_attempts(site, items)
-    return Literal(Constant(SKIP) not in found and not any(map(is_record(Operation.FLATTEN), found)))
+    return Literal(
+        Constant(SKIP) not in found
+        and not any(map(is_record(Operation.FLATTEN), found))
+    )
 
 
 @intrinsic(item_at)
 def _get_element(site: Site, items: Type, k: Type) -> Choice:
     if is_generated(items) and site.call(is_plain, items).result == Literal(False):
         raise UnsupportedError(
-            "a comprehension with an `if`, or with several `for`, cannot be iterated here", "pass it to `np.array` first"
+            "a comprehension with an `if` or several `for` cannot be iterated here",
+            "pass it to `np.array` first",
         )
     return site.call(attempt, items, k) if is_generated(items) else None
 
@@ -80,7 +90,9 @@ def _get_element(site: Site, items: Type, k: Type) -> Choice:
 @intrinsic(unions=True)
 def unskipped(site: Site, item: Type) -> Choice:
     result = join(*(each for each in members(item) if each != Constant(SKIP)))
-    return Primitive(result, lambda emitter, given: values.convert(emitter, given, result))
+    return Primitive(
+        result, lambda emitter, given: values.convert(emitter, given, result)
+    )
 
 
 def accumulate(step: Any, state: Any, items: Any) -> Any:
@@ -88,23 +100,35 @@ def accumulate(step: Any, state: Any, items: Any) -> Any:
         item = attempt(items, k)
         if item is not SKIP:
             element = unskipped(item)
-            state = accumulate(step, state, field(element, 0)) if is_nested(items) else step(state, element)
+            state = (
+                accumulate(step, state, field(element, 0))
+                if is_nested(items)
+                else step(state, element)
+            )
     return state
 
 
 implements(sum)(lambda iterable, /, start=0: accumulate(operator.add, start, iterable))
-implements(math.prod)(lambda iterable, /, *, start=1: accumulate(operator.mul, start, iterable))
+implements(math.prod)(
+    lambda iterable, /, *, start=1: accumulate(operator.mul, start, iterable)
+)
 
 
 def _has(wanted: Any, items: Any) -> Any:
     """Returns whether the truth of some item is `wanted`."""
     if type(items) is list:
-        return accumulate(lambda found, item: found | (bool(item) == wanted), False, items)
+        return accumulate(
+            lambda found, item: found | (bool(item) == wanted), False, items
+        )
     for k in positions(items):
         item = attempt(items, k)
         if item is not SKIP:
             element = unskipped(item)
-            if _has(wanted, field(element, 0)) if is_nested(items) else bool(element) == wanted:
+            if (
+                _has(wanted, field(element, 0))
+                if is_nested(items)
+                else bool(element) == wanted
+            ):
                 return True
     return False
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -17,10 +17,37 @@ from tpal.frontend.emit.values import Value
 from tpal.frontend.infer.calls import Site
 from tpal.frontend.infer.plans import Primitive
 from tpal.library import elementwise, integers, memory
-from tpal.library.coercion import WORD, coerce_for_store, expect_index, expect_storable, refuse_snapshot, to_index
-from tpal.library.define import ONE, Choice, intrinsic, is_array, is_number, list_numbers, mismatch
+from tpal.library.coercion import (
+    WORD,
+    coerce_for_store,
+    expect_index,
+    expect_storable,
+    refuse_snapshot,
+    to_index,
+)
+from tpal.library.define import (
+    ONE,
+    Choice,
+    intrinsic,
+    is_array,
+    is_number,
+    list_numbers,
+    mismatch,
+)
 from tpal.library.memory import Part
-from tpal.types import NONE, Array, Constant, Layout, Record, Scalar, Tuple, Type, Union, WideInt, join, members
+from tpal.types import (
+    NONE,
+    Array,
+    Constant,
+    Layout,
+    Record,
+    Scalar,
+    Tuple,
+    Type,
+    Union,
+    join,
+    members,
+)
 
 ELLIPSIS = Constant(...)
 WHOLE = Record([NONE] * 3, slice)
@@ -31,11 +58,17 @@ def is_slice(type: Type) -> bool:
 
 
 def list_items(index: Value) -> list[Value]:
-    return index.items if isinstance(index.type, Tuple) and index.type.cls is not list else [index]
+    return (
+        index.items
+        if isinstance(index.type, Tuple) and index.type.cls is not list
+        else [index]
+    )
 
 
 def is_fancy(item: Type) -> bool:
-    return isinstance(item, Tuple) or (is_array(item) and (item.ndim > 0 or item.dtype.kind == "b"))
+    return isinstance(item, Tuple) or (
+        is_array(item) and (item.ndim > 0 or item.dtype.kind == "b")
+    )
 
 
 def spread(array: Array, index: Value) -> list[Value]:
@@ -44,7 +77,9 @@ def spread(array: Array, index: Value) -> list[Value]:
     types = [item.type for item in items]
     missing = array.ndim - sum(each not in (NONE, ELLIPSIS) for each in types)
     if missing < 0:
-        raise TypingError(f"too many indices for a {array}", "check the ranks of the arguments")
+        raise TypingError(
+            f"too many indices for a {array}", "check the ranks of the arguments"
+        )
     at = types.index(ELLIPSIS) if ELLIPSIS in types else len(items)
     return [*items[:at], *[Value(WHOLE)] * missing, *items[at + 1 :]]
 
@@ -55,20 +90,47 @@ def check_item(item: Type) -> None:
             if bound != NONE:
                 expect_index(bound)
     elif item != NONE:
-        if all(isinstance(each, Scalar) and each.dtype.kind == "b" for each in members(item)):
-            raise mismatch("an integer", item, "NumPy takes a bool for a mask; convert it with `int()`")
+        if all(
+            isinstance(each, Scalar) and each.dtype.kind == "b"
+            for each in members(item)
+        ):
+            raise mismatch(
+                "an integer",
+                item,
+                "NumPy takes a bool for a mask; convert it with `int()`",
+            )
         expect_index(item)
 
 
-def find_position(emitter: Emitter, index: Value, size: Ssa, axis: int | str, is_checked: bool) -> Ssa:
+def find_position(
+    emitter: Emitter, index: Value, size: Ssa, axis: int | str, is_checked: bool
+) -> Ssa:
     """`axis` is a number, or the whole message."""
     type = index.type
     is_unsigned = isinstance(type, Scalar) and type.dtype.kind == "u"
-    bools = [each for each in list_numbers(type) if each.cls is bool and isinstance(axis, int)]
-    emitter.check(emitter.negate(values.is_one_of(emitter, index, bools)), TypeError, "a bool cannot index an array")
-    given = values.cast(emitter, index, casts.INT64) if is_unsigned else to_index(emitter, index)
-    is_negative = emitter.boolean(False) if is_unsigned else emitter.compare("slt", given, 0)
-    position = given if is_negative.constant == 0 else emitter.select(is_negative, emitter.add(given, size), given)
+    bools = [
+        each
+        for each in list_numbers(type)
+        if each.cls is bool and isinstance(axis, int)
+    ]
+    emitter.check(
+        emitter.negate(values.is_one_of(emitter, index, bools)),
+        TypeError,
+        "a bool cannot index an array",
+    )
+    given = (
+        values.cast(emitter, index, casts.INT64)
+        if is_unsigned
+        else to_index(emitter, index)
+    )
+    is_negative = (
+        emitter.boolean(False) if is_unsigned else emitter.compare("slt", given, 0)
+    )
+    position = (
+        given
+        if is_negative.constant == 0
+        else emitter.select(is_negative, emitter.add(given, size), given)
+    )
     if not is_checked:
         return position
     holds = emitter.compare("ult", position, size)
@@ -76,7 +138,9 @@ def find_position(emitter: Emitter, index: Value, size: Ssa, axis: int | str, is
         emitter.check(holds, IndexError, axis)
     else:
         shown = Late(int, "u8") if is_unsigned else WORD
-        message = Formatted(f"index {{}} is out of bounds for axis {axis} with size {{}}", (shown, WORD))
+        message = Formatted(
+            f"index {{}} is out of bounds for axis {axis} with size {{}}", (shown, WORD)
+        )
         emitter.check(holds, IndexError, message, words=[given, size])
     return position
 
@@ -84,34 +148,58 @@ def find_position(emitter: Emitter, index: Value, size: Ssa, axis: int | str, is
 def _get_bound(emitter: Emitter, bound: Value, default: Ssa, clamp: Any) -> Ssa:
     if bound.type == NONE:
         return default
-    given = values.convert(emitter, bound, join(*(x for x in members(bound.type) if x != NONE)))
+    given = values.convert(
+        emitter, bound, join(*(x for x in members(bound.type) if x != NONE))
+    )
     is_absent = values.is_one_of(emitter, bound, [NONE])
-    return emitter.branch(is_absent, lambda: default, lambda: clamp(to_index(emitter, given)))
+    return emitter.branch(
+        is_absent, lambda: default, lambda: clamp(to_index(emitter, given))
+    )
 
 
 def find_part(emitter: Emitter, bounds: Value, size: Ssa) -> Part:
     """As `slice.indices`."""
     start, stop, stride = bounds.items
     step = _get_bound(emitter, stride, emitter.integer(1), lambda x: x)
-    emitter.check(emitter.compare("ne", step, 0), ValueError, "slice step cannot be zero")
+    emitter.check(
+        emitter.compare("ne", step, 0), ValueError, "slice step cannot be zero"
+    )
     is_back = emitter.compare("slt", step, 0)
-    low, high = emitter.select(is_back, -1, 0), emitter.select(is_back, emitter.add(size, -1), size)
+    low, high = (
+        emitter.select(is_back, -1, 0),
+        emitter.select(is_back, emitter.add(size, -1), size),
+    )
 
     def clamp(bound: Ssa, is_limited: bool) -> Ssa:
         ahead = emitter.minimum(bound, high) if is_limited else bound
-        return emitter.select(emitter.compare("slt", bound, 0), emitter.maximum(emitter.add(bound, size), low), ahead)
+        return emitter.select(
+            emitter.compare("slt", bound, 0),
+            emitter.maximum(emitter.add(bound, size), low),
+            ahead,
+        )
 
     # A start past the end takes nothing, so it may stay as it is for the proofs.
-    first = _get_bound(emitter, start, emitter.select(is_back, high, low), lambda x: clamp(x, is_back.constant != 0))
-    end = _get_bound(emitter, stop, emitter.select(is_back, low, high), lambda x: clamp(x, True))
+    first = _get_bound(
+        emitter,
+        start,
+        emitter.select(is_back, high, low),
+        lambda x: clamp(x, is_back.constant != 0),
+    )
+    end = _get_bound(
+        emitter, stop, emitter.select(is_back, low, high), lambda x: clamp(x, True)
+    )
     is_unit = stride.type in (NONE, ONE)
     if is_unit and first.constant == 0 and end is size:
         return Part(first, size)
-    distance = emitter.maximum(emitter.select(is_back, emitter.sub(first, end), emitter.sub(end, first)), 0)
+    distance = emitter.maximum(
+        emitter.select(is_back, emitter.sub(first, end), emitter.sub(end, first)), 0
+    )
     if is_unit:
         return Part(first, distance)
     pace = emitter.select(is_back, emitter.sub(0, step), step)
-    count, _ = integers.divide(emitter, emitter.add(distance, emitter.add(pace, -1)), pace, is_signed=False)
+    count, _ = integers.divide(
+        emitter, emitter.add(distance, emitter.add(pace, -1)), pace, is_signed=False
+    )
     return Part(first, count, step)
 
 
@@ -130,21 +218,33 @@ def type_of_view(array: Array, items: Sequence[Type]) -> Array:
     return array.view(len(slices) + len(items) - len(own), kept.layout)
 
 
-def find_parts(emitter: Emitter, array: Value, items: Sequence[Value], is_checked: bool) -> list[Part]:
+def find_parts(
+    emitter: Emitter, array: Value, items: Sequence[Value], is_checked: bool
+) -> list[Part]:
     own = (each for each in items if each.type != NONE)
     return [
-        find_part(emitter, item, size) if is_slice(item.type) else Part(find_position(emitter, item, size, axis, is_checked))
-        for axis, (item, size) in enumerate(zip(own, memory.get_shape(emitter, array), strict=True))
+        find_part(emitter, item, size)
+        if is_slice(item.type)
+        else Part(find_position(emitter, item, size, axis, is_checked))
+        for axis, (item, size) in enumerate(
+            zip(own, memory.get_shape(emitter, array), strict=True)
+        )
     ]
 
 
-def make_view(emitter: Emitter, array: Value, items: Sequence[Value], is_checked: bool) -> Value:
+def make_view(
+    emitter: Emitter, array: Value, items: Sequence[Value], is_checked: bool
+) -> Value:
     own = [each.type for each in items if each.type != NONE]
     if any(each != WHOLE for each in own):
         parts = find_parts(emitter, array, items, is_checked)
-        array = memory.take(emitter, array, parts, type_of_view(memory.get_type(array), own))
+        array = memory.take(
+            emitter, array, parts, type_of_view(memory.get_type(array), own)
+        )
     axes = [each.type for each in items if each.type == NONE or is_slice(each.type)]
-    return memory.add_axes(emitter, array, [at for at, each in enumerate(axes) if each == NONE])
+    return memory.add_axes(
+        emitter, array, [at for at, each in enumerate(axes) if each == NONE]
+    )
 
 
 def type_of_subscript(array: Type, index: Type) -> Array | Scalar | None:
@@ -160,8 +260,12 @@ def type_of_subscript(array: Type, index: Type) -> Array | Scalar | None:
     return view if view.ndim or ELLIPSIS in given else array.element
 
 
-def find_element(emitter: Emitter, array: Value, index: Value, is_checked: bool) -> list[Any]:
-    return [part.first for part in find_parts(emitter, array, list_items(index), is_checked)]
+def find_element(
+    emitter: Emitter, array: Value, index: Value, is_checked: bool
+) -> list[Any]:
+    return [
+        part.first for part in find_parts(emitter, array, list_items(index), is_checked)
+    ]
 
 
 def _plan_get(array: Type, index: Type, is_checked: bool) -> Choice:
@@ -169,8 +273,12 @@ def _plan_get(array: Type, index: Type, is_checked: bool) -> Choice:
 
     def emit(emitter: Emitter, owner: Value, given: Value) -> Value:
         if isinstance(result, Scalar):
-            return memory.load(emitter, owner, find_element(emitter, owner, given, is_checked))
-        return make_view(emitter, owner, spread(memory.get_type(owner), given), is_checked)
+            return memory.load(
+                emitter, owner, find_element(emitter, owner, given, is_checked)
+            )
+        return make_view(
+            emitter, owner, spread(memory.get_type(owner), given), is_checked
+        )
 
     return result and Primitive(result, emit)
 
@@ -179,26 +287,36 @@ def _set_from_sequence(array: Any, index: Any, items: Any) -> None:
     array[index] = np.array(items, array.dtype)
 
 
-def _plan_set(site: Site, array: Type, index: Type, value: Type, is_checked: bool) -> Choice:
+def _plan_set(
+    site: Site, array: Type, index: Type, value: Type, is_checked: bool
+) -> Choice:
     part = type_of_subscript(array, index)
     if not part or (isinstance(value, Union) and not is_number(value)):
         return None
     refuse_snapshot(array)
     if isinstance(value, Record):
         return site.call(_set_from_sequence, array, index, value)
-    if not is_number(value) and (not is_array(value) or (value.ndim and isinstance(part, Scalar))):
+    if not is_number(value) and (
+        not is_array(value) or (value.ndim and isinstance(part, Scalar))
+    ):
         raise mismatch("a number", value, "check the ranks of the arguments")
     expect_storable(value, part.dtype)
 
     def emit(emitter: Emitter, owner: Value, given: Value, source: Value) -> None:
         if isinstance(part, Scalar):
             indices = find_element(emitter, owner, given, is_checked)
-            element = coerce_for_store(emitter, elementwise.unwrap(emitter, source), part.dtype)
+            element = coerce_for_store(
+                emitter, elementwise.unwrap(emitter, source), part.dtype
+            )
             return memory.store(emitter, owner, indices, element)
-        view = make_view(emitter, owner, spread(memory.get_type(owner), given), is_checked)
+        view = make_view(
+            emitter, owner, spread(memory.get_type(owner), given), is_checked
+        )
         if is_array(value):
             return elementwise.assign(emitter, view, source)
-        return elementwise.fill(emitter, view, coerce_for_store(emitter, source, part.dtype))
+        return elementwise.fill(
+            emitter, view, coerce_for_store(emitter, source, part.dtype)
+        )
 
     return Primitive(NONE, emit)
 
@@ -206,7 +324,10 @@ def _plan_set(site: Site, array: Type, index: Type, value: Type, is_checked: boo
 @intrinsic(operator.getitem, unions=True)
 def _get_item(site: Site, array: Type, index: Type) -> Choice:
     if isinstance(array, Scalar):
-        raise TypingError(f"{array} cannot be indexed", "only arrays and tuples can; check the ranks of the arguments")
+        raise TypingError(
+            f"{array} cannot be indexed",
+            "only arrays and tuples can; check the ranks of the arguments",
+        )
     return _plan_get(array, index, site.checks_bounds)
 
 
@@ -238,7 +359,9 @@ def poke(site: Site, vector: Array, index: Type, value: Type) -> Choice:
 
     def emit(emitter: Emitter, owner: Value, given: Value, number: Value) -> None:
         position = values.cast(emitter, given, casts.INT64)
-        memory.store(emitter, owner, [position], values.cast(emitter, number, vector.dtype))
+        memory.store(
+            emitter, owner, [position], values.cast(emitter, number, vector.dtype)
+        )
 
     return Primitive(NONE, emit)
 
@@ -247,4 +370,8 @@ def poke(site: Site, vector: Array, index: Type, value: Type) -> Choice:
 def _slice(site: Site, first: Type, /, *others: Type) -> Choice:
     bounds = (first, *others, NONE)[:3] if others else (NONE, first, NONE)
     result = Record(bounds, slice)
-    return Primitive(result, lambda _, *given: values.pack(result, given)) if len(others) < 3 else None
+    return (
+        Primitive(result, lambda _, *given: values.pack(result, given))
+        if len(others) < 3
+        else None
+    )

@@ -12,15 +12,33 @@ from tpal.frontend.emit.emitter import Emitter
 from tpal.library.loops import computes, define_ops, emits
 from tpal.library.machine import apply, select
 
-define_ops("biu", bitwise_and="arith.andi", bitwise_or="arith.ori", bitwise_xor="arith.xori")
+define_ops(
+    "biu", bitwise_and="arith.andi", bitwise_or="arith.ori", bitwise_xor="arith.xori"
+)
 define_ops("biu", floor="", ceil="", trunc="", conjugate="", positive="")
 define_ops("iu", add="arith.addi", subtract="arith.subi", multiply="arith.muli")
 define_ops("b", add="arith.ori", multiply="arith.andi")
-define_ops("bu", maximum="arith.maxui", minimum="arith.minui", fmax="arith.maxui", fmin="arith.minui", absolute="")
-define_ops("i", maximum="arith.maxsi", minimum="arith.minsi", fmax="arith.maxsi", fmin="arith.minsi", absolute="math.absi")
+define_ops(
+    "bu",
+    maximum="arith.maxui",
+    minimum="arith.minui",
+    fmax="arith.maxui",
+    fmin="arith.minui",
+    absolute="",
+)
+define_ops(
+    "i",
+    maximum="arith.maxsi",
+    minimum="arith.minsi",
+    fmax="arith.maxsi",
+    fmin="arith.minsi",
+    absolute="math.absi",
+)
 
 emits(np.negative, "iu")(lambda emitter, x: emitter.sub(0, x))
-emits(np.invert, "biu")(lambda emitter, x: emitter.op("arith.xori", x, emitter.integer(-1, x.type)))
+emits(np.invert, "biu")(
+    lambda emitter, x: emitter.op("arith.xori", x, emitter.integer(-1, x.type))
+)
 emits(np.isnan, "biu")(lambda emitter, _: emitter.boolean(False))
 emits(np.isinf, "biu")(lambda emitter, _: emitter.boolean(False))
 emits(np.isfinite, "biu")(lambda emitter, _: emitter.boolean(True))
@@ -41,10 +59,15 @@ def divide(emitter: Emitter, a: Ssa, b: Ssa, is_signed: bool = True) -> tuple[Ss
     # The machine also traps on the most negative number divided by -1.
     negates = emitter.compare("eq", b, -1) if is_signed else emitter.boolean(False)
     divisor = emitter.select(emitter.either(is_zero, negates), 1, b)
-    quotient, remainder = (emitter.op(f"arith.{x}{'si' if is_signed else 'ui'}", a, divisor) for x in ("div", "rem"))
+    quotient, remainder = (
+        emitter.op(f"arith.{x}{'si' if is_signed else 'ui'}", a, divisor)
+        for x in ("div", "rem")
+    )
     if is_signed:
         is_below = emitter.compare("slt", remainder, 0)
-        is_past = emitter.select(emitter.compare("slt", b, 0), emitter.compare("sgt", remainder, 0), is_below)
+        is_past = emitter.select(
+            emitter.compare("slt", b, 0), emitter.compare("sgt", remainder, 0), is_below
+        )
         quotient = emitter.select(is_past, emitter.add(quotient, -1), quotient)
         quotient = emitter.select(negates, emitter.sub(0, a), quotient)
         remainder = emitter.select(is_past, emitter.add(remainder, b), remainder)
@@ -63,8 +86,12 @@ shift_right = emits(np.right_shift, "i")(functools.partial(_shift, "arith.shrsi"
 emits(np.right_shift, "u")(functools.partial(_shift, "arith.shrui"))
 emits(np.floor_divide, "i")(lambda emitter, a, b: divide(emitter, a, b)[0])
 emits(np.remainder, "i")(lambda emitter, a, b: divide(emitter, a, b)[1])
-emits(np.floor_divide, "u")(lambda emitter, a, b: divide(emitter, a, b, is_signed=False)[0])
-emits(np.remainder, "u")(lambda emitter, a, b: divide(emitter, a, b, is_signed=False)[1])
+emits(np.floor_divide, "u")(
+    lambda emitter, a, b: divide(emitter, a, b, is_signed=False)[0]
+)
+emits(np.remainder, "u")(
+    lambda emitter, a, b: divide(emitter, a, b, is_signed=False)[1]
+)
 
 
 @computes(np.fmod, "iu")

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from tpal._intrinsics import prange
-from tpal.errors import TypingError
 from tpal.frontend.emit import casts, values
 from tpal.frontend.emit.builder import Ssa
 from tpal.frontend.emit.emitter import Emitter
@@ -20,11 +19,21 @@ from tpal.frontend.infer.plans import Primitive
 from tpal.frontend.ir.operations import Operation, Wish
 from tpal.library import integers
 from tpal.library.coercion import TOO_LARGE, expect_index, to_index
-from tpal.library.define import FALSE, ONE, ZERO, Choice, get_known, implements, intrinsic, is_array, is_integer, is_record
+from tpal.library.define import (
+    FALSE,
+    ONE,
+    ZERO,
+    Choice,
+    get_known,
+    implements,
+    intrinsic,
+    is_array,
+    is_record,
+)
 from tpal.library.fancy import unravel
 from tpal.library.indexing import peek
 from tpal.library.machine import cast, field, make_record
-from tpal.types import INT, Constant, Literal, Record, Tuple, Type
+from tpal.types import INT, Literal, Record, Tuple, Type
 
 positions: Any = Operation.POSITIONS
 item_at: Any = Operation.ITEM_AT
@@ -38,13 +47,24 @@ def _plan_range(cls: object, bounds: Sequence[Type]) -> Choice:
     for bound in bounds:
         expect_index(bound)
     every = (ZERO, *bounds, ONE) if len(bounds) == 1 else (*bounds, ONE)[:3]
-    types = [Literal(int(x.value)) if isinstance(x, Literal) and abs(x.value) < 2**63 else INT for x in every]
+    types = [
+        Literal(int(x.value))
+        if isinstance(x, Literal) and abs(x.value) < 2**63
+        else INT
+        for x in every
+    ]
 
     def emit(emitter: Emitter, *given: Value) -> list[Ssa]:
         own = [*[Value(ZERO)] * (len(bounds) == 1), *given[: len(bounds)], Value(ONE)]
         numbers = [to_index(emitter, each) for each in own[:3]]
-        emitter.check(emitter.compare("ne", numbers[2], 0), ValueError, "range() arg 3 must not be zero")
-        return [number for number, type in zip(numbers, types, strict=True) if type == INT]
+        emitter.check(
+            emitter.compare("ne", numbers[2], 0),
+            ValueError,
+            "range() arg 3 must not be zero",
+        )
+        return [
+            number for number, type in zip(numbers, types, strict=True) if type == INT
+        ]
 
     return Primitive(Record(types, cls), emit)
 
@@ -54,21 +74,34 @@ intrinsic(range, unions=True)(lambda site, *bounds: _plan_range(range, bounds))
 
 @intrinsic(prange, unions=True)
 def _prange(site: Site, *bounds: Type, independent: Type = FALSE) -> Choice:
-    return _plan_range(Wish.INDEPENDENT if get_known(independent, "`independent`") else Wish.PARALLEL, bounds)
+    return _plan_range(
+        Wish.INDEPENDENT if get_known(independent, "`independent`") else Wish.PARALLEL,
+        bounds,
+    )
 
 
 @intrinsic(len)
 def _count_range(site: Site, items: Type, /) -> Choice:
     def emit(emitter: Emitter, given: Value) -> Ssa:
-        start, stop, step = (values.cast(emitter, each, casts.INT64) for each in given.items)
+        start, stop, step = (
+            values.cast(emitter, each, casts.INT64) for each in given.items
+        )
         is_back = emitter.compare("slt", step, 0)
-        low, high = emitter.select(is_back, stop, start), emitter.select(is_back, start, stop)
+        low, high = (
+            emitter.select(is_back, stop, start),
+            emitter.select(is_back, start, stop),
+        )
         if step.constant in (1, -1) and low.constant == 0:
             return emitter.maximum(high, 0)
         count = emitter.sub(high, low)
         if step.constant not in (1, -1):
             pace = emitter.select(is_back, emitter.sub(0, step), step)
-            count = emitter.add(integers.divide(emitter, emitter.add(count, -1), pace, is_signed=False)[0], 1)
+            count = emitter.add(
+                integers.divide(emitter, emitter.add(count, -1), pace, is_signed=False)[
+                    0
+                ],
+                1,
+            )
         count = emitter.select(emitter.compare("slt", low, high), count, 0)
         emitter.check(emitter.compare("sge", count, 0), OverflowError, TOO_LARGE)
         return count
@@ -92,8 +125,12 @@ def _is_unit(site: Site, items: Record) -> Choice:
     return Literal(items.items[2] == ONE)
 
 
-implements(positions, when=_is_range)(lambda r: r if _is_unit(r) else _between(r, 0, len(r)))
-implements(item_at, when=_is_range)(lambda r, k: k if _is_unit(r) else int(cast(k, "l") * r.step + r.start))
+implements(positions, when=_is_range)(
+    lambda r: r if _is_unit(r) else _between(r, 0, len(r))
+)
+implements(item_at, when=_is_range)(
+    lambda r, k: k if _is_unit(r) else int(cast(k, "l") * r.step + r.start)
+)
 
 
 @implements(operator.getitem, when=_is_range)
@@ -106,10 +143,15 @@ def _index_range(r: Any, index: Any) -> Any:
 
 @implements(operator.contains, when=_is_range)
 def _is_in_range(r: Any, x: Any) -> Any:
-    return bool((r.start <= x < r.stop if r.step > 0 else r.stop < x <= r.start) and (x - r.start) % r.step == 0)
+    return bool(
+        (r.start <= x < r.stop if r.step > 0 else r.stop < x <= r.start)
+        and (x - r.start) % r.step == 0
+    )
 
 
-implements(positions, when=lambda x: isinstance(x, Tuple) or (is_array(x) and x.ndim))(lambda x: range(len(x)))
+implements(positions, when=lambda x: isinstance(x, Tuple) or (is_array(x) and x.ndim))(
+    lambda x: range(len(x))
+)
 implements(item_at, when=is_array)(lambda a, k: peek(a, k))
 
 # Iterators hold what they were made of.
@@ -126,7 +168,9 @@ def _get_numbered(items: Any, k: Any) -> Any:
     return k - positions(inner).start + field(items, 1), item_at(inner, k)
 
 
-implements(positions, when=is_record(enumerate, reversed))(lambda items: positions(field(items, 0)))
+implements(positions, when=is_record(enumerate, reversed))(
+    lambda items: positions(field(items, 0))
+)
 implements(reversed)(lambda sequence, /: make_record(reversed, sequence, len(sequence)))
 
 
@@ -152,13 +196,20 @@ def _count_common(iterables: Any, is_strict: Any) -> Any:
 def _get_each(iterables: Any, k: Any) -> Any:
     if not iterables:
         return ()
-    return (item_at(iterables[0], positions(iterables[0]).start + k), *_get_each(iterables[1:], k))
+    return (
+        item_at(iterables[0], positions(iterables[0]).start + k),
+        *_get_each(iterables[1:], k),
+    )
 
 
 @implements(positions, when=is_record(zip))
 def _find_common(items: Any) -> Any:
     iterables = field(items, 0)
-    return _between(positions(iterables[0]), 0, _count_common(iterables, field(items, 1))) if iterables else range(0)
+    return (
+        _between(positions(iterables[0]), 0, _count_common(iterables, field(items, 1)))
+        if iterables
+        else range(0)
+    )
 
 
 implements(item_at, when=is_record(zip))(lambda items, k: _get_each(field(items, 0), k))
@@ -172,10 +223,16 @@ def _ndindex(*shape: Any) -> Any:
     return make_record(np.ndindex, sizes)
 
 
-implements(positions, when=is_record(np.ndindex))(lambda items: range(math.prod(field(items, 0))))
-implements(item_at, when=is_record(np.ndindex))(lambda items, k: unravel(k, field(items, 0)))
+implements(positions, when=is_record(np.ndindex))(
+    lambda items: range(math.prod(field(items, 0)))
+)
+implements(item_at, when=is_record(np.ndindex))(
+    lambda items, k: unravel(k, field(items, 0))
+)
 implements(np.ndenumerate)(lambda arr: make_record(np.ndenumerate, np.asarray(arr)))
-implements(positions, when=is_record(np.ndenumerate))(lambda items: range(field(items, 0).size))
+implements(positions, when=is_record(np.ndenumerate))(
+    lambda items: range(field(items, 0).size)
+)
 
 
 @implements(item_at, when=is_record(np.ndenumerate))

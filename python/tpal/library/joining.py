@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tpal.library.define import implements, method
-from tpal.library.indexing import peek, poke
+from tpal.library.indexing import poke
 from tpal.library.machine import kind, require
 from tpal.library.shapes import along, normalize_axis
 
@@ -18,14 +18,18 @@ def _apply_to_each(function: Any, items: Any) -> Any:
     if len(items) <= 1:
         return (function(items[0]),) if items else ()
     half = len(items) // 2
-    return _apply_to_each(function, items[:half]) + _apply_to_each(function, items[half:])
+    return _apply_to_each(function, items[:half]) + _apply_to_each(
+        function, items[half:]
+    )
 
 
 def _place(result: Any, axis: Any, start: Any, arrays: Any) -> Any:
     """Returns where the last of `arrays` ends."""
     if len(arrays) > 1:
         half = len(arrays) // 2
-        return _place(result, axis, _place(result, axis, start, arrays[:half]), arrays[half:])
+        return _place(
+            result, axis, _place(result, axis, start, arrays[:half]), arrays[half:]
+        )
     require(arrays[0].ndim == result.ndim, "arrays of one rank")
     end = start + arrays[0].shape[axis]
     part = result[along(axis, slice(start, end))]
@@ -51,11 +55,27 @@ def _with_rank(a: Any, ndim: Any) -> Any:
     return np.asarray(a)[(*(None,) * (ndim - np.ndim(a)), ...)]
 
 
-implements(np.stack)(lambda arrays, axis=0: np.concatenate(_apply_to_each(lambda a: np.expand_dims(a, axis), arrays), axis))
-implements(np.vstack)(lambda tup: np.concatenate(_apply_to_each(lambda a: _with_rank(a, 2), tup)))
-implements(np.hstack)(lambda tup: np.concatenate(_apply_to_each(lambda a: _with_rank(a, 1), tup), int(np.ndim(tup[0]) > 1)))
-implements(np.column_stack)(lambda tup: np.concatenate(_apply_to_each(lambda a: a if np.ndim(a) > 1 else _with_rank(a, 2).T, tup), 1))
-implements(np.append)(lambda arr, values, axis=None: np.concatenate((arr, values), axis))
+implements(np.stack)(
+    lambda arrays, axis=0: np.concatenate(
+        _apply_to_each(lambda a: np.expand_dims(a, axis), arrays), axis
+    )
+)
+implements(np.vstack)(
+    lambda tup: np.concatenate(_apply_to_each(lambda a: _with_rank(a, 2), tup))
+)
+implements(np.hstack)(
+    lambda tup: np.concatenate(
+        _apply_to_each(lambda a: _with_rank(a, 1), tup), int(np.ndim(tup[0]) > 1)
+    )
+)
+implements(np.column_stack)(
+    lambda tup: np.concatenate(
+        _apply_to_each(lambda a: a if np.ndim(a) > 1 else _with_rank(a, 2).T, tup), 1
+    )
+)
+implements(np.append)(
+    lambda arr, values, axis=None: np.concatenate((arr, values), axis)
+)
 
 
 @implements(np.repeat, method("repeat"))

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from tpal._intrinsics import prange
 from tpal.frontend.emit.builder import Ssa, typed
 from tpal.frontend.emit.emitter import Emitter
 from tpal.frontend.emit.values import Value
@@ -16,7 +15,15 @@ from tpal.frontend.infer.calls import Site
 from tpal.frontend.infer.plans import Primitive
 from tpal.library import memory
 from tpal.library.creation import tabulate
-from tpal.library.define import Choice, implements, intrinsic, is_array, method, operators, shared
+from tpal.library.define import (
+    Choice,
+    implements,
+    intrinsic,
+    is_array,
+    method,
+    operators,
+    shared,
+)
 from tpal.library.indexing import peek
 from tpal.library.machine import kind, require
 from tpal.library.statistics import square_size
@@ -32,7 +39,8 @@ def _add_product(site: Site, a: Array, b: Array, result: Array) -> Choice:
     name = {(2, 2): "matmul", (2, 1): "matvec", (1, 2): "vecmat"}[a.ndim, b.ndim]
 
     def emit(emitter: Emitter, left: Value, right: Value, output: Value) -> None:
-        emitter.write(f"linalg.{name} ins({typed([left.ssa, right.ssa])}) outs({typed([output.ssa])})")
+        ins, outs = typed([left.ssa, right.ssa]), typed([output.ssa])
+        emitter.write(f"linalg.{name} ins({ins}) outs({outs})")
 
     return Primitive(NONE, emit)
 
@@ -88,7 +96,11 @@ def _update(a: Any, b: Any) -> Any:
 
 @implements(np.dot, method("dot"))
 def _dot(a: Any, b: Any) -> Any:
-    return np.asarray(a) * np.asarray(b) if np.ndim(a) == 0 or np.ndim(b) == 0 else np.matmul(a, b)
+    return (
+        np.asarray(a) * np.asarray(b)
+        if np.ndim(a) == 0 or np.ndim(b) == 0
+        else np.matmul(a, b)
+    )
 
 
 implements(np.vdot)(lambda a, b, /: np.ravel(a).conj() @ np.ravel(b))
@@ -109,13 +121,21 @@ def _norm(x: Any, ord: Any = None, axis: Any = None, keepdims: Any = False) -> A
     array = given if kind(given) in "fc" else given.astype(float)
     if ord is None:
         return np.sqrt(np.sum(square_size(array), axis, keepdims=keepdims))
-    require(array.ndim == 1 if axis is None else np.isscalar(axis), "the norms of vectors")
+    require(
+        array.ndim == 1 if axis is None else np.isscalar(axis), "the norms of vectors"
+    )
     sizes = np.abs(array)
     if abs(ord) == math.inf:
-        return sizes.max(axis, keepdims=keepdims) if ord > 0 else sizes.min(axis, keepdims=keepdims)
+        return (
+            sizes.max(axis, keepdims=keepdims)
+            if ord > 0
+            else sizes.min(axis, keepdims=keepdims)
+        )
     if ord == 0:
         return np.sum(sizes != 0, axis, sizes.dtype, keepdims=keepdims)
-    return np.sum(sizes ** sizes.dtype.type(ord), axis, keepdims=keepdims) ** sizes.dtype.type(1 / ord)
+    return np.sum(
+        sizes ** sizes.dtype.type(ord), axis, keepdims=keepdims
+    ) ** sizes.dtype.type(1 / ord)
 
 
 @implements(np.diag)
@@ -124,7 +144,9 @@ def _diag(v: Any) -> Any:
     require(1 <= array.ndim <= 2, "vectors and matrices")
     if array.ndim == 2:
         return tabulate(min(array.shape), array.dtype, lambda i: array[i, i])
-    return tabulate(array.shape * 2, array.dtype, lambda i, j: peek(array, i) if i == j else 0)
+    return tabulate(
+        array.shape * 2, array.dtype, lambda i, j: peek(array, i) if i == j else 0
+    )
 
 
 @implements(np.trace, method("trace"))
@@ -140,8 +162,16 @@ def _convolve(a: Any, v: Any, mode: Any = "full") -> Any:
     shorter, longer = min(len(x), len(y)), max(len(x), len(y))
     if shorter == 0:
         raise ValueError("an empty array cannot be convolved")
-    first = (shorter - 1) // 2 if mode == "same" else shorter - 1 if mode == "valid" else 0
-    size = longer if mode == "same" else longer - shorter + 1 if mode == "valid" else longer + shorter - 1
+    first = (
+        (shorter - 1) // 2 if mode == "same" else shorter - 1 if mode == "valid" else 0
+    )
+    size = (
+        longer
+        if mode == "same"
+        else longer - shorter + 1
+        if mode == "valid"
+        else longer + shorter - 1
+    )
     dtype = np.result_type(x, y)
 
     def add_terms(at: Any) -> Any:

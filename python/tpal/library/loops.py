@@ -87,27 +87,42 @@ def _plan_unrolled_power(site: Site, loop: Loop, exponent: Type) -> Compute | No
     return compute
 
 
-def _plan_half(site: Site, ufunc: np.ufunc, loop: Loop, given: Sequence[Type]) -> Compute | None:
+def _plan_half(
+    site: Site, ufunc: np.ufunc, loop: Loop, given: Sequence[Type]
+) -> Compute | None:
     def widen(dtype: DType) -> DType:
         return _SINGLE if dtype == _HALF else dtype
 
     wide = Loop(tuple(map(widen, loop.operands)), widen(loop.result))
-    inner = None if ufunc in (np.nextafter, np.spacing) else plan_loop(site, ufunc, wide, given)
+    inner = (
+        None
+        if ufunc in (np.nextafter, np.spacing)
+        else plan_loop(site, ufunc, wide, given)
+    )
     if not inner:
         return None
 
     def compute(emitter: Emitter, *operands: Ssa) -> Ssa:
-        widened = (casts.cast(emitter, x, own, widen(own)) for x, own in zip(operands, loop.operands, strict=True))
+        widened = (
+            casts.cast(emitter, x, own, widen(own))
+            for x, own in zip(operands, loop.operands, strict=True)
+        )
         return casts.cast(emitter, inner(emitter, *widened), wide.result, loop.result)
 
     return compute
 
 
-def plan_loop(site: Site, ufunc: np.ufunc, loop: Loop, given: Sequence[Type] = ()) -> Compute | None:
+def plan_loop(
+    site: Site, ufunc: np.ufunc, loop: Loop, given: Sequence[Type] = ()
+) -> Compute | None:
     """`given` are the operands' own types, among which there may be literals."""
     if _HALF in loop.operands:
         return _plan_half(site, ufunc, loop, given)
-    if ufunc is np.power and given and (power := _plan_unrolled_power(site, loop, given[1])):
+    if (
+        ufunc is np.power
+        and given
+        and (power := _plan_unrolled_power(site, loop, given[1]))
+    ):
         return power
     key = ufunc, loop.operands[0].kind
     if key not in _kernels:

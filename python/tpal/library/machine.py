@@ -8,12 +8,19 @@ import numpy as np
 
 from tpal.errors import TypingError
 from tpal.frontend.emit import casts, values
-from tpal.frontend.emit.builder import Ssa, listed, typed, types_of
+from tpal.frontend.emit.builder import Ssa, listed, types_of
 from tpal.frontend.emit.emitter import Emitter
 from tpal.frontend.emit.values import Value
 from tpal.frontend.infer.calls import Site
 from tpal.frontend.infer.plans import Primitive
-from tpal.library.define import TRUE, Choice, get_known, intrinsic, is_number, list_numbers
+from tpal.library.define import (
+    TRUE,
+    Choice,
+    get_known,
+    intrinsic,
+    is_number,
+    list_numbers,
+)
 from tpal.types import NONE, Array, Constant, DType, Literal, Record, Scalar, Type
 
 
@@ -22,9 +29,13 @@ def get_dtype(type: Type) -> DType:
     try:
         dtype: DType = np.dtype(get_known(type, "a dtype"))
     except TypeError as error:
-        raise TypingError(str(error).partition("\n")[0], "use one like `np.float32`") from None
+        raise TypingError(
+            str(error).partition("\n")[0], "use one like `np.float32`"
+        ) from None
     if dtype.char not in "?bBhHiIlLqQefdFD" or not dtype.isnative:
-        raise TypingError(f"kernels do not support the dtype {dtype}", "use one of numbers")
+        raise TypingError(
+            f"kernels do not support the dtype {dtype}", "use one of numbers"
+        )
     return Scalar.of(dtype).dtype
 
 
@@ -42,7 +53,11 @@ def apply(site: Site, name: Constant, first: Scalar, *others: Scalar) -> Choice:
     def emit(emitter: Emitter, _: Value, *operands: Value) -> Ssa:
         given = [values.cast(emitter, each, first.dtype) for each in operands]
         text = str(name.value)
-        return emitter.op(text, *given) if "." in text else call_libm(emitter, text, *given)
+        return (
+            emitter.op(text, *given)
+            if "." in text
+            else call_libm(emitter, text, *given)
+        )
 
     return Primitive(first.general, emit)
 
@@ -73,7 +88,9 @@ def make_complex(site: Site, real: Scalar, imaginary: Scalar) -> Choice:
     part = site.promotion.common(real, imaginary)
 
     def emit(emitter: Emitter, *parts: Value) -> Ssa:
-        return casts.make_complex(emitter, *(values.cast(emitter, x, part) for x in parts))
+        return casts.make_complex(
+            emitter, *(values.cast(emitter, x, part) for x in parts)
+        )
 
     return Primitive(Scalar.of(np.dtype(f"c{2 * part.itemsize}")), emit)
 
@@ -83,14 +100,21 @@ def kind(site: Site, operand: Type) -> Choice:
     """The kind of the dtype of an array or any number, such as "f"."""
     if isinstance(operand, Array):
         return Constant(operand.dtype.kind)
-    return Constant(site.promotion.common(*list_numbers(operand)).kind) if is_number(operand) else None
+    return (
+        Constant(site.promotion.common(*list_numbers(operand)).kind)
+        if is_number(operand)
+        else None
+    )
 
 
 @intrinsic()
 def require(site: Site, condition: Type, what: Constant) -> Choice:
     """Refuses the call, while it is compiled, unless `condition` is known to hold."""
     if condition != TRUE:
-        raise TypingError(f"in a kernel, this function supports only {what.value}", "write it as a loop")
+        raise TypingError(
+            f"in a kernel, this function supports only {what.value}",
+            "write it as a loop",
+        )
     return NONE
 
 
@@ -102,20 +126,31 @@ def make_record(site: Site, cls: Constant, *items: Type) -> Choice:
 
 @intrinsic()
 def field(site: Site, record: Record, number: Literal) -> Choice:
-    return Primitive(record.items[number.value], lambda _, given, __: given.item(number.value))
+    return Primitive(
+        record.items[number.value], lambda _, given, __: given.item(number.value)
+    )
 
 
-def write_fold(emitter: Emitter, type: Type, first: Value, second: Value, combine: Callable[[Value, Value], Value]) -> Value:
+def write_fold(
+    emitter: Emitter,
+    type: Type,
+    first: Value,
+    second: Value,
+    combine: Callable[[Value, Value], Value],
+) -> Value:
     """Writes `combine(first, second)`, which is associative on values of `type`."""
     types = values.layout(type)
-    given = [x for each in (first, second) for x in values.convert(emitter, each, type).parts]
+    given = [
+        x for each in (first, second) for x in values.convert(emitter, each, type).parts
+    ]
     if not types:
         return Value(type)
     halves = [Value(type, tuple(map(emitter.fresh, types))) for _ in "lr"]
-    declared = listed([f"{x}: {x.type}" for half in halves for x in half.parts])
     body = emitter.nest(
         lambda: values.convert(emitter, combine(*halves), type).parts,
-        lambda parts: f"tpal.yield {typed(parts)}",
+        "tpal.yield",
+        [x for half in halves for x in half.parts],
     )
-    text = f"tpal.fold {listed(given)} : ({types_of(given)}) -> ({listed(types)}) {{ ^bb0({declared}):{body[1:]}"
+    signature = f"({types_of(given)}) -> ({listed(types)})"
+    text = f"tpal.fold {listed(given)} : {signature} {body}"
     return Value(type, tuple(emitter.write(text, types)))

@@ -19,7 +19,11 @@ from tpal.types import Array, Type, members
 
 @intrinsic(unions=True)
 def _real(site: Site, x: Type) -> Choice:
-    if not is_number(x) and not (isinstance(x, Array) and not x.ndim) and len(members(x)) == 1:
+    if (
+        not is_number(x)
+        and not (isinstance(x, Array) and not x.ndim)
+        and len(members(x)) == 1
+    ):
         raise mismatch("a number", x, "NumPy's functions take arrays")
     return site.call(float, x)
 
@@ -35,7 +39,11 @@ def _check_range(result: Any, *operands: Any) -> Any:
     return result
 
 
-def _define(names: str, is_outside: Callable[[Any], Any] | None = None, may_overflow: bool = False) -> None:
+def _define(
+    names: str,
+    is_outside: Callable[[Any], Any] | None = None,
+    may_overflow: bool = False,
+) -> None:
     def define(function: object, compute: Callable[[Any], Any]) -> None:
         @implements(function)
         def call(x: Any, /) -> Any:
@@ -98,7 +106,10 @@ def _log(x: Any, base: Any = None, /) -> Any:
 def _pow(x: Any, y: Any, /) -> Any:
     base, exponent = _real(x), _real(y)
     is_finite = np.isfinite(base) & np.isfinite(exponent)
-    _check_domain(is_finite & ((base < 0) & (np.floor(exponent) != exponent) | (base == 0) & (exponent < 0)))
+    _check_domain(
+        is_finite
+        & ((base < 0) & (np.floor(exponent) != exponent) | (base == 0) & (exponent < 0))
+    )
     return _check_range(float(np.power(base, exponent)), base, exponent)
 
 
@@ -108,8 +119,14 @@ def _find_remainder(name: Any, x: Any, y: Any) -> Any:
 
 
 implements(math.fmod)(lambda x, y, /: _find_remainder("arith.remf", _real(x), _real(y)))
-implements(math.remainder)(lambda x, y, /: _find_remainder("remainder", _real(x), _real(y)))
-implements(math.ldexp)(lambda x, i, /: _check_range(float(np.ldexp(_real(x), np.int64(operator.index(i)))), _real(x)))
+implements(math.remainder)(
+    lambda x, y, /: _find_remainder("remainder", _real(x), _real(y))
+)
+implements(math.ldexp)(
+    lambda x, i, /: _check_range(
+        float(np.ldexp(_real(x), np.int64(operator.index(i)))), _real(x)
+    )
+)
 
 
 @implements(math.hypot)
@@ -137,7 +154,9 @@ def _isclose(a: Any, b: Any, *, rel_tol: Any = 1e-9, abs_tol: Any = 0.0) -> Any:
         raise ValueError("tolerances must be non-negative")
     x, y = _real(a), _real(b)
     limit = max(rel_tol * max(abs(x), abs(y)), abs_tol)
-    return bool(x == y or (abs(x - y) <= limit and math.isfinite(x) and math.isfinite(y)))
+    return bool(
+        x == y or (abs(x - y) <= limit and math.isfinite(x) and math.isfinite(y))
+    )
 
 
 # Integers
@@ -199,7 +218,19 @@ def _define_complex(function: object, ufunc: np.ufunc, is_test: bool) -> None:
         return _check_range(result, complex(z))
 
 
-for _name in "cos cosh exp isfinite isinf isnan sin sinh sqrt tan tanh".split():
+for _name in [
+    "cos",
+    "cosh",
+    "exp",
+    "isfinite",
+    "isinf",
+    "isnan",
+    "sin",
+    "sinh",
+    "sqrt",
+    "tan",
+    "tanh",
+]:
     _define_complex(getattr(cmath, _name), getattr(np, _name), _name.startswith("is"))
 
 

@@ -1,4 +1,4 @@
-"""Arrays as memrefs: their sizes, their elements and their views. Nothing is checked."""
+"""Arrays as memrefs: their sizes, elements and views. Nothing is checked."""
 
 from __future__ import annotations
 
@@ -25,7 +25,12 @@ def get_shape(emitter: Emitter, array: Value) -> Sequence[Ssa]:
     if memref.shape is not None:
         return memref.shape
     axes = (emitter.integer(axis, "index") for axis in range(get_type(array).ndim))
-    return [emitter.index(emitter.pure(f"memref.dim {memref}, {x} : {memref.type}", "index"), "i64") for x in axes]
+    return [
+        emitter.index(
+            emitter.pure(f"memref.dim {memref}, {x} : {memref.type}", "index"), "i64"
+        )
+        for x in axes
+    ]
 
 
 def count(emitter: Emitter, shape: Sequence[Ssa]) -> Ssa:
@@ -41,13 +46,25 @@ def get_strides(emitter: Emitter, array: Value) -> list[Ssa]:
     type, memref = get_type(array), array.ssa
     if type.layout == "C":
         return find_dense_strides(emitter, get_shape(emitter, array))
-    types = [f"memref<{casts.stored_type(type.dtype)}>", *["index"] * (1 + 2 * type.ndim)]
-    found = emitter.write(f"memref.extract_strided_metadata {memref} : {memref.type} -> {listed(types)}", types, is_pure=True)
+    types = [
+        f"memref<{casts.stored_type(type.dtype)}>",
+        *["index"] * (1 + 2 * type.ndim),
+    ]
+    found = emitter.write(
+        f"memref.extract_strided_metadata {memref} : {memref.type} -> {listed(types)}",
+        types,
+        is_pure=True,
+    )
     return [emitter.index(each, "i64") for each in found[2 + type.ndim :]]
 
 
 def as_indices(emitter: Emitter, numbers: Sequence[Integer]) -> str:
-    return listed([each if getattr(each, "type", "") == "index" else emitter.index(each) for each in numbers])
+    return listed(
+        [
+            each if getattr(each, "type", "") == "index" else emitter.index(each)
+            for each in numbers
+        ]
+    )
 
 
 def locate(emitter: Emitter, array: Value, indices: Sequence[Integer]) -> str:
@@ -61,8 +78,11 @@ def load(emitter: Emitter, array: Value, indices: Sequence[Integer]) -> Value:
     return Value(type.element, (casts.from_stored(emitter, element, type.dtype),))
 
 
-def store(emitter: Emitter, array: Value, indices: Sequence[Integer], element: Ssa) -> None:
-    emitter.write(f"memref.store {casts.to_stored(emitter, element)}, {locate(emitter, array, indices)} : {array.ssa.type}")
+def store(
+    emitter: Emitter, array: Value, indices: Sequence[Integer], element: Ssa
+) -> None:
+    stored, place = casts.to_stored(emitter, element), locate(emitter, array, indices)
+    emitter.write(f"memref.store {stored}, {place} : {array.ssa.type}")
 
 
 def _finish(emitter: Emitter, memref: Ssa, type: Array, shape: Sequence[Ssa]) -> Value:
@@ -70,9 +90,18 @@ def _finish(emitter: Emitter, memref: Ssa, type: Array, shape: Sequence[Ssa]) ->
     return Value(type, (values.relax(emitter, memref, values.memref_type(type)),))
 
 
-def _spell(sizes: Sequence[object], dtype: DType, strides: Sequence[object] | None = None, offset: object = "?") -> str:
-    layout = "" if strides is None else f", strided<[{listed(strides)}], offset: {offset}>"
-    return f"memref<{''.join(f'{x}x' for x in sizes)}{casts.stored_type(dtype)}{layout}>"
+def _spell(
+    sizes: Sequence[object],
+    dtype: DType,
+    strides: Sequence[object] | None = None,
+    offset: object = "?",
+) -> str:
+    layout = (
+        "" if strides is None else f", strided<[{listed(strides)}], offset: {offset}>"
+    )
+    return (
+        f"memref<{''.join(f'{x}x' for x in sizes)}{casts.stored_type(dtype)}{layout}>"
+    )
 
 
 def _list_static_strides(type: Array) -> list[str]:
@@ -83,13 +112,30 @@ def _list_static_strides(type: Array) -> list[str]:
 def allocate(emitter: Emitter, type: Array, shape: Sequence[Ssa]) -> Value:
     """Returns a new array, which is contiguous in the order that `type` says."""
     own = shape[::-1] if type.is_column_major else shape
-    is_static = not type.is_column_major and all(0 < (x.constant or 0) < 2**15 for x in own) and len(own) <= 4
-    sizes = [x.constant if is_static or (x.constant == 1 and not type.is_column_major) else "?" for x in own]
+    is_static = (
+        not type.is_column_major
+        and all(0 < (x.constant or 0) < 2**15 for x in own)
+        and len(own) <= 4
+    )
+    sizes = [
+        x.constant
+        if is_static or (x.constant == 1 and not type.is_column_major)
+        else "?"
+        for x in own
+    ]
     dynamic = [x for x, size in zip(own, sizes, strict=True) if size == "?"]
     dense = _spell(sizes, type.dtype)
-    [memref] = emitter.write(f"memref.alloc({as_indices(emitter, dynamic)}) {{tpal.temporary}} : {dense}", [dense])
+    [memref] = emitter.write(
+        f"memref.alloc({as_indices(emitter, dynamic)}) {{tpal.temporary}} : {dense}",
+        [dense],
+    )
     if type.is_column_major:
-        memref = _permute(emitter, memref, range(type.ndim)[::-1], _spell(sizes, type.dtype, _list_static_strides(type), 0))
+        memref = _permute(
+            emitter,
+            memref,
+            range(type.ndim)[::-1],
+            _spell(sizes, type.dtype, _list_static_strides(type), 0),
+        )
     return _finish(emitter, memref, type, shape)
 
 
@@ -97,15 +143,29 @@ def make_table(emitter: Emitter, table: np.ndarray[Any, Any]) -> Value:
     """Returns an array that has the elements of `table`, and must not be written."""
     type, data = _spell(table.shape, table.dtype), table.tobytes()
     symbol = emitter.module.define(
-        (type, data), "table", lambda name: f'memref.global "private" constant {name} : {type} = dense<"0x{data.hex()}">'
+        (type, data),
+        "table",
+        lambda name: (
+            f'memref.global "private" constant {name} : {type} '
+            f'= dense<"0x{data.hex()}">'
+        ),
     )
     memref = emitter.pure(f"memref.get_global {symbol} : {type}", type)
-    return _finish(emitter, memref, Array(table.dtype, table.ndim), [*map(emitter.integer, table.shape)])
+    return _finish(
+        emitter,
+        memref,
+        Array(table.dtype, table.ndim),
+        [*map(emitter.integer, table.shape)],
+    )
 
 
 def _permute(emitter: Emitter, memref: Ssa, axes: Sequence[int], type: str) -> Ssa:
-    map = f"({listed([f'd{x}' for x in range(len(axes))])}) -> ({listed([f'd{x}' for x in axes])})"
-    return emitter.pure(f"memref.transpose {memref} {map} : {memref.type} to {type}", type)
+    map = " -> ".join(
+        f"({listed([f'd{x}' for x in own])})" for own in (sorted(axes), axes)
+    )
+    return emitter.pure(
+        f"memref.transpose {memref} {map} : {memref.type} to {type}", type
+    )
 
 
 def type_of_transpose(type: Array, axes: Sequence[int]) -> Array:
@@ -115,7 +175,10 @@ def type_of_transpose(type: Array, axes: Sequence[int]) -> Array:
         return type
     if [*axes] == sorted(axes, reverse=True):
         return type.view(type.ndim, mirrored[type.layout])
-    return type.view(type.ndim, "c" if unit[axes[-1]] == "1" else "f" if unit[axes[0]] == "1" else "A")
+    return type.view(
+        type.ndim,
+        "c" if unit[axes[-1]] == "1" else "f" if unit[axes[0]] == "1" else "A",
+    )
 
 
 def transpose(emitter: Emitter, array: Value, axes: Sequence[int]) -> Value:
@@ -123,8 +186,15 @@ def transpose(emitter: Emitter, array: Value, axes: Sequence[int]) -> Value:
         return array
     type, shape = get_type(array), get_shape(emitter, array)
     strides = _list_static_strides(type)
-    memref = _permute(emitter, array.ssa, axes, _spell("?" * type.ndim, type.dtype, [strides[x] for x in axes]))
-    return _finish(emitter, memref, type_of_transpose(type, axes), [shape[x] for x in axes])
+    memref = _permute(
+        emitter,
+        array.ssa,
+        axes,
+        _spell("?" * type.ndim, type.dtype, [strides[x] for x in axes]),
+    )
+    return _finish(
+        emitter, memref, type_of_transpose(type, axes), [shape[x] for x in axes]
+    )
 
 
 class Part(NamedTuple):
@@ -138,19 +208,45 @@ class Part(NamedTuple):
 
 def take(emitter: Emitter, array: Value, parts: Sequence[Part], type: Array) -> Value:
     source = get_type(array)
-    kept = [(x, unit) for x, unit in zip(parts, _list_static_strides(source), strict=True) if x.size]
-    result = _spell("?" * len(kept), source.dtype, ["?" if x.step else unit for x, unit in kept])
-    sizes, steps = (listed([emitter.index(x[at]) if x[at] else 1 for x in parts]) for at in (1, 2))  # type: ignore[arg-type]
+    kept = [
+        (x, unit)
+        for x, unit in zip(parts, _list_static_strides(source), strict=True)
+        if x.size
+    ]
+    result = _spell(
+        "?" * len(kept), source.dtype, ["?" if x.step else unit for x, unit in kept]
+    )
+    sizes = listed([emitter.index(x.size) if x.size else 1 for x in parts])
+    steps = listed([emitter.index(x.step) if x.step else 1 for x in parts])
     place = locate(emitter, array, [x.first for x in parts])
-    memref = emitter.pure(f"memref.subview {place} [{sizes}] [{steps}] : {array.ssa.type} to {result}", result)
+    memref = emitter.pure(
+        f"memref.subview {place} [{sizes}] [{steps}] : {array.ssa.type} to {result}",
+        result,
+    )
     return _finish(emitter, memref, type, [x.size for x in parts if x.size])
 
 
-def restride(emitter: Emitter, array: Value, type: Array, shape: Sequence[Ssa], strides: Sequence[Ssa]) -> Value:
+def restride(
+    emitter: Emitter,
+    array: Value,
+    type: Array,
+    shape: Sequence[Ssa],
+    strides: Sequence[Ssa],
+) -> Value:
     """Returns a view that starts where `array` does."""
-    result = _spell([1 if x.constant == 1 else "?" for x in shape], type.dtype, _list_static_strides(type))
-    text = f"tpal.reshape {array.ssa} to [{as_indices(emitter, shape)}] by [{as_indices(emitter, strides)}]"
-    return _finish(emitter, emitter.pure(f"{text} : {array.ssa.type} to {result}", result), type, shape)
+    result = _spell(
+        [1 if x.constant == 1 else "?" for x in shape],
+        type.dtype,
+        _list_static_strides(type),
+    )
+    sizes, steps = as_indices(emitter, shape), as_indices(emitter, strides)
+    text = f"tpal.reshape {array.ssa} to [{sizes}] by [{steps}]"
+    return _finish(
+        emitter,
+        emitter.pure(f"{text} : {array.ssa.type} to {result}", result),
+        type,
+        shape,
+    )
 
 
 def add_axes(emitter: Emitter, array: Value, added: Sequence[int]) -> Value:
@@ -162,7 +258,9 @@ def add_axes(emitter: Emitter, array: Value, added: Sequence[int]) -> Value:
     for axis in added:
         shape.insert(axis, emitter.integer(1))
         strides.insert(axis, emitter.integer(1))
-    return restride(emitter, array, Array(type.dtype, len(shape), type.layout), shape, strides)
+    return restride(
+        emitter, array, Array(type.dtype, len(shape), type.layout), shape, strides
+    )
 
 
 def stretch(emitter: Emitter, array: Value, shape: Sequence[Ssa]) -> Value:
@@ -171,5 +269,6 @@ def stretch(emitter: Emitter, array: Value, shape: Sequence[Ssa]) -> Value:
         return array
     type = Array(get_type(array).dtype, len(shape), "A")
     result = values.memref_type(type)
-    text = f"tpal.broadcast {array.ssa} to [{as_indices(emitter, shape)}] : {array.ssa.type} to {result}"
+    sizes = as_indices(emitter, shape)
+    text = f"tpal.broadcast {array.ssa} to [{sizes}] : {array.ssa.type} to {result}"
     return _finish(emitter, emitter.pure(text, result), type, shape)

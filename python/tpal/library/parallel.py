@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from tpal._intrinsics import fold, par
 from tpal.errors import TypingError
 from tpal.frontend.emit import values
-from tpal.frontend.emit.builder import Ssa, listed, typed
+from tpal.frontend.emit.builder import Ssa, listed
 from tpal.frontend.emit.emitter import Emitter
 from tpal.frontend.emit.values import Value
 from tpal.frontend.infer.calls import Site
@@ -26,7 +26,9 @@ _MAX_ROUNDS = 16
 def _par(site: Site, *branches: Type, independent: Type = FALSE) -> Choice:
     for branch in branches:
         if isinstance(branch, Scalar | Array | Tuple):
-            raise mismatch("a function of no arguments", branch, "write `lambda: f(x)` for `f(x)`")
+            raise mismatch(
+                "a function of no arguments", branch, "write `lambda: f(x)` for `f(x)`"
+            )
     plans = [site.call(operator.call, branch) for branch in branches]
     result = Tuple(plan.result for plan in plans)
     is_promised = get_known(independent, "`independent`")
@@ -37,18 +39,34 @@ def _par(site: Site, *branches: Type, independent: Type = FALSE) -> Choice:
                 emitter.write("tpal.wanted")
             return emitter.apply(plan, branch).parts
 
-        bodies = [functools.partial(run, *pair) for pair in zip(plans, given, strict=False)]
+        bodies = [
+            functools.partial(run, *pair) for pair in zip(plans, given, strict=False)
+        ]
         if len(bodies) < 2:
             return [part for body in bodies for part in body()]
-        regions = [emitter.nest(body, lambda parts: f"tpal.yield {typed(parts)}") for body in bodies]
+        regions = [emitter.nest(body, "tpal.yield") for body in bodies]
         types = values.layout(result)
-        return emitter.write(f"tpal.par {f'-> ({listed(types)}) ' * bool(types)}{listed(regions)}", types)
+        return emitter.write(
+            f"tpal.par {f'-> ({listed(types)}) ' * bool(types)}{listed(regions)}", types
+        )
 
     return Primitive(NEVER if NEVER in result.items else result, emit)
 
 
 def _holds_only_numbers(type: Type) -> bool:
-    return all(map(_holds_only_numbers, type.items)) if isinstance(type, Tuple) else is_number(type)
+    return (
+        all(map(_holds_only_numbers, type.items))
+        if isinstance(type, Tuple)
+        else is_number(type)
+    )
+
+
+def _write_fold(
+    type: Type, plan: Plan, emitter: Emitter, combine: Value, a: Value, b: Value
+) -> Value:
+    return write_fold(
+        emitter, type, a, b, functools.partial(emitter.apply, plan, combine)
+    )
 
 
 @intrinsic(fold, unions=True)
@@ -56,9 +74,15 @@ def _fold(site: Site, combine: Type, accumulator: Type, value: Type, /) -> Choic
     type = join(accumulator, value).general
     for _ in range(_MAX_ROUNDS):
         if not _holds_only_numbers(type):
-            raise mismatch("numbers, or tuples of them that are alike", type, "call the function directly")
+            raise mismatch(
+                "numbers, or tuples of them that are alike",
+                type,
+                "call the function directly",
+            )
         plan = site.call(operator.call, combine, type, type)
         if join(type, plan.result) == type:
-            return Primitive(type, lambda e, own, a, b: write_fold(e, type, a, b, functools.partial(e.apply, plan, own)))
+            return Primitive(type, functools.partial(_write_fold, type, plan))
         type = join(type, plan.result)
-    raise TypingError("the combiner's result takes ever new types", "return the type of its arguments")
+    raise TypingError(
+        "the combiner's result takes ever new types", "return the type of its arguments"
+    )

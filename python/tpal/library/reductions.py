@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tpal.frontend.emit import casts, values
-from tpal.frontend.emit.builder import Ssa
+from tpal.frontend.emit import values
 from tpal.frontend.emit.emitter import Emitter
 from tpal.frontend.emit.values import Value
 from tpal.frontend.infer.calls import Site
@@ -28,7 +27,9 @@ def _get_reduced(axis: Type, ndim: int) -> list[int]:
 
 
 @intrinsic()
-def _reduce(site: Site, ufunc: Constant, a: Array, axis: Type, keepdims: Type, start: Scalar) -> Choice:
+def _reduce(
+    site: Site, ufunc: Constant, a: Array, axis: Type, keepdims: Type, start: Scalar
+) -> Choice:
     """Computes in the dtype of `start`, which must be the identity of `ufunc`."""
     assert isinstance(ufunc.value, np.ufunc)
     dtype, reduced = start.dtype, _get_reduced(axis, a.ndim)
@@ -38,7 +39,11 @@ def _reduce(site: Site, ufunc: Constant, a: Array, axis: Type, keepdims: Type, s
     added = reduced if get_known(keepdims, "`keepdims`") else []
 
     def emit(emitter: Emitter, _: Value, array: Value, *others: Value) -> Value:
-        shape = [size for at, size in enumerate(memory.get_shape(emitter, array)) if at not in reduced]
+        shape = [
+            size
+            for at, size in enumerate(memory.get_shape(emitter, array))
+            if at not in reduced
+        ]
         identity = values.cast(emitter, others[-1], dtype)
         result = memory.allocate(emitter, type, shape)
         if shape:
@@ -46,7 +51,13 @@ def _reduce(site: Site, ufunc: Constant, a: Array, axis: Type, keepdims: Type, s
         else:
             memory.store(emitter, result, (), identity)
         elementwise.write_generic(
-            emitter, [array], result, lambda x, total: combine(emitter, total.ssa, values.cast(emitter, x, dtype)), reduced
+            emitter,
+            [array],
+            result,
+            lambda x, total: combine(
+                emitter, total.ssa, values.cast(emitter, x, dtype)
+            ),
+            reduced,
         )
         return elementwise.unwrap(emitter, memory.add_axes(emitter, result, added))
 
@@ -58,21 +69,36 @@ def _reduce(site: Site, ufunc: Constant, a: Array, axis: Type, keepdims: Type, s
 def count_reduced(site: Site, a: Array, axis: Type) -> Choice:
     """Returns how many elements make up one of the result."""
     reduced = _get_reduced(axis, a.ndim)
-    return Primitive(INT, lambda e, x, _: memory.count(e, [memory.get_shape(e, x)[at] for at in reduced]))
+    return Primitive(
+        INT,
+        lambda e, x, _: memory.count(e, [memory.get_shape(e, x)[at] for at in reduced]),
+    )
 
 
 def get_sum_dtype(a: Any, dtype: Any) -> Any:
     if dtype is not None:
         return np.dtype(dtype)
-    return np.dtype("L") if kind(a) == "u" else np.dtype("l") if kind(a) in "bi" else a.dtype
+    return (
+        np.dtype("L")
+        if kind(a) == "u"
+        else np.dtype("l")
+        if kind(a) in "bi"
+        else a.dtype
+    )
 
 
 def _accumulate(ufunc: Any, a: Any, axis: Any, dtype: Any, keepdims: Any) -> Any:
     own = get_sum_dtype(a, dtype)
     if own == np.bool:
-        return np.any(a, axis, keepdims=keepdims) if ufunc is np.add else np.all(a, axis, keepdims=keepdims)
+        return (
+            np.any(a, axis, keepdims=keepdims)
+            if ufunc is np.add
+            else np.all(a, axis, keepdims=keepdims)
+        )
     wide = np.float32 if own == np.float16 else own
-    return _reduce(ufunc, a, axis, keepdims, cast(ufunc is np.multiply, wide)).astype(own, copy=False)
+    return _reduce(ufunc, a, axis, keepdims, cast(ufunc is np.multiply, wide)).astype(
+        own, copy=False
+    )
 
 
 @implements(np.sum, method("sum"))
@@ -88,8 +114,15 @@ def _prod(a: Any, axis: Any = None, dtype: Any = None, *, keepdims: Any = False)
 @implements(np.mean, method("mean"))
 def _mean(a: Any, axis: Any = None, dtype: Any = None, *, keepdims: Any = False) -> Any:
     array = np.asarray(a)
-    own = (array.dtype if kind(array) in "fc" else np.float64) if dtype is None else dtype
-    total = np.sum(array, axis, np.float32 if np.dtype(own) == np.float16 else own, keepdims=keepdims)
+    own = (
+        (array.dtype if kind(array) in "fc" else np.float64) if dtype is None else dtype
+    )
+    total = np.sum(
+        array,
+        axis,
+        np.float32 if np.dtype(own) == np.float16 else own,
+        keepdims=keepdims,
+    )
     return (total / count_reduced(array, axis)).astype(own, copy=False)
 
 
@@ -99,18 +132,30 @@ def find_extreme(ufunc: Any, a: Any, axis: Any, keepdims: Any) -> Any:
         raise ValueError("zero-size array to a reduction that has no identity")
     is_largest = ufunc is np.maximum or ufunc is np.fmax
     if kind(a) == "b":
-        return np.any(a, axis, keepdims=keepdims) if is_largest else np.all(a, axis, keepdims=keepdims)
+        return (
+            np.any(a, axis, keepdims=keepdims)
+            if is_largest
+            else np.all(a, axis, keepdims=keepdims)
+        )
     if kind(a) != "f":
-        start = cast(np.iinfo(a.dtype).min if is_largest else np.iinfo(a.dtype).max, a.dtype)
+        start = cast(
+            np.iinfo(a.dtype).min if is_largest else np.iinfo(a.dtype).max, a.dtype
+        )
     elif ufunc is np.fmax or ufunc is np.fmin:
         start = cast(math.nan, np.result_type(a, np.float32))
     else:
-        start = cast(-math.inf if is_largest else math.inf, np.result_type(a, np.float32))
+        start = cast(
+            -math.inf if is_largest else math.inf, np.result_type(a, np.float32)
+        )
     return _reduce(ufunc, a, axis, keepdims, start).astype(a.dtype, copy=False)
 
 
 def _define_extreme(ufunc: np.ufunc, *targets: object) -> None:
-    implements(*targets)(lambda a, axis=None, *, keepdims=False: find_extreme(ufunc, np.asarray(a), axis, keepdims))
+    implements(*targets)(
+        lambda a, axis=None, *, keepdims=False: find_extreme(
+            ufunc, np.asarray(a), axis, keepdims
+        )
+    )
 
 
 _define_extreme(np.maximum, np.max, np.amax, method("max"))
@@ -127,11 +172,17 @@ def _find_first(ufunc: Any, a: Any, axis: Any, keepdims: Any) -> Any:
     own = normalize_axis(axis, a.ndim)
     extreme = find_extreme(ufunc, a, own, a.ndim > 1)
     indices = tabulate(a.shape, np.int64, lambda *index: index[own])
-    return np.where((a == extreme) | (a != a), indices, 2**63 - 1).min(own, keepdims=keepdims)
+    return np.where((a == extreme) | (a != a), indices, 2**63 - 1).min(
+        own, keepdims=keepdims
+    )
 
 
 def _define_position(ufunc: np.ufunc, *targets: object) -> None:
-    implements(*targets)(lambda a, axis=None, *, keepdims=False: _find_first(ufunc, np.asarray(a), axis, keepdims))
+    implements(*targets)(
+        lambda a, axis=None, *, keepdims=False: _find_first(
+            ufunc, np.asarray(a), axis, keepdims
+        )
+    )
 
 
 _define_position(np.maximum, np.argmax, method("argmax"))

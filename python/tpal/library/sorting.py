@@ -31,7 +31,9 @@ def _merge_sort(items: Any, scratch: Any, keys: Any) -> None:
     if size <= _SHORT_RUN:
         for i in range(1, size):
             item, j = peek(items, i), np.int64(i)
-            while j > 0 and _precedes(_get_key(keys, item), _get_key(keys, peek(items, j - 1))):
+            while j > 0 and _precedes(
+                _get_key(keys, item), _get_key(keys, peek(items, j - 1))
+            ):
                 poke(items, j, peek(items, j - 1))
                 j -= 1
             poke(items, j, item)
@@ -45,7 +47,11 @@ def _merge_sort(items: Any, scratch: Any, keys: Any) -> None:
     left, right = np.int64(0), np.int64(half)
     for i in range(size):
         is_right = left == half or (
-            right < size and _precedes(_get_key(keys, peek(scratch, right)), _get_key(keys, peek(scratch, left)))
+            right < size
+            and _precedes(
+                _get_key(keys, peek(scratch, right)),
+                _get_key(keys, peek(scratch, left)),
+            )
         )
         poke(items, i, peek(scratch, right if is_right else left))
         left, right = left + ~is_right, right + is_right
@@ -89,7 +95,11 @@ def _bisect(a: Any, v: Any, side: Any) -> Any:
     wanted, low, high = np.result_type(v).type(v), np.int64(0), np.int64(len(a))
     while low < high:
         middle = (low + high) >> 1
-        if _precedes(peek(a, middle), wanted) if side == "left" else ~_precedes(wanted, peek(a, middle)):
+        if (
+            _precedes(peek(a, middle), wanted)
+            if side == "left"
+            else ~_precedes(wanted, peek(a, middle))
+        ):
             low = middle + 1
         else:
             high = middle
@@ -99,8 +109,12 @@ def _bisect(a: Any, v: Any, side: Any) -> Any:
 @implements(np.searchsorted, method("searchsorted"))
 def _searchsorted(a: Any, v: Any, side: Any = "left") -> Any:
     items = np.asarray(a)
-    require(items.ndim == 1 and side in ("left", "right"), 'a vector, and "left" or "right"')
-    return by_element(lambda x: _bisect(items, x, side), v if np.isscalar(v) else np.asarray(v))
+    require(
+        items.ndim == 1 and side in ("left", "right"), 'a vector, and "left" or "right"'
+    )
+    return by_element(
+        lambda x: _bisect(items, x, side), v if np.isscalar(v) else np.asarray(v)
+    )
 
 
 def _interpolate(x: Any, xp: Any, fp: Any) -> Any:
@@ -121,4 +135,7 @@ def _interp(x: Any, xp: Any, fp: Any) -> Any:
     require(points.ndim == heights.ndim == 1, "vectors of points")
     if len(points) != len(heights) or len(points) == 0:
         raise ValueError("xp and fp must have one length, which is not 0")
-    return by_element(lambda at: _interpolate(np.float64(at), points, heights), x if np.isscalar(x) else np.asarray(x))
+    return by_element(
+        lambda at: _interpolate(np.float64(at), points, heights),
+        x if np.isscalar(x) else np.asarray(x),
+    )

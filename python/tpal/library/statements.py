@@ -11,7 +11,7 @@ import numpy as np
 
 from tpal._lowered import Formatted, Late
 from tpal._trace import is_plain
-from tpal.errors import TypingError, UnsupportedError
+from tpal.errors import UnsupportedError
 from tpal.frontend.emit import casts, values
 from tpal.frontend.emit.builder import Ssa
 from tpal.frontend.emit.emitter import Emitter
@@ -24,9 +24,25 @@ from tpal.library.coercion import refuse_snapshot
 from tpal.library.define import TRUE, Choice, intrinsic, is_number, is_record, mismatch
 from tpal.library.generators import Comprehension, Generator
 from tpal.library.machine import write_fold
-from tpal.types import NEVER, NONE, UNBOUND, Constant, Literal, Record, Scalar, Tuple, Type, Union, WideInt, join, members
+from tpal.types import (
+    NEVER,
+    NONE,
+    UNBOUND,
+    Constant,
+    Literal,
+    Record,
+    Scalar,
+    Tuple,
+    Type,
+    Union,
+    WideInt,
+    join,
+    members,
+)
 
-_is_iterator = is_record(enumerate, zip, reversed, np.ndindex, np.ndenumerate, Comprehension, Generator)
+_is_iterator = is_record(
+    enumerate, zip, reversed, np.ndindex, np.ndenumerate, Comprehension, Generator
+)
 
 
 def _walk(type: Type) -> Iterator[Type]:
@@ -43,8 +59,12 @@ def _without(type: Type, removed: Type) -> Type:
 @intrinsic(Operation.READ, unions=True)
 def _read(site: Site, type: Type, name: Constant) -> Choice:
     def emit(emitter: Emitter, given: Value, _: Value) -> Value:
-        message = f"cannot access local variable '{name.value}' where it is not associated with a value"
-        emitter.check(emitter.negate(values.is_one_of(emitter, given, [UNBOUND])), UnboundLocalError, message)
+        message = f"the local variable '{name.value}' has no value"
+        emitter.check(
+            emitter.negate(values.is_one_of(emitter, given, [UNBOUND])),
+            UnboundLocalError,
+            message,
+        )
         return given
 
     return Primitive(_without(type, UNBOUND), emit)
@@ -57,11 +77,17 @@ def _keep(site: Site, type: Type, changing: Constant, is_result: Type) -> Choice
             refuse_snapshot(each)
         if _is_iterator(each):
             raise UnsupportedError(
-                "an iterator or a comprehension cannot be kept in a variable", "use it where it is made, or pass it to `np.array`"
+                "an iterator or a comprehension cannot be kept in a variable",
+                "use it where it is made, or pass it to `np.array`",
             )
-        if changing.value and isinstance(each, Record) and isinstance(each.cls, Function):
+        if (
+            changing.value
+            and isinstance(each, Record)
+            and isinstance(each.cls, Function)
+        ):
             raise UnsupportedError(
-                f"this function would not see later changes of `{changing.value}`", "pass that as an argument"
+                f"this function would not see later changes of `{changing.value}`",
+                "pass that as an argument",
             )
     return Primitive(type, lambda _, given, *__: given)
 
@@ -72,22 +98,35 @@ def _close(site: Site, function: Constant, *captured: Type) -> Choice:
     return Primitive(result, lambda _, *given: values.pack(result, given))
 
 
-intrinsic(Operation.ENTER)(lambda site, context: NONE if is_record(np.errstate)(context) else None)
+intrinsic(Operation.ENTER)(
+    lambda site, context: NONE if is_record(np.errstate)(context) else None
+)
 
 
 def _plan_short_circuit(decisive: bool, first: Type, second: Type) -> Choice:
     """The result is `first` if its truth is `decisive`."""
 
     def may_decide(type: Type) -> bool:
-        is_known = isinstance(type, Literal) or (isinstance(type, Constant) and is_plain(type.value))
+        is_known = isinstance(type, Literal) or (
+            isinstance(type, Constant) and is_plain(type.value)
+        )
         return not is_known or bool(vars(type)["value"]) == decisive
 
-    kept = join(*filter(may_decide, members(first))) if UNBOUND in members(second) else NEVER
+    kept = (
+        join(*filter(may_decide, members(first)))
+        if UNBOUND in members(second)
+        else NEVER
+    )
     result = join(kept, _without(second, UNBOUND))
 
     def select(emitter: Emitter, is_decided: Ssa, a: Value, b: Value) -> Value:
         rows = (values.convert(emitter, each, result).parts for each in (a, b))
-        return Value(result, tuple(emitter.select(is_decided, *pair) for pair in zip(*rows, strict=True)))
+        return Value(
+            result,
+            tuple(
+                emitter.select(is_decided, *pair) for pair in zip(*rows, strict=True)
+            ),
+        )
 
     def combine(emitter: Emitter, a: Value, b: Value) -> Value:
         holds = values.cast(emitter, a, casts.BOOL)
@@ -99,13 +138,17 @@ def _plan_short_circuit(decisive: bool, first: Type, second: Type) -> Choice:
         if not is_number(first) or not is_number(result):
             return select(emitter, values.is_one_of(emitter, b, [UNBOUND]), a, b)
         if emitter.pranges and isinstance(result, Union):
-            return write_fold(emitter, result, a, b, functools.partial(combine, emitter))
+            return write_fold(
+                emitter, result, a, b, functools.partial(combine, emitter)
+            )
         return combine(emitter, a, b)
 
     return Primitive(result, emit)
 
 
-intrinsic(Operation.AND, unions=True)(lambda site, a, b: _plan_short_circuit(False, a, b))
+intrinsic(Operation.AND, unions=True)(
+    lambda site, a, b: _plan_short_circuit(False, a, b)
+)
 intrinsic(Operation.OR, unions=True)(lambda site, a, b: _plan_short_circuit(True, a, b))
 
 
@@ -123,43 +166,80 @@ class _Argument(NamedTuple):
     words: list[Ssa]
 
 
-def _describe_number(emitter: Emitter, number: Value, type: Scalar) -> tuple[object, list[Ssa]]:
+def _describe_number(
+    emitter: Emitter, number: Value, type: Scalar
+) -> tuple[object, list[Ssa]]:
     if type.is_integer:
-        return Late(type.cls, "u8" if type.dtype.kind == "u" else "i8"), [values.cast(emitter, number, casts.INT64)]
+        return Late(type.cls, "u8" if type.dtype.kind == "u" else "i8"), [
+            values.cast(emitter, number, casts.INT64)
+        ]
     is_complex = type.dtype.kind == "c"
-    parts = casts.split_complex(emitter, values.cast(emitter, number, np.dtype("D"))) if is_complex else [values.cast(emitter, number, casts.FLOAT64)]
-    return Late(type.cls, "c16" if is_complex else "f8"), [emitter.convert("arith.bitcast", x, "i64") for x in parts]
+    parts = (
+        casts.split_complex(emitter, values.cast(emitter, number, np.dtype("D")))
+        if is_complex
+        else [values.cast(emitter, number, casts.FLOAT64)]
+    )
+    return Late(type.cls, "c16" if is_complex else "f8"), [
+        emitter.convert("arith.bitcast", x, "i64") for x in parts
+    ]
 
 
 def _describe(emitter: Emitter, value: Value) -> Iterator[_Argument]:
     for type in members(value.type):
-        holds, own = values.is_one_of(emitter, value, [type]), values.project(value, type)
+        holds, own = (
+            values.is_one_of(emitter, value, [type]),
+            values.project(value, type),
+        )
         if isinstance(type, Constant | Literal):
             yield _Argument(holds, type.value, [])
         elif isinstance(type, WideInt):
             is_large = emitter.compare("sge", own.parts[1], 2**63)
             for sign, condition in ("u8", is_large), ("i8", emitter.negate(is_large)):
-                yield _Argument(emitter.select(holds, condition, emitter.boolean(False)), Late(int, sign), [own.parts[0]])
+                yield _Argument(
+                    emitter.select(holds, condition, emitter.boolean(False)),
+                    Late(int, sign),
+                    [own.parts[0]],
+                )
         elif isinstance(type, Scalar):
             yield _Argument(holds, *_describe_number(emitter, own, type))
         else:
-            for items in itertools.product(*(_describe(emitter, item) for item in own.items)):
+            for items in itertools.product(
+                *(_describe(emitter, item) for item in own.items)
+            ):
                 shown: Any = tuple(item.shown for item in items)
                 yield _Argument(
-                    emitter.select(holds, emitter.both(*(item.condition for item in items)), emitter.boolean(False)),
-                    Formatted(shown[0], shown[1:]) if is_record(Formatted)(type) else shown,
+                    emitter.select(
+                        holds,
+                        emitter.both(*(item.condition for item in items)),
+                        emitter.boolean(False),
+                    ),
+                    Formatted(shown[0], shown[1:])
+                    if is_record(Formatted)(type)
+                    else shown,
                     [word for item in items for word in item.words],
                 )
 
 
 @intrinsic(Operation.RAISE)
 def _raise(site: Site, exception: Type) -> Choice:
-    cls = exception.value if isinstance(exception, Constant) else getattr(exception, "cls", None)
+    cls = (
+        exception.value
+        if isinstance(exception, Constant)
+        else getattr(exception, "cls", None)
+    )
     if not isinstance(cls, type) or not issubclass(cls, BaseException):
-        raise mismatch("an exception class, or a call of one", exception, "write `raise ValueError(...)`")
+        raise mismatch(
+            "an exception class, or a call of one",
+            exception,
+            "write `raise ValueError(...)`",
+        )
     for each in itertools.islice(_walk(exception), 1, None):
-        if not isinstance(each, Constant | Scalar | Tuple) and not is_record(Formatted)(each):
-            raise mismatch("a number, a string or a tuple", each, "give its shape, or an item")
+        if not isinstance(each, Constant | Scalar | Tuple) and not is_record(Formatted)(
+            each
+        ):
+            raise mismatch(
+                "a number, a string or a tuple", each, "give its shape, or an item"
+            )
         if isinstance(each, Constant):
             site.traced.pin(each.value)
 
@@ -167,7 +247,10 @@ def _raise(site: Site, exception: Type) -> Choice:
         if isinstance(exception, Constant):
             return emitter.fail(cls)
         *others, last = _describe(emitter, given)
-        for condition, shown, words in (*others, last._replace(condition=emitter.boolean(True))):
+        for condition, shown, words in (
+            *others,
+            last._replace(condition=emitter.boolean(True)),
+        ):
             assert isinstance(shown, tuple)
             emitter.check(emitter.negate(condition), cls, *shown, words=words)
 

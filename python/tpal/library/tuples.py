@@ -19,9 +19,28 @@ from tpal.frontend.infer.plans import Primitive
 from tpal.frontend.ir.operations import Operation
 from tpal.library import comparisons, memory
 from tpal.library.coercion import expect_index
-from tpal.library.define import Choice, get_known, implements, intrinsic, is_array, is_integer, is_number, operators
-from tpal.library.indexing import find_position, is_slice, peek
-from tpal.types import BOOL, INT, NEVER, NONE, Constant, Literal, Record, Scalar, Tuple, Type, Union, WideInt, join
+from tpal.library.define import (
+    Choice,
+    get_known,
+    intrinsic,
+    is_array,
+    is_integer,
+    is_number,
+    operators,
+)
+from tpal.library.indexing import find_position, is_slice
+from tpal.types import (
+    BOOL,
+    NONE,
+    Constant,
+    Literal,
+    Record,
+    Scalar,
+    Tuple,
+    Type,
+    Union,
+    join,
+)
 
 #: Up to this many constants are selected from. More are looked up in a table.
 _MAX_SELECTED = 4
@@ -45,23 +64,53 @@ def _get_plain_class(type: Tuple) -> Any:
 intrinsic(Operation.TUPLE, unions=True)(lambda site, *items: _plan_pack(items, tuple))
 intrinsic(Operation.LIST, unions=True)(lambda site, *items: _plan_pack(items, list))
 intrinsic(len)(lambda site, items, /: Literal(len(items)) if _is_tuple(items) else None)
-intrinsic(tuple)(lambda site, items, /: _plan_pack(items.items, tuple) if _is_tuple(items) else None)
+intrinsic(tuple)(
+    lambda site, items, /: _plan_pack(items.items, tuple) if _is_tuple(items) else None
+)
 
 
-def _select_item(emitter: Emitter, items: Sequence[Value], position: Ssa, type: Type) -> Sequence[Ssa]:
+def _select_item(
+    emitter: Emitter, items: Sequence[Value], position: Ssa, type: Type
+) -> Sequence[Ssa]:
     known = [each.type.value for each in items if isinstance(each.type, Literal)]
-    if len(known) == len(items) > _MAX_SELECTED and isinstance(type, Scalar) and len(values.layout(type)) == 1:
-        return memory.load(emitter, memory.make_table(emitter, np.array(known, type.dtype)), [position]).parts
-    if isinstance(type, Record) and all(isinstance(each.type, Record) for each in items):
-        columns = (([each.item(at) for each in items], own) for at, own in enumerate(type.items))
-        return [part for column, own in columns for part in _select_item(emitter, column, position, own)]
+    if (
+        len(known) == len(items) > _MAX_SELECTED
+        and isinstance(type, Scalar)
+        and len(values.layout(type)) == 1
+    ):
+        return memory.load(
+            emitter, memory.make_table(emitter, np.array(known, type.dtype)), [position]
+        ).parts
+    if isinstance(type, Record) and all(
+        isinstance(each.type, Record) for each in items
+    ):
+        columns = (
+            ([each.item(at) for each in items], own)
+            for at, own in enumerate(type.items)
+        )
+        return [
+            part
+            for column, own in columns
+            for part in _select_item(emitter, column, position, own)
+        ]
     rows = [values.convert(emitter, each, type).parts for each in items]
     # A tree, so that the chain of selects is short.
     bit = 1
     while len(rows) > 1:
-        is_odd = emitter.compare("ne", emitter.op("arith.andi", position, emitter.integer(bit)), 0)
-        pairs = (zip(rows[at], rows[min(at + 1, len(rows) - 1)], strict=True) for at in range(0, len(rows), 2))
-        rows, bit = [tuple(emitter.select(is_odd, odd, even) for even, odd in pair) for pair in pairs], 2 * bit
+        is_odd = emitter.compare(
+            "ne", emitter.op("arith.andi", position, emitter.integer(bit)), 0
+        )
+        pairs = (
+            zip(rows[at], rows[min(at + 1, len(rows) - 1)], strict=True)
+            for at in range(0, len(rows), 2)
+        )
+        rows, bit = (
+            [
+                tuple(emitter.select(is_odd, odd, even) for even, odd in pair)
+                for pair in pairs
+            ],
+            2 * bit,
+        )
     return rows[0]
 
 
@@ -70,20 +119,30 @@ def _plan_item(items: Tuple, is_checked: bool) -> Primitive:
 
     def emit(emitter: Emitter, given: Value, index: Value) -> Sequence[Ssa]:
         message = f"{_get_plain_class(items).__name__} index out of range"
-        position = find_position(emitter, index, emitter.integer(len(items)), message, is_checked)
-        return _select_item(emitter, given.items, position, result) if items.items else ()
+        position = find_position(
+            emitter, index, emitter.integer(len(items)), message, is_checked
+        )
+        return (
+            _select_item(emitter, given.items, position, result) if items.items else ()
+        )
 
     return Primitive(result, emit)
 
 
 @intrinsic(operator.getitem, unions=True)
 def _get_item(site: Site, items: Type, index: Type) -> Choice:
-    if not isinstance(items, Tuple) or (isinstance(index, Union) and not is_number(index)):
+    if not isinstance(items, Tuple) or (
+        isinstance(index, Union) and not is_number(index)
+    ):
         return None
     if isinstance(index, Record) and is_slice(index):
-        taken = range(len(items))[slice(*(get_known(x, "a slice of a tuple") for x in index.items))]
+        taken = range(len(items))[
+            slice(*(get_known(x, "a slice of a tuple") for x in index.items))
+        ]
         result = Tuple((items.items[at] for at in taken), _get_plain_class(items))
-        return Primitive(result, lambda _, given, __: values.pack(result, [*map(given.item, taken)]))
+        return Primitive(
+            result, lambda _, given, __: values.pack(result, [*map(given.item, taken)])
+        )
     expect_index(index)
     if isinstance(index, Literal) and -len(items) <= index.value < len(items):
         at = int(index.value) % len(items)
@@ -91,7 +150,11 @@ def _get_item(site: Site, items: Type, index: Type) -> Choice:
     return _plan_item(items, is_checked=True)
 
 
-intrinsic(Operation.ITEM_AT)(lambda site, items, k: _plan_item(items, is_checked=False) if _is_tuple(items) else None)
+intrinsic(Operation.ITEM_AT)(
+    lambda site, items, k: (
+        _plan_item(items, is_checked=False) if _is_tuple(items) else None
+    )
+)
 
 
 def _unpack_others(items: Any, count: Any) -> Any:
@@ -113,7 +176,10 @@ def _unpack(site: Site, items: Type, count: Literal, star: Type) -> Choice:
     at = get_known(star, "")
     extra = len(items) - count.value
     if extra < -1 or (at is None and extra):
-        raise TypingError(f"cannot unpack {len(items)} values into {count.value}", "check the number of targets")
+        raise TypingError(
+            f"cannot unpack {len(items)} values into {count.value}",
+            "check the number of targets",
+        )
     types = [*items.items]
     if at is not None:
         types[at : at + extra + 1] = [Tuple(types[at : at + extra + 1], list)]
@@ -122,7 +188,11 @@ def _unpack(site: Site, items: Type, count: Literal, star: Type) -> Choice:
 
 @intrinsic(*operators("add"))
 def _concatenate(site: Site, a: Type, b: Type) -> Choice:
-    if isinstance(a, Tuple) and isinstance(b, Tuple) and _get_plain_class(a) is _get_plain_class(b):
+    if (
+        isinstance(a, Tuple)
+        and isinstance(b, Tuple)
+        and _get_plain_class(a) is _get_plain_class(b)
+    ):
         return _plan_pack(a.items + b.items, _get_plain_class(a))
     return None
 
@@ -134,8 +204,13 @@ def _repeat(site: Site, a: Type, b: Type) -> Choice:
         return None
     count = int(get_known(times, "the length of a tuple"))
     if count * len(items) > _MAX_REPEATED:
-        raise TypingError(f"a tuple may have at most {_MAX_REPEATED} items", "use `np.full`")
-    return Primitive(Tuple(items.items * count, _get_plain_class(items)), lambda _, x, y: (x.parts + y.parts) * count)
+        raise TypingError(
+            f"a tuple may have at most {_MAX_REPEATED} items", "use `np.full`"
+        )
+    return Primitive(
+        Tuple(items.items * count, _get_plain_class(items)),
+        lambda _, x, y: (x.parts + y.parts) * count,
+    )
 
 
 def _define_comparison(name: str) -> None:
@@ -150,21 +225,37 @@ def _define_comparison(name: str) -> None:
             return None
         needed = {name} if name in ("eq", "ne") else {name, "eq", f"{name[0]}t"}
         pairs = [*zip(a.items, b.items, strict=False)]
-        plans = [{x: site.call(_holds, Constant(getattr(operator, x)), *pair) for x in needed} for pair in pairs]
+        plans = [
+            {
+                x: site.call(_holds, Constant(getattr(operator, x)), *pair)
+                for x in needed
+            }
+            for pair in pairs
+        ]
 
         def emit(emitter: Emitter, left: Value, right: Value) -> Ssa:
             def compare(at: int, how: str) -> Ssa:
                 if at == len(pairs):
                     return emitter.boolean(getattr(operator, how)(len(a), len(b)))
                 function = Value(Constant(getattr(operator, how)))
-                return values.cast(emitter, emitter.apply(plans[at][how], function, left.item(at), right.item(at)), BOOL.dtype)
+                return values.cast(
+                    emitter,
+                    emitter.apply(
+                        plans[at][how], function, left.item(at), right.item(at)
+                    ),
+                    BOOL.dtype,
+                )
 
             count = len(pairs) + (len(a) != len(b) or not pairs)
-            return comparisons.compare_keys(emitter, name, [functools.partial(compare, at) for at in range(count)])
+            return comparisons.compare_keys(
+                emitter, name, [functools.partial(compare, at) for at in range(count)]
+            )
 
         known = [each[name].result for each in plans]
         if name in ("eq", "ne") and all(isinstance(each, Literal) for each in known):
-            return Literal(Literal(True) in known if name == "ne" else Literal(False) not in known)
+            return Literal(
+                Literal(True) in known if name == "ne" else Literal(False) not in known
+            )
         return Primitive(BOOL, emit)
 
 
@@ -187,7 +278,12 @@ def _contains(site: Site, items: Type, x: Type) -> Choice:
         return Literal(Literal(True) in results)
 
     def emit(emitter: Emitter, given: Value, wanted: Value) -> Ssa:
-        found = (emitter.apply(plan, equals, item, wanted) for plan, item in zip(plans, given.items, strict=True))
-        return emitter.either(*(values.cast(emitter, each, BOOL.dtype) for each in found))
+        found = (
+            emitter.apply(plan, equals, item, wanted)
+            for plan, item in zip(plans, given.items, strict=True)
+        )
+        return emitter.either(
+            *(values.cast(emitter, each, BOOL.dtype) for each in found)
+        )
 
     return Primitive(BOOL, emit)

@@ -17,12 +17,30 @@ from tpal.frontend.emit.emitter import Emitter
 from tpal.frontend.emit.values import Value
 from tpal.frontend.infer.calls import Site
 from tpal.frontend.infer.plans import Primitive
-from tpal.library import arithmetic, comparisons, complexes, elementwise, floats, integers, memory  # noqa: F401
+from tpal.library import (  # noqa: F401
+    arithmetic,
+    comparisons,
+    complexes,
+    elementwise,
+    floats,
+    integers,
+    memory,
+)
 from tpal.library.coercion import coerce, refuse_snapshot
-from tpal.library.define import Choice, attribute, implements, intrinsic, is_array, is_number, list_numbers, method, operators
+from tpal.library.define import (
+    Choice,
+    attribute,
+    implements,
+    intrinsic,
+    is_array,
+    is_number,
+    list_numbers,
+    method,
+    operators,
+)
 from tpal.library.loops import list_ufuncs, plan_loop
 from tpal.library.machine import cast, kind, make_complex, select
-from tpal.types import NONE, Array, DType, Record, Scalar, Tuple, Type, Union, members
+from tpal.types import NONE, Array, DType, Record, Scalar, Tuple, Type
 from tpal.types.arrays import Snapshot
 
 _COMPARISONS = {ufunc: name for name, ufunc in comparisons.UFUNCS.items()}
@@ -36,7 +54,12 @@ def _is_operand(type: Type) -> bool:
     return isinstance(type, Array) or is_number(type)
 
 
-def _plan_map(dtype: DType, types: Sequence[Type], compute: Callable[..., Ssa], dtypes: Sequence[DType] = ()) -> Primitive:
+def _plan_map(
+    dtype: DType,
+    types: Sequence[Type],
+    compute: Callable[..., Ssa],
+    dtypes: Sequence[DType] = (),
+) -> Primitive:
     """The numbers among the operands are first converted to `dtypes`, if given."""
     result = elementwise.type_of_result(dtype, types)
 
@@ -44,10 +67,14 @@ def _plan_map(dtype: DType, types: Sequence[Type], compute: Callable[..., Ssa], 
         operands = [elementwise.unwrap(emitter, each) for each in given[: len(types)]]
         for at, own in enumerate(dtypes):
             if not is_array(operands[at].type):
-                operands[at] = Value(Scalar.of(own), (coerce(emitter, operands[at], own),))
+                operands[at] = Value(
+                    Scalar.of(own), (coerce(emitter, operands[at], own),)
+                )
         if not result.ndim:
             return compute(emitter, *operands)
-        return elementwise.map_elements(emitter, result, operands, functools.partial(compute, emitter))
+        return elementwise.map_elements(
+            emitter, result, operands, functools.partial(compute, emitter)
+        )
 
     return Primitive(result if result.ndim else result.element, emit)
 
@@ -60,14 +87,20 @@ def _plan_ufunc(site: Site, ufunc: np.ufunc, types: Sequence[Type]) -> Primitive
     if ufunc in _COMPARISONS:
         compare = comparisons.plan_comparison(site, _COMPARISONS[ufunc], elements)
         return compare and _plan_map(casts.BOOL, types, compare)
-    loops = {site.promotion.resolve(ufunc, *case) for case in itertools.product(*map(list_numbers, elements))}
+    loops = {
+        site.promotion.resolve(ufunc, *case)
+        for case in itertools.product(*map(list_numbers, elements))
+    }
     loop = loops.pop()
     compute = plan_loop(site, ufunc, loop, elements) if loop and not loops else None
     if not loop or not compute:
         return None
 
     def compute_one(emitter: Emitter, *given: Value) -> Ssa:
-        return compute(emitter, *(values.cast(emitter, *x) for x in zip(given, loop.operands, strict=True)))
+        return compute(
+            emitter,
+            *(values.cast(emitter, *x) for x in zip(given, loop.operands, strict=True)),
+        )
 
     return _plan_map(loop.result, types, compute_one, loop.operands)
 
@@ -80,7 +113,10 @@ def _store_result(site: Site, target: Type, result: Type) -> Choice:
         return None
     refuse_snapshot(target)
     if not np.can_cast(result.dtype, target.dtype, "same_kind"):
-        raise TypingError(f"{result} cannot be stored in a {target}", "convert it with `.astype()`, or assign a new array")
+        raise TypingError(
+            f"{result} cannot be stored in a {target}",
+            "convert it with `.astype()`, or assign a new array",
+        )
 
     def emit(emitter: Emitter, array: Value, source: Value) -> Value:
         if not is_array(source.type):
@@ -137,15 +173,21 @@ def _define_operator(name: str, ufunc: np.ufunc) -> None:
     plain, *in_place = operators(name)
 
     def update(target: Any, operand: Any) -> Any:
-        return _store_result(target, ufunc(target, _check_fit(_as_operand(operand), target)))
+        return _store_result(
+            target, ufunc(target, _check_fit(_as_operand(operand), target))
+        )
 
     for function in in_place:
-        intrinsic(function, unions=True)(lambda site, a, b: site.call(update, a, b) if is_array(a) else None)
+        intrinsic(function, unions=True)(
+            lambda site, a, b: site.call(update, a, b) if is_array(a) else None
+        )
 
     @intrinsic(plain, *in_place, *[abs] * (name == "abs"), unions=True)
     def choose(site: Site, *types: Type) -> Choice:
         is_fit = all(_is_operand(each) or isinstance(each, Record) for each in types)
-        return site.call(ufunc, *types) if is_fit and any(map(is_array, types)) else None
+        return (
+            site.call(ufunc, *types) if is_fit and any(map(is_array, types)) else None
+        )
 
 
 for _ufunc in (*list_ufuncs(), *_COMPARISONS):
@@ -205,7 +247,9 @@ def _limit(a: Any, bound: Any, choose: Any) -> Any:
 
 def _round_number(x: Any, decimals: Any) -> Any:
     if kind(x) == "c":
-        return make_complex(_round_number(x.real, decimals), _round_number(x.imag, decimals))
+        return make_complex(
+            _round_number(x.real, decimals), _round_number(x.imag, decimals)
+        )
     scale = 10.0 ** abs(decimals)
     if decimals < 0:
         return cast(np.rint(x / scale) * scale, np.result_type(x))
@@ -253,5 +297,7 @@ def _take_part(a: Any, name: Any) -> Any:
     return _as_snapshot(np.asarray(by_element(lambda z: getattr(z, name), a)))
 
 
-implements(attribute("real"), when=is_array)(lambda a: _take_part(a, "real") if kind(a) == "c" else a)
+implements(attribute("real"), when=is_array)(
+    lambda a: _take_part(a, "real") if kind(a) == "c" else a
+)
 implements(attribute("imag"), when=is_array)(lambda a: _take_part(a, "imag"))

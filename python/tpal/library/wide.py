@@ -46,8 +46,14 @@ def _is_narrow(emitter: Emitter, x: Wide) -> Ssa:
 def _combine(name: str, emitter: Emitter, a: Wide, b: Wide) -> Wide:
     is_exact = emitter.both(a[2], b[2])
     if name in ("add", "sub", "mul"):
-        is_exact = emitter.both(is_exact, emitter.pure(f"tpal.fits {name} {a[1]}, {b[1]} : i128", "i1"))
-    return emitter.op(f"arith.{name}i", a[0], b[0]), emitter.op(f"arith.{name}i", a[1], b[1]), is_exact
+        is_exact = emitter.both(
+            is_exact, emitter.pure(f"tpal.fits {name} {a[1]}, {b[1]} : i128", "i1")
+        )
+    return (
+        emitter.op(f"arith.{name}i", a[0], b[0]),
+        emitter.op(f"arith.{name}i", a[1], b[1]),
+        is_exact,
+    )
 
 
 def _known(emitter: Emitter, number: int) -> Wide:
@@ -57,7 +63,11 @@ def _known(emitter: Emitter, number: int) -> Wide:
 def _mask(emitter: Emitter, a: Wide, b: Wide) -> Wide:
     low, wide, is_exact = _combine("and", emitter, a, b)
     if any(x[2].constant == 1 and 0 <= (x[1].constant or -1) < 2**64 for x in (a, b)):
-        return low, casts.resize(emitter, low, casts.UINT64, "i128"), emitter.boolean(True)
+        return (
+            low,
+            casts.resize(emitter, low, casts.UINT64, "i128"),
+            emitter.boolean(True),
+        )
     cuts = (emitter.both(x[2], emitter.compare("sge", x[1], 0)) for x in (a, b))
     return low, wide, emitter.either(is_exact, *cuts)
 
@@ -72,12 +82,17 @@ def _shift_left(emitter: Emitter, a: Wide, b: Wide) -> Wide:
     count = _get_count(emitter, b)
     wide = integers.shift_left(emitter, a[1], count)
     is_whole = emitter.compare("eq", integers.shift_right(emitter, wide, count), a[1])
-    low = integers.shift_left(emitter, a[0], casts.resize(emitter, count, casts.INT64, "i64"))
+    low = integers.shift_left(
+        emitter, a[0], casts.resize(emitter, count, casts.INT64, "i64")
+    )
     return low, wide, emitter.both(a[2], is_whole)
 
 
 def _shift_right(emitter: Emitter, a: Wide, b: Wide) -> Wide:
-    return _from_exact(emitter, integers.shift_right(emitter, get_exact(emitter, a), _get_count(emitter, b)))
+    return _from_exact(
+        emitter,
+        integers.shift_right(emitter, get_exact(emitter, a), _get_count(emitter, b)),
+    )
 
 
 def _divide(which: int, emitter: Emitter, a: Wide, b: Wide) -> Wide:
@@ -85,14 +100,22 @@ def _divide(which: int, emitter: Emitter, a: Wide, b: Wide) -> Wide:
     if which and b[2].constant == 1 and known > 0 and known.bit_count() == 1:
         return _mask(emitter, a, _known(emitter, known - 1))
     dividend, divisor = get_exact(emitter, a), get_exact(emitter, b)
-    emitter.check(emitter.compare("ne", divisor, 0), ZeroDivisionError, "integer division or modulo by zero")
+    emitter.check(
+        emitter.compare("ne", divisor, 0),
+        ZeroDivisionError,
+        "integer division or modulo by zero",
+    )
     if which == 0:
-        emitter.check(emitter.compare("ne", dividend, -(2**127)), OverflowError, TOO_LARGE)
+        emitter.check(
+            emitter.compare("ne", dividend, -(2**127)), OverflowError, TOO_LARGE
+        )
         return _from_exact(emitter, integers.divide(emitter, dividend, divisor)[0])
     # Dividing 128 bits is a call, and is seldom needed.
     remainder = emitter.branch(
         emitter.both(_is_narrow(emitter, a), _is_narrow(emitter, b)),
-        lambda: casts.resize(emitter, integers.divide(emitter, a[0], b[0])[1], casts.INT64, "i128"),
+        lambda: casts.resize(
+            emitter, integers.divide(emitter, a[0], b[0])[1], casts.INT64, "i128"
+        ),
         lambda: integers.divide(emitter, dividend, divisor)[1],
     )
     return _from_exact(emitter, remainder)
@@ -122,11 +145,24 @@ _OPERATIONS: dict[np.ufunc, Callable[..., Wide]] = {
 }
 
 
-def _narrow(emitter: Emitter, ufunc: np.ufunc, result: Wide, operands: Sequence[tuple[Scalar, Wide]]) -> Ssa:
+def _narrow(
+    emitter: Emitter,
+    ufunc: np.ufunc,
+    result: Wide,
+    operands: Sequence[tuple[Scalar, Wide]],
+) -> Ssa:
     """A remainder always fits, and so does what a mask that is not negative leaves."""
     if ufunc is np.bitwise_and:
-        cuts = [emitter.compare("sge", x[0], 0) for type, x in operands if type.general not in (WIDE, RESIDUE)]
-        emitter.check(emitter.either(*cuts, emitter.both(result[2], _is_narrow(emitter, result))), OverflowError, TOO_LARGE)
+        cuts = [
+            emitter.compare("sge", x[0], 0)
+            for type, x in operands
+            if type.general not in (WIDE, RESIDUE)
+        ]
+        emitter.check(
+            emitter.either(*cuts, emitter.both(result[2], _is_narrow(emitter, result))),
+            OverflowError,
+            TOO_LARGE,
+        )
     elif operands[1][0].general in (WIDE, RESIDUE):
         emitter.check(_is_narrow(emitter, result), OverflowError, TOO_LARGE)
     return result[0]
@@ -139,12 +175,18 @@ def plan_wide(ufunc: np.ufunc, types: Sequence[Scalar]) -> Primitive | None:
     is_large = [type.general == WIDE for type in types]
     result: Scalar = WIDE if any(is_large) else RESIDUE
     masks = [x for x in types if isinstance(x, Literal) and 0 <= x.value < 2**63]
-    if (ufunc is np.remainder and not is_large[1]) or (ufunc is np.bitwise_and and (masks or not any(is_large))):
+    if (ufunc is np.remainder and not is_large[1]) or (
+        ufunc is np.bitwise_and and (masks or not any(is_large))
+    ):
         result = INT
 
     def emit(emitter: Emitter, *given: Value) -> Wide:
         operands = [values.make_wide(emitter, each) for each in given]
         parts = _OPERATIONS[ufunc](emitter, *operands)
-        return [_narrow(emitter, ufunc, parts, [*zip(types, operands, strict=True)])] if result == INT else parts
+        return (
+            [_narrow(emitter, ufunc, parts, [*zip(types, operands, strict=True)])]
+            if result == INT
+            else parts
+        )
 
     return Primitive(result, emit)

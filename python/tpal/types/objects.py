@@ -15,16 +15,58 @@ from tpal.types.scalars import PYTHON_NUMBERS, Literal, type_of_number
 
 #: What a subclass may define without changing what a kernel sees of it.
 _HARMLESS = frozenset(
-    "__array_finalize__ __array_priority__ __class_getitem__ __copy__ __deepcopy__ "
-    "__dir__ __doc__ __format__ __getnewargs__ __getstate__ __hash__ __init__ "
-    "__init_subclass__ __module__ __new__ __reduce__ __reduce_ex__ __repr__ "
-    "__setattr__ __setstate__ __str__".split()
+    [
+        "__array_finalize__",
+        "__array_priority__",
+        "__class_getitem__",
+        "__copy__",
+        "__deepcopy__",
+        "__dir__",
+        "__doc__",
+        "__format__",
+        "__getnewargs__",
+        "__getstate__",
+        "__hash__",
+        "__init__",
+        "__init_subclass__",
+        "__module__",
+        "__new__",
+        "__reduce__",
+        "__reduce_ex__",
+        "__repr__",
+        "__setattr__",
+        "__setstate__",
+        "__str__",
+    ]
 )
 #: Kernels call these where a class defines them.
 OPERATOR_METHODS = frozenset(
     f"__{prefix}{name}__"
-    for name in "add sub mul truediv floordiv mod pow matmul lshift rshift and or xor "
-    "neg pos abs invert eq ne lt le gt ge".split()
+    for name in [
+        "add",
+        "sub",
+        "mul",
+        "truediv",
+        "floordiv",
+        "mod",
+        "pow",
+        "matmul",
+        "lshift",
+        "rshift",
+        "and",
+        "or",
+        "xor",
+        "neg",
+        "pos",
+        "abs",
+        "invert",
+        "eq",
+        "ne",
+        "lt",
+        "le",
+        "gt",
+        "ge",
+    ]
     for prefix in ("", "r", "i")
 )
 

@@ -44,7 +44,8 @@ class Promotion:
     def resolve(self, ufunc: np.ufunc, *operands: Scalar | Array) -> Loop | None:
         """Returns None if `ufunc` is not defined for `operands`."""
         given = (
-            x.cls if isinstance(x, Scalar) and _is_weak(x) else x.dtype for x in operands
+            x.cls if isinstance(x, Scalar) and _is_weak(x) else x.dtype
+            for x in operands
         )
         return _ask_numpy(ufunc, tuple(given))
 

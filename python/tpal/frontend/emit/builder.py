@@ -47,7 +47,16 @@ class Region:
 class Ssa:
     """An MLIR value."""
 
-    __slots__ = ("constant", "covers", "is_poison", "name", "region", "shape", "source", "type")
+    __slots__ = (
+        "constant",
+        "covers",
+        "is_poison",
+        "name",
+        "region",
+        "shape",
+        "source",
+        "type",
+    )
 
     def __init__(self, name: str, type: str, region: Region) -> None:
         self.name = name
@@ -84,8 +93,19 @@ def typed(values: Sequence[Ssa]) -> str:
     return f"{listed(values)} : {types_of(values)}" if values else ""
 
 
+def declare(values: Sequence[Ssa]) -> str:
+    """Returns the arguments of a block or a function."""
+    return listed([f"{value}: {value.type}" for value in values])
+
+
 def quote(text: bytes) -> str:
-    return '"' + "".join(chr(x) if 32 <= x < 127 and x not in b'"\\' else f"\\{x:02X}" for x in text) + '"'
+    return (
+        '"'
+        + "".join(
+            chr(x) if 32 <= x < 127 and x not in b'"\\' else f"\\{x:02X}" for x in text
+        )
+        + '"'
+    )
 
 
 class Locations:
@@ -95,15 +115,20 @@ class Locations:
         self._aliases: dict[Span, str] = {}
 
     def get(self, span: Span) -> str:
-        return self._aliases.get(span) or self._aliases.setdefault(span, f"#l{len(self._aliases)}")
+        return self._aliases.get(span) or self._aliases.setdefault(
+            span, f"#l{len(self._aliases)}"
+        )
 
     def define(self) -> Iterator[str]:
         files: dict[str, str] = {}
         for span, alias in self._aliases.items():
-            file = files.get(span.filename) or files.setdefault(span.filename, quote(os.fsencode(span.filename)))
+            file = files.get(span.filename) or files.setdefault(
+                span.filename, quote(os.fsencode(span.filename))
+            )
             text = span.line[span.start : min(span.end, span.start + _MAX_QUOTE)]
             name = f"`{text}{'...' * (span.end - span.start > _MAX_QUOTE)}`"
-            yield f"{alias} = loc({quote(name.encode(errors='replace'))}({file}:{span.lineno}:{span.start + 1}))"
+            place = f"{file}:{span.lineno}:{span.start + 1}"
+            yield f"{alias} = loc({quote(name.encode(errors='replace'))}({place}))"
 
 
 class Builder:
@@ -131,7 +156,9 @@ class Builder:
         """Returns a value that the caller defines, such as an argument."""
         return Ssa(f"%{next(self._numbers)}", type, region or self.region)
 
-    def write(self, text: str, types: Sequence[str] = (), *, is_pure: bool = False) -> list[Ssa]:
+    def write(
+        self, text: str, types: Sequence[str] = (), *, is_pure: bool = False
+    ) -> list[Ssa]:
         """Writes an op, whose results have these `types`."""
         results = [self.fresh(type) for type in types]
         start = f"{listed(results)} = " if results else ""
@@ -156,7 +183,9 @@ class Builder:
 
     def op(self, name: str, *operands: Ssa) -> Ssa:
         """For an op whose operands and result have one type."""
-        return self.pure(f"{name} {listed(operands)} : {operands[0].type}", operands[0].type)
+        return self.pure(
+            f"{name} {listed(operands)} : {operands[0].type}", operands[0].type
+        )
 
     def convert(self, name: str, value: Ssa, type: str) -> Ssa:
         if value.is_poison:
@@ -218,13 +247,23 @@ class Builder:
 
     def sub(self, a: Integer, b: Integer) -> Ssa:
         a, b = self._pair(a, b)
-        return self.op("arith.subi", a, b) if b.constant is None else self.add(a, -b.constant)
+        return (
+            self.op("arith.subi", a, b)
+            if b.constant is None
+            else self.add(a, -b.constant)
+        )
 
     def mul(self, a: Integer, b: Integer) -> Ssa:
         a, b = self._pair(a, b)
         if a.constant is not None and b.constant is not None:
             return self.integer(a.constant * b.constant, a.type)
-        return a if b.constant == 1 else b if a.constant == 1 else self.op("arith.muli", a, b)
+        return (
+            a
+            if b.constant == 1
+            else b
+            if a.constant == 1
+            else self.op("arith.muli", a, b)
+        )
 
     def minimum(self, a: Integer, b: Integer) -> Ssa:
         a, b = self._pair(a, b)

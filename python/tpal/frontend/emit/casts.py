@@ -37,7 +37,9 @@ def make_complex(builder: Builder, real: Ssa, imaginary: Ssa) -> Ssa:
 
 def split_complex(builder: Builder, value: Ssa) -> tuple[Ssa, Ssa]:
     part = value.type.removeprefix("complex<").removesuffix(">")
-    real, imaginary = (builder.pure(f"complex.{x} {value} : {value.type}", part) for x in ("re", "im"))
+    real, imaginary = (
+        builder.pure(f"complex.{x} {value} : {value.type}", part) for x in ("re", "im")
+    )
     return real, imaginary
 
 
@@ -46,7 +48,9 @@ def constant(builder: Builder, value: Any, dtype: DType) -> Ssa:
         return builder.boolean(bool(value))
     if dtype.kind == "c":
         part = part_dtype(dtype)
-        return make_complex(builder, *(constant(builder, x, part) for x in (value.real, value.imag)))
+        return make_complex(
+            builder, *(constant(builder, x, part) for x in (value.real, value.imag))
+        )
     value = value.real
     if dtype.kind == "f":
         if isinstance(value, int) and abs(value) >= 2**1023:
@@ -64,7 +68,9 @@ def resize(builder: Builder, value: Ssa, dtype: DType, type: str) -> Ssa:
     if own == wanted:
         return value
     if value.constant is not None:
-        return builder.integer(value.constant if dtype.kind == "i" else value.constant % 2**own, type)
+        return builder.integer(
+            value.constant if dtype.kind == "i" else value.constant % 2**own, type
+        )
     name = "trunci" if wanted < own else "extsi" if dtype.kind == "i" else "extui"
     return builder.convert(f"arith.{name}", value, type)
 
@@ -72,7 +78,9 @@ def resize(builder: Builder, value: Ssa, dtype: DType, type: str) -> Ssa:
 def _truncate(builder: Builder, value: Ssa, dtype: DType) -> Ssa:
     """Out of range the result is arbitrary, as in NumPy, but it is not poison."""
     wide = INT32 if np.can_cast(dtype, INT32) else INT64
-    result = builder.op("llvm.freeze", builder.convert("arith.fptosi", value, mlir_type(wide)))
+    result = builder.op(
+        "llvm.freeze", builder.convert("arith.fptosi", value, mlir_type(wide))
+    )
     if dtype == UINT64:
         large = builder.op("llvm.freeze", builder.convert("arith.fptoui", value, "i64"))
         result = builder.select(builder.compare_reals("olt", value, 0), result, large)
@@ -88,24 +96,39 @@ def cast(builder: Builder, value: Ssa, source: DType, target: DType) -> Ssa:
         return builder.poison(type)
     if source.kind == "c":
         part = part_dtype(source)
-        parts = [cast(builder, x, part, part_dtype(target)) for x in split_complex(builder, value)]
+        parts = [
+            cast(builder, x, part, part_dtype(target))
+            for x in split_complex(builder, value)
+        ]
         if target.kind == "c":
             return make_complex(builder, *parts)
         return builder.either(*parts) if target.kind == "b" else parts[0]
     if target.kind == "c":
         part = part_dtype(target)
-        return make_complex(builder, cast(builder, value, source, part), constant(builder, 0, part))
+        return make_complex(
+            builder, cast(builder, value, source, part), constant(builder, 0, part)
+        )
     if target.kind == "b":
-        return builder.compare_reals("une", value, 0) if source.kind == "f" else builder.compare("ne", value, 0)
+        return (
+            builder.compare_reals("une", value, 0)
+            if source.kind == "f"
+            else builder.compare("ne", value, 0)
+        )
     if source.kind == "f":
         if target.kind != "f":
             return _truncate(builder, value, target)
-        return builder.convert("arith.extf" if target.itemsize > source.itemsize else "arith.truncf", value, type)
+        return builder.convert(
+            "arith.extf" if target.itemsize > source.itemsize else "arith.truncf",
+            value,
+            type,
+        )
     if target.kind != "f":
         return resize(builder, value, source, type)
     if value.constant is not None and source.kind == "i":
         return constant(builder, value.constant, target)
-    return builder.convert("arith.sitofp" if source.kind == "i" else "arith.uitofp", value, type)
+    return builder.convert(
+        "arith.sitofp" if source.kind == "i" else "arith.uitofp", value, type
+    )
 
 
 def from_wide(builder: Builder, low: Ssa, wide: Ssa, dtype: DType) -> Ssa:

@@ -13,7 +13,15 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from tpal.errors import Span
-from tpal.frontend.emit.builder import Builder, Region, Ssa, listed, typed, types_of
+from tpal.frontend.emit.builder import (
+    Builder,
+    Region,
+    Ssa,
+    declare,
+    listed,
+    typed,
+    types_of,
+)
 
 
 class Exit(NamedTuple):
@@ -44,9 +52,15 @@ def fork(builder: Builder, condition: Ssa) -> tuple[Region, Region]:
     return arms
 
 
-def enclose(builder: Builder, region: Region, terminator: str = "") -> str:
+def enclose(
+    builder: Builder,
+    region: Region,
+    terminator: str = "",
+    arguments: Sequence[Ssa] = (),
+) -> str:
     last = [f"{terminator} {builder.location}"] if terminator else []
-    return "\n".join(["{", *region.lines, *last, "}"])
+    first = [f"^bb0({declare(arguments)}):"] if arguments else []
+    return "\n".join(["{", *first, *region.lines, *last, "}"])
 
 
 def _write_if(builder: Builder, end: Fork, rows: list[list[Ssa]]) -> list[Ssa]:
@@ -64,7 +78,8 @@ def _write_if(builder: Builder, end: Fork, rows: list[list[Ssa]]) -> list[Ssa]:
             enclose(builder, arm, f"scf.yield {typed(column)}")
             for arm, column in zip(end.arms, columns, strict=True)
         )
-        text = f"scf.if {end.condition} -> ({types_of(columns[0])}) {then} else {otherwise}"
+        head = f"scf.if {end.condition} -> ({types_of(columns[0])})"
+        text = f"{head} {then} else {otherwise}"
         is_pure = not any(arm.has_effects for arm in end.arms)
         made = builder.write(text, [a.type for a, _ in pairs], is_pure=is_pure)
         results.update(zip(pairs, made, strict=True))
@@ -103,7 +118,10 @@ class _Merge:
         """Returns an exit for each label, and whether it is the one that is taken."""
         count = len(self._types) - 1
         flags, values = [*row[:count], self._builder.boolean(True)], iter(row[count:])
-        exits = (Exit(label, [next(values) for _ in types]) for label, types in self._types.items())
+        exits = (
+            Exit(label, [next(values) for _ in types])
+            for label, types in self._types.items()
+        )
         return list(zip(flags, exits, strict=True))
 
 
@@ -146,7 +164,10 @@ def close(builder: Builder, region: Region, model: Exit) -> Sequence[Ssa]:
 
 
 def branch(
-    builder: Builder, condition: Ssa, yes: Callable[[], Sequence[Ssa]], no: Callable[[], Sequence[Ssa]]
+    builder: Builder,
+    condition: Ssa,
+    yes: Callable[[], Sequence[Ssa]],
+    no: Callable[[], Sequence[Ssa]],
 ) -> Sequence[Ssa]:
     """Writes an `scf.if`, whose arms yield what the callbacks return."""
     if condition.constant is not None:
@@ -173,18 +194,29 @@ class Loop:
         self.arguments = [builder.fresh(value.type) for value in initial]
 
     def _start(self) -> str:
-        return listed([f"{a} = {b}" for a, b in zip(self.arguments, self._initial, strict=True)])
+        return listed(
+            [f"{a} = {b}" for a, b in zip(self.arguments, self._initial, strict=True)]
+        )
 
     def _pass_on(self, values: Sequence[Ssa]) -> list[Ssa]:
         """What no path has a use for may as well stay as it is."""
-        return [own if x.is_poison else x for own, x in zip(self.arguments, values, strict=True)]
+        return [
+            own if x.is_poison else x
+            for own, x in zip(self.arguments, values, strict=True)
+        ]
 
     def finish_counted(self, counter: Ssa, start: Ssa, stop: Ssa) -> list[Ssa]:
-        """Writes an `scf.for`, for a body that only goes on. Returns what it carries."""
+        """Writes an `scf.for`, for a body that only goes on. Returns its results."""
         builder = self._builder
-        following = self._pass_on(close(builder, self.region, Exit(self._head, self.arguments)))
+        following = self._pass_on(
+            close(builder, self.region, Exit(self._head, self.arguments))
+        )
         builder.region, builder.span = self._outer, self._span
-        carried = f"iter_args({self._start()}) -> ({types_of(following)}) " if following else ""
+        carried = (
+            f"iter_args({self._start()}) -> ({types_of(following)}) "
+            if following
+            else ""
+        )
         body = enclose(builder, self.region, f"scf.yield {typed(following)}")
         step = builder.integer(1, "index")
         results = builder.write(
@@ -206,14 +238,18 @@ class Loop:
         needed = [x for x in merge.row if x not in outside and not self._outer.sees(x)]
         passed = list(dict.fromkeys([*following, *needed]))
         received = {value: builder.fresh(value.type) for value in passed}
-        declared = listed([f"{value}: {value.type}" for value in received.values()])
-        before = enclose(builder, self.region, f"scf.condition({repeats}) {typed(passed)}")
-        after = f"scf.yield {typed([received[value] for value in following])} {builder.location}"
+        before = enclose(
+            builder, self.region, f"scf.condition({repeats}) {typed(passed)}"
+        )
+        ending = f"scf.yield {typed([received[value] for value in following])}"
+        after = enclose(builder, Region(None), ending, [*received.values()])
         start = f"({self._start()}) " if self.arguments else ""
         results = builder.write(
-            f"scf.while {start}: ({types_of(self.arguments)}) -> ({types_of(passed)}) {before} "
-            f"do {{\n^bb0({declared}):\n{after}\n}}",
+            f"scf.while {start}: ({types_of(self.arguments)}) -> ({types_of(passed)}) "
+            f"{before} do {after}",
             [value.type for value in passed],
         )
         known = dict(zip(passed, results, strict=True)) | outside
-        _end_with(builder, self._outer, merge.split([known.get(x, x) for x in merge.row])[1:])
+        _end_with(
+            builder, self._outer, merge.split([known.get(x, x) for x in merge.row])[1:]
+        )

@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from tpal._lowered import Failure
+from tpal.errors import Span
 from tpal.frontend.emit import control, values
-from tpal.frontend.emit.builder import Builder, Region, Ssa, listed
+from tpal.frontend.emit.builder import Builder, Region, Ssa, listed, typed
 from tpal.frontend.emit.module import Module
 from tpal.frontend.emit.values import Value
 from tpal.frontend.infer import plans
 from tpal.frontend.infer.plans import Instance, Operand, Plan
 from tpal.types import NEVER, Type
-from tpal.errors import Span
 
 
 class Emitter(Builder):
     """Writes one MLIR function. `invoke` calls an instance, or inlines it."""
 
     def __init__(
-        self, module: Module, span: Span, invoke: Callable[[Emitter, Instance, list[Value], bool], Value]
+        self,
+        module: Module,
+        span: Span,
+        invoke: Callable[[Emitter, Instance, list[Value], bool], Value],
     ) -> None:
         super().__init__(module.locations, span)
         self.module = module
@@ -35,7 +39,13 @@ class Emitter(Builder):
 
     # Failing
 
-    def check(self, condition: Ssa, cls: type[BaseException], *args: object, words: Sequence[Ssa] = ()) -> None:
+    def check(
+        self,
+        condition: Ssa,
+        cls: type[BaseException],
+        *args: object,
+        words: Sequence[Ssa] = (),
+    ) -> None:
         """Raises `cls(*args)` unless `condition` holds. `words` are those of `Late`."""
         key = f"check {condition}"
         if condition.constant == 1 or (condition.constant is None and self.find(key)):
@@ -46,15 +56,26 @@ class Emitter(Builder):
         is_first = not self.region.has_effects
         self.write(f"tpal.check {condition}, {text}")
         self.region.known[key] = condition
-        self._last_failure = (self.region, text) if is_first and condition.constant == 0 else None
+        self._last_failure = (
+            (self.region, text) if is_first and condition.constant == 0 else None
+        )
 
     def check_if(
-        self, applies: Ssa, condition: Ssa, cls: type[BaseException], *args: object, words: Sequence[Ssa] = ()
+        self,
+        applies: Ssa,
+        condition: Ssa,
+        cls: type[BaseException],
+        *args: object,
+        words: Sequence[Ssa] = (),
     ) -> None:
         """Where it does not apply, `condition` may be poison."""
-        self.check(self.select(applies, condition, self.boolean(True)), cls, *args, words=words)
+        self.check(
+            self.select(applies, condition, self.boolean(True)), cls, *args, words=words
+        )
 
-    def fail(self, cls: type[BaseException], *args: object, words: Sequence[Ssa] = ()) -> None:
+    def fail(
+        self, cls: type[BaseException], *args: object, words: Sequence[Ssa] = ()
+    ) -> None:
         self.check(self.boolean(False), cls, *args, words=words)
 
     def fail_if(self, condition: Ssa, build: Callable[[], object]) -> None:
@@ -64,26 +85,39 @@ class Emitter(Builder):
         build()
         control.close(self, arm, control.Exit(arm, ()))
         self.region = outer
-        if self._last_failure and self._last_failure[0] is arm and "tpal.check" in arm.lines[-1]:
+        if (
+            self._last_failure
+            and self._last_failure[0] is arm
+            and "tpal.check" in arm.lines[-1]
+            and not any("memref.load" in line for line in arm.lines)
+        ):
             location = arm.lines[-1].rpartition(" ")[2]
             outer.lines += arm.lines[:-1]
-            outer.lines.append(f"tpal.check {self.negate(condition)}, {self._last_failure[1]} {location}")
+            holds, message = self.negate(condition), self._last_failure[1]
+            outer.lines.append(f"tpal.check {holds}, {message} {location}")
             outer.has_effects = True
         else:
             self.write(f"scf.if {condition} {control.enclose(self, arm)}")
 
     # Branching
 
-    def branch(self, condition: Ssa, yes: Callable[[], Ssa], no: Callable[[], Ssa]) -> Ssa:
+    def branch(
+        self, condition: Ssa, yes: Callable[[], Ssa], no: Callable[[], Ssa]
+    ) -> Ssa:
         return control.branch(self, condition, lambda: [yes()], lambda: [no()])[0]
 
-    def nest(self, build: Callable[[], Sequence[Ssa]], terminator: Callable[[Sequence[Ssa]], str]) -> str:
+    def nest(
+        self,
+        build: Callable[[], Sequence[Ssa]],
+        terminator: str,
+        arguments: Sequence[Ssa] = (),
+    ) -> str:
         """Returns the text of a region. `build` returns what its terminator takes."""
-        outer = self.region
-        region = self.region = Region(outer)
-        results = build()
-        self.region = outer
-        return control.enclose(self, region, terminator(results))
+        with self.inside(Region(self.region)) as region:
+            results = build()
+        return control.enclose(
+            self, region, f"{terminator} {typed(results)}", arguments
+        )
 
     # Plans
 
@@ -93,7 +127,9 @@ class Emitter(Builder):
             return self._write_primitive(plan, given)
         return self.carry_out(plan, given, inlines_closures=True)
 
-    def carry_out(self, plan: Plan, given: Sequence[Value], inlines_closures: bool) -> Value:
+    def carry_out(
+        self, plan: Plan, given: Sequence[Value], inlines_closures: bool
+    ) -> Value:
         if isinstance(plan, plans.Forward):
             return self._get(plan.operand, given)
         if isinstance(plan, plans.Dispatch):
@@ -103,11 +139,19 @@ class Emitter(Builder):
             return self._invoke(self, plan.instance, operands, inlines_closures)
         return self._write_primitive(plan, operands)
 
-    def _write_primitive(self, plan: plans.Primitive, operands: Sequence[Value]) -> Value:
+    def _write_primitive(
+        self, plan: plans.Primitive, operands: Sequence[Value]
+    ) -> Value:
         result: Any = plan.emit(self, *operands)
         if isinstance(result, Value):
-            return values.convert(self, result, plan.result) if plan.result != NEVER else Value(NEVER)
-        return Value(plan.result, (result,) if isinstance(result, Ssa) else tuple(result or ()))
+            return (
+                values.convert(self, result, plan.result)
+                if plan.result != NEVER
+                else Value(NEVER)
+            )
+        return Value(
+            plan.result, (result,) if isinstance(result, Ssa) else tuple(result or ())
+        )
 
     def _get(self, operand: Operand, given: Sequence[Value]) -> Value:
         match operand:
@@ -119,9 +163,13 @@ class Emitter(Builder):
                 return self._get(whole, given).item(number)
             case plans.Member(type, union):
                 return values.project(self._get(union, given), type)
-        return values.pack(operand.type, [self._get(item, given) for item in operand.items])
+        return values.pack(
+            operand.type, [self._get(item, given) for item in operand.items]
+        )
 
-    def _dispatch(self, plan: plans.Dispatch, given: Sequence[Value], inlines_closures: bool) -> Value:
+    def _dispatch(
+        self, plan: plans.Dispatch, given: Sequence[Value], inlines_closures: bool
+    ) -> Value:
         union = self._get(plan.union, given)
         cases: dict[Type, Plan] = {}
         for member, case in plan.cases.items():
@@ -131,7 +179,10 @@ class Emitter(Builder):
             if isinstance(case, str):
                 self.check(self.negate(holds), TypeError, case)
             elif case.result == NEVER:
-                self.fail_if(holds, lambda own=case: self.carry_out(own, given, inlines_closures))  # type: ignore[misc]
+                self.fail_if(
+                    holds,
+                    functools.partial(self.carry_out, case, given, inlines_closures),
+                )
             else:
                 cases[member] = case
 
@@ -145,4 +196,8 @@ class Emitter(Builder):
             holds = values.is_one_of(self, union, pending[:1])
             return control.branch(self, holds, run_first, lambda: run(pending[1:]))
 
-        return Value(plan.result, tuple(run([*cases]))) if cases else values.make_poison(self, plan.result)
+        return (
+            Value(plan.result, tuple(run([*cases])))
+            if cases
+            else values.make_poison(self, plan.result)
+        )

@@ -37,7 +37,9 @@ class Module:
     def declare(self, function: str, type: str) -> str:
         """Returns the symbol of a function of the C library that has no effects."""
         if self.name(function, function)[1]:
-            self.definitions.append(f"func.func private @{function}{type} attributes {{llvm.readnone}}")
+            self.definitions.append(
+                f"func.func private @{function}{type} attributes {{llvm.readnone}}"
+            )
         return f"@{function}"
 
     def number(self, failure: Failure) -> int:

@@ -23,7 +23,18 @@ from typing import NamedTuple
 from tpal.frontend.emit import casts
 from tpal.frontend.emit.builder import Builder, Ssa
 from tpal.frontend.emit.casts import mlir_type, stored_type
-from tpal.types import NEVER, Array, DType, Literal, Record, Scalar, Type, Union, WideInt, members
+from tpal.types import (
+    NEVER,
+    Array,
+    DType,
+    Literal,
+    Record,
+    Scalar,
+    Type,
+    Union,
+    WideInt,
+    members,
+)
 from tpal.types.promotion import NUMPY
 from tpal.types.unions import merge
 
@@ -58,7 +69,8 @@ def memref_type(array: Array) -> str:
     if array.ndim and array.layout != "A":
         strides[0 if array.is_column_major else -1] = "1"
     element = stored_type(array.dtype)
-    return f"memref<{'?x' * array.ndim}{element}, strided<[{', '.join(strides)}], offset: ?>>"
+    layout = f"strided<[{', '.join(strides)}], offset: ?>"
+    return f"memref<{'?x' * array.ndim}{element}, {layout}>"
 
 
 def _has_slot(member: Type) -> bool:
@@ -71,7 +83,9 @@ def _find_slots(union: Union) -> dict[DType | Type, int]:
     slots: dict[DType | Type, int] = {}
     size = 1
     for member in union.members:
-        key = member.dtype if isinstance(member, Scalar) and _has_slot(member) else member
+        key = (
+            member.dtype if isinstance(member, Scalar) and _has_slot(member) else member
+        )
         if key not in slots:
             slots[key] = size
             size += 1 if _has_slot(member) else len(layout(member))
@@ -82,7 +96,10 @@ def _find_slots(union: Union) -> dict[DType | Type, int]:
 def layout(type: Type) -> tuple[str, ...]:
     """Returns the MLIR types of the parts."""
     if isinstance(type, Union):
-        slots = (layout(x) if isinstance(x, Type) else [mlir_type(x)] for x in _find_slots(type))
+        slots = (
+            layout(x) if isinstance(x, Type) else [mlir_type(x)]
+            for x in _find_slots(type)
+        )
         return "i1" if len(type.members) == 2 else "i8", *itertools.chain(*slots)
     if isinstance(type, Record):
         return tuple(part for item in type.items for part in layout(item))
@@ -112,7 +129,9 @@ def make_wide(builder: Builder, value: Value) -> tuple[Ssa, ...]:
         return builder.integer(number), builder.integer(number, "i128"), is_exact
     if isinstance(type, WideInt):
         return value.parts
-    widened = (casts.resize(builder, value.ssa, type.dtype, each) for each in ("i64", "i128"))
+    widened = (
+        casts.resize(builder, value.ssa, type.dtype, each) for each in ("i64", "i128")
+    )
     return *widened, builder.boolean(True)
 
 
@@ -125,7 +144,7 @@ def cast(builder: Builder, value: Value, dtype: DType) -> Ssa:
     if isinstance(type, Literal):
         return casts.constant(builder, type.value, dtype)
     if isinstance(type, WideInt):
-        return casts.from_wide(builder, *value.parts[:2], dtype)
+        return casts.from_wide(builder, value.parts[0], value.parts[1], dtype)
     return casts.cast(builder, value.ssa, type.dtype, dtype)
 
 
@@ -135,7 +154,11 @@ def _is_also_in(union: Union, member: Type, dtype: DType) -> bool:
     if not isinstance(member, Scalar) or not _has_slot(member):
         return False
     holders = (x for x in union.members if isinstance(x, Scalar) and x.dtype == dtype)
-    return any(member.dtype == dtype or NUMPY.common(member, x) == dtype for x in holders if _has_slot(x))
+    return any(
+        member.dtype == dtype or NUMPY.common(member, x) == dtype
+        for x in holders
+        if _has_slot(x)
+    )
 
 
 def _view(builder: Builder, union: Value, member: Type, dtype: DType) -> Ssa:
@@ -174,14 +197,22 @@ def choose(builder: Builder, value: Value, compute: Callable[[Type], Ssa]) -> Ss
     result, _ = groups.popitem()
     for candidate, own in reversed(groups.items()):
         is_needed = not candidate.is_poison and not result.is_poison
-        condition = is_one_of(builder, value, own) if is_needed else builder.boolean(result.is_poison)
+        condition = (
+            is_one_of(builder, value, own)
+            if is_needed
+            else builder.boolean(result.is_poison)
+        )
         result = builder.select(condition, candidate, result)
     return result
 
 
-def _inject(builder: Builder, value: Value, member: Type, union: Union) -> tuple[Ssa, ...]:
+def _inject(
+    builder: Builder, value: Value, member: Type, union: Union
+) -> tuple[Ssa, ...]:
     """Returns the parts of `union`, for `value` when that is a `member`."""
-    number = next(at for at, x in enumerate(union.members) if merge(x, member) is not None)
+    number = next(
+        at for at, x in enumerate(union.members) if merge(x, member) is not None
+    )
     target = union.members[number]
     parts = [*make_poison(builder, union).parts]
     parts[0] = builder.integer(number, parts[0].type)
@@ -189,14 +220,20 @@ def _inject(builder: Builder, value: Value, member: Type, union: Union) -> tuple
         if not isinstance(key, Type):
             if _is_also_in(union, target, key):
                 is_union = isinstance(value.type, Union)
-                parts[start] = _view(builder, value, member, key) if is_union else cast(builder, value, key)
+                parts[start] = (
+                    _view(builder, value, member, key)
+                    if is_union
+                    else cast(builder, value, key)
+                )
         elif key == target:
             own = convert(builder, project(value, member), target).parts
             parts[start : start + len(own)] = own
     return tuple(parts)
 
 
-def _convert_member(builder: Builder, value: Value, member: Type, type: Type) -> tuple[Ssa, ...]:
+def _convert_member(
+    builder: Builder, value: Value, member: Type, type: Type
+) -> tuple[Ssa, ...]:
     if all(merge(each, member) is None for each in members(type)):
         return make_poison(builder, type).parts
     if isinstance(type, Union):
@@ -212,11 +249,23 @@ def convert(builder: Builder, value: Value, type: Type) -> Value:
     if own == NEVER:
         return make_poison(builder, type)
     if isinstance(own, Union) or isinstance(type, Union):
-        rows = [_convert_member(builder, value, member, type) for member in members(own)]
-        columns = (dict(zip(members(own), x, strict=True)) for x in zip(*rows, strict=True))
-        return Value(type, tuple(choose(builder, value, x.__getitem__) for x in columns))
+        rows = [
+            _convert_member(builder, value, member, type) for member in members(own)
+        ]
+        columns = (
+            dict(zip(members(own), x, strict=True)) for x in zip(*rows, strict=True)
+        )
+        return Value(
+            type, tuple(choose(builder, value, x.__getitem__) for x in columns)
+        )
     if isinstance(type, Record):
-        return pack(type, [convert(builder, *pair) for pair in zip(value.items, type.items, strict=True)])
+        return pack(
+            type,
+            [
+                convert(builder, *pair)
+                for pair in zip(value.items, type.items, strict=True)
+            ],
+        )
     if isinstance(type, WideInt):
         return Value(type, make_wide(builder, value))
     if isinstance(type, Scalar):

@@ -15,7 +15,6 @@ from tpal.errors import TypingError, UnsupportedError
 from tpal.frontend.infer.binding import ArgumentError, bind, read_signature
 from tpal.frontend.infer.classes import check_tuple_class, find_operator
 from tpal.frontend.infer.outside import Outside
-from tpal.frontend.infer.refusals import refuse_call
 from tpal.frontend.infer.plans import (
     Dispatch,
     Fixed,
@@ -31,6 +30,7 @@ from tpal.frontend.infer.plans import (
     Primitive,
     Settings,
 )
+from tpal.frontend.infer.refusals import refuse_call
 from tpal.frontend.ir.nodes import Function
 from tpal.types import NEVER, Constant, Record, Tuple, Type, Union, join
 
@@ -46,7 +46,9 @@ class Instances(Protocol):
     traced: Outside
 
     def translate(self, function: FunctionType) -> Function: ...
-    def instantiate(self, function: Function, parameters: tuple[Type, ...], settings: Settings) -> Instance: ...
+    def instantiate(
+        self, function: Function, parameters: tuple[Type, ...], settings: Settings
+    ) -> Instance: ...
     def is_active(self, function: Function) -> bool: ...
 
 
@@ -62,7 +64,9 @@ def _get_types(operands: Iterable[Operand]) -> tuple[Type, ...]:
 class Site:
     """A call in an instance. An intrinsic is given this, to make further calls."""
 
-    def __init__(self, instances: Instances, caller: Instance, is_reduced: bool = False) -> None:
+    def __init__(
+        self, instances: Instances, caller: Instance, is_reduced: bool = False
+    ) -> None:
         self._instances = instances
         self._caller = caller
         self._num_cases = 0
@@ -82,16 +86,22 @@ class Site:
 
     def call(self, function: object, *types: Type, **keywords: Type) -> Plan:
         """Plans a call. Use `operator.call` for a function that is a value itself."""
-        given: list[Operand] = [Given(x, at) for at, x in enumerate((*types, *keywords.values()))]
+        given: list[Operand] = [
+            Given(x, at) for at, x in enumerate((*types, *keywords.values()))
+        ]
         named = dict(zip(keywords, given[len(types) :], strict=True))
         return self.plan(Fixed(Constant(function)), given[: len(types)], named)
 
-    def plan(self, callee: Operand, arguments: list[Operand], keywords: Keywords) -> Plan:
+    def plan(
+        self, callee: Operand, arguments: list[Operand], keywords: Keywords
+    ) -> Plan:
         type = callee.type
         if NEVER in (type, *_get_types(arguments), *_get_types(keywords.values())):
             return Forward(Fixed(NEVER))
         if isinstance(type, Union):
-            return self.dispatch(callee, lambda own: self.plan(own, arguments, keywords))
+            return self.dispatch(
+                callee, lambda own: self.plan(own, arguments, keywords)
+            )
         if isinstance(type, Record) and isinstance(type.cls, Function):
             return self._plan_closure(type.cls, unpack(callee), arguments, keywords)
         if isinstance(type, Record) and type.cls is MethodType:
@@ -123,7 +133,9 @@ class Site:
         results = (each.result for each in cases.values() if not isinstance(each, str))
         return Dispatch(join(*results), union, cases)
 
-    def _plan_known(self, function: Any, arguments: list[Operand], keywords: Keywords) -> Plan:
+    def _plan_known(
+        self, function: Any, arguments: list[Operand], keywords: Keywords
+    ) -> Plan:
         if function is operator.call and arguments:
             return self.plan(arguments[0], arguments[1:], keywords)
         if isinstance(function, MethodType) and not _registry.find(function):
@@ -146,11 +158,15 @@ class Site:
             return self._plan_construction(function, arguments, keywords)
         raise refuse_call(function, _get_types((*arguments, *keywords.values())))
 
-    def _plan_construction(self, cls: type, arguments: list[Operand], keywords: Keywords) -> Plan:
+    def _plan_construction(
+        self, cls: type, arguments: list[Operand], keywords: Keywords
+    ) -> Plan:
         if issubclass(cls, BaseException) and not keywords:
             return Forward(Packed(Record(_get_types(arguments), cls), (*arguments,)))
         new = self.traced.attribute(cls, "__new__") if issubclass(cls, tuple) else None
-        if not isinstance(new, FunctionType) or not new.__module__.startswith("namedtuple_"):
+        if not isinstance(new, FunctionType) or not new.__module__.startswith(
+            "namedtuple_"
+        ):
             raise refuse_call(cls, ())
         check_tuple_class(cls)
 
@@ -158,7 +174,13 @@ class Site:
             default = self.traced.default(new, position + 1)
             return default and self.use(default)
 
-        fields = bind(cls.__name__, read_signature(new.__code__, 1), arguments, keywords, get_default)
+        fields = bind(
+            cls.__name__,
+            read_signature(new.__code__, 1),
+            arguments,
+            keywords,
+            get_default,
+        )
         return Forward(Packed(Tuple(_get_types(fields), cls), (*fields,)))
 
     # Overloads
@@ -195,15 +217,30 @@ class Site:
         return self.dispatch(union, plan_member)
 
     def _try_overload(
-        self, function: object, overload: _registry.Overload, arguments: list[Operand], keywords: Keywords
+        self,
+        function: object,
+        overload: _registry.Overload,
+        arguments: list[Operand],
+        keywords: Keywords,
     ) -> Plan | None:
         name, choose = _registry.get_name(function).lstrip("_"), overload.choose
         if overload.is_intrinsic:
             return self._try_intrinsic(name, choose, arguments, keywords)
-        if isinstance(choose, FunctionType) and not choose.__code__.co_flags & inspect.CO_VARKEYWORDS:
+        if (
+            isinstance(choose, FunctionType)
+            and not choose.__code__.co_flags & inspect.CO_VARKEYWORDS
+        ):
             signature = read_signature(choose.__code__)
-            bind(name, signature, arguments, keywords, lambda at: Outside(None).default(choose, at))
-        chosen = choose(*_get_types(arguments), **{key: x.type for key, x in keywords.items()})
+            bind(
+                name,
+                signature,
+                arguments,
+                keywords,
+                lambda at: Outside(None).default(choose, at),
+            )
+        chosen = choose(
+            *_get_types(arguments), **{key: x.type for key, x in keywords.items()}
+        )
         if chosen is None:
             return None
         if overload.is_users:
@@ -212,7 +249,9 @@ class Site:
             self.traced.pin(function)
         if is_kernel(chosen):
             chosen = chosen.py_func
-        return self._plan_source(chosen, arguments, keywords, self._caller.settings, name)
+        return self._plan_source(
+            chosen, arguments, keywords, self._caller.settings, name
+        )
 
     def _try_intrinsic(
         self, name: str, choose: Any, arguments: list[Operand], keywords: Keywords
@@ -231,19 +270,28 @@ class Site:
         rest = arguments[count:] if signature.takes_rest else []
         named = dict(zip(signature.names[count:], operands[count:], strict=False))
         operands = [*operands[:count], *rest]
-        plan = choose(self, *_get_types(operands), **{key: x.type for key, x in named.items()})
+        plan = choose(
+            self, *_get_types(operands), **{key: x.type for key, x in named.items()}
+        )
         if plan is None or isinstance(plan, Type):
-            return plan and Forward(Fixed(plan))
+            return None if plan is None else Forward(Fixed(plan))
         given = (*operands, *named.values())
         if isinstance(plan, Primitive) and not plan.operands:
             return plan._replace(operands=given)
         # It has passed its operands on, by `call`.
-        return Primitive(plan.result, lambda emitter, *own: emitter.apply(plan, *own), given)
+        return Primitive(
+            plan.result, lambda emitter, *own: emitter.apply(plan, *own), given
+        )
 
     # Functions
 
     def _plan_source(
-        self, function: FunctionType, arguments: list[Operand], keywords: Keywords, settings: Settings, name: str = ""
+        self,
+        function: FunctionType,
+        arguments: list[Operand],
+        keywords: Keywords,
+        settings: Settings,
+        name: str = "",
     ) -> Plan:
         callee = self._instances.translate(function)
 
@@ -251,11 +299,17 @@ class Site:
             default = self._get_outside(callee).default(function, position)
             return default and self.use(default)
 
-        operands = bind(name or callee.name, callee.signature, arguments, keywords, get_default)
+        operands = bind(
+            name or callee.name, callee.signature, arguments, keywords, get_default
+        )
         return self._invoke(callee, [], operands, settings)
 
     def _plan_closure(
-        self, callee: Function, captured: list[Operand], arguments: list[Operand], keywords: Keywords
+        self,
+        callee: Function,
+        captured: list[Operand],
+        arguments: list[Operand],
+        keywords: Keywords,
     ) -> Plan:
         def get_default(position: int) -> Operand | None:
             name = callee.signature.names[position]
@@ -267,7 +321,11 @@ class Site:
         return self._invoke(callee, captured, operands, self._caller.settings)
 
     def _invoke(
-        self, callee: Function, captured: list[Operand], arguments: Sequence[Operand], settings: Settings
+        self,
+        callee: Function,
+        captured: list[Operand],
+        arguments: Sequence[Operand],
+        settings: Settings,
     ) -> Plan:
         exact = _get_types(arguments)
         attempts = [exact]
@@ -277,7 +335,9 @@ class Site:
             is_worth_it = general != exact and not self._instances.is_active(callee)
             attempts = [general, exact] if is_worth_it else [general]
         for types in attempts:
-            instance = self._instances.instantiate(callee, _get_types(captured) + types, settings)
+            instance = self._instances.instantiate(
+                callee, _get_types(captured) + types, settings
+            )
             instance.callers[self._caller] = None
             if not isinstance(instance.error, TypingError):
                 break

@@ -14,14 +14,17 @@ from tpal.types.scalars import PYTHON_NUMBERS
 
 _MIRRORED = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le", "eq": "eq", "ne": "ne"}
 #: A flag's own versions of these have the value that an int's have.
-_OF_FLAGS = frozenset(f"__{r}{name}__" for name in ("and", "or", "xor") for r in ("", "r"))
+_OF_FLAGS = frozenset(
+    f"__{r}{name}__" for name in ("and", "or", "xor") for r in ("", "r")
+)
 
 
 def check_tuple_class(cls: type) -> None:
     try:
         typeof(tuple.__new__(cls))
     except TypeError as error:
-        raise TypingError(*str(error).split("; ")) from None
+        message, _, hint = str(error).partition("; ")
+        raise TypingError(message, hint) from None
 
 
 def _get_overrides(type: Type) -> frozenset[str]:
@@ -30,15 +33,21 @@ def _get_overrides(type: Type) -> frozenset[str]:
     if not isinstance(type, Scalar) or not type.is_python or type.is_weak:
         return frozenset()
     base = next(each for each in PYTHON_NUMBERS if issubclass(type.cls, each))
-    return find_overrides(type.cls, base) - (_OF_FLAGS if issubclass(type.cls, enum.Flag) else set())
+    return find_overrides(type.cls, base) - (
+        _OF_FLAGS if issubclass(type.cls, enum.Flag) else set()
+    )
 
 
-def find_operator(traced: Outside, function: object, operands: Sequence[Type]) -> object:
+def find_operator(
+    traced: Outside, function: object, operands: Sequence[Type]
+) -> object:
     """Returns the method that the first operand has for `function`, if any.
 
     Refuses a class whose operator kernels could only ignore.
     """
-    name = "abs" if function is abs else str(getattr(function, "__name__", "")).strip("_")
+    name = (
+        "abs" if function is abs else str(getattr(function, "__name__", "")).strip("_")
+    )
     is_operator = function is abs or getattr(function, "__module__", "") == "_operator"
     if not is_operator or f"__{name}__" not in OPERATOR_METHODS:
         return None

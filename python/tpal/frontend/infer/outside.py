@@ -62,14 +62,17 @@ class Outside:
             return self.read(function, Access.GLOBAL, name)
         except (KeyError, ValueError):
             raise TypingError(
-                f"name `{name}` is not defined", "define it before the kernel's first call"
+                f"name `{name}` is not defined",
+                "define it before the kernel's first call",
             ) from None
 
     def attribute(self, owner: object, name: str) -> object:
         try:
             return self.read(owner, Access.ATTRIBUTE, name)
         except AttributeError as error:
-            raise TypingError(str(error).partition("\n")[0], "check its spelling") from None
+            raise TypingError(
+                str(error).partition("\n")[0], "check its spelling"
+            ) from None
 
     def default(self, function: FunctionType, position: int) -> Fixed | None:
         """Returns the default of a parameter, by its position in `co_varnames`."""
@@ -80,7 +83,10 @@ class Outside:
             if isinstance(defaults, tuple) and from_end <= len(defaults):
                 return self.lift(defaults[-from_end])
             return None
-        name, defaults = code.co_varnames[position], self.attribute(function, "__kwdefaults__")
+        name, defaults = (
+            code.co_varnames[position],
+            self.attribute(function, "__kwdefaults__"),
+        )
         if isinstance(defaults, dict) and name in defaults:
             return self.lift(self.read(defaults, Access.KEY, name))
         return None
@@ -103,5 +109,7 @@ class Outside:
         except TypeError as error:
             message, _, hint = str(error).partition("; ")
             is_container = isinstance(value, list | dict | set)
-            raise (UnsupportedError if is_container else TypingError)(message, hint) from None
+            raise (UnsupportedError if is_container else TypingError)(
+                message, hint
+            ) from None
         return Fixed(type, tuple(map(self._trace.position, _find_arrays(value))))

@@ -55,10 +55,15 @@ class Solver:
     def is_active(self, function: Function) -> bool:
         return any(each.function is function for each in self._active)
 
-    def instantiate(self, function: Function, parameters: tuple[Type, ...], settings: Settings) -> Instance:
+    def instantiate(
+        self, function: Function, parameters: tuple[Type, ...], settings: Settings
+    ) -> Instance:
         key = function, parameters, settings
         if key not in self._instances:
-            if sum(x.function is function for x in self._active) > _MAX_NESTED_INSTANCES:
+            if (
+                sum(x.function is function for x in self._active)
+                > _MAX_NESTED_INSTANCES
+            ):
                 raise TypingError(
                     f"`{function.name}` calls itself with ever new types",
                     "pass the same types in the recursive call",
@@ -75,7 +80,9 @@ class Solver:
         if before != (instance.result, instance.error is None):
             self._stale |= instance.callers
 
-    def solve(self, function: FunctionType, parameters: tuple[Type, ...], settings: Settings) -> Instance:
+    def solve(
+        self, function: FunctionType, parameters: tuple[Type, ...], settings: Settings
+    ) -> Instance:
         """Raises a `KernelError` if the kernel cannot be typed."""
         kernel = self.instantiate(self.translate(function), parameters, settings)
         rounds: Counter[Instance] = Counter()
@@ -145,7 +152,9 @@ class _Walker:
         self._instance.exits[id(block)] = exits.copy()
         return exits
 
-    def _leave(self, node: nodes.Jump | nodes.If | nodes.Loop | nodes.For | nodes.Refusal) -> set[Label]:
+    def _leave(
+        self, node: nodes.Jump | nodes.If | nodes.Loop | nodes.For | nodes.Refusal
+    ) -> set[Label]:
         match node:
             case nodes.Jump():
                 return {node.label} if self._jump(node) else set()
@@ -165,13 +174,17 @@ class _Walker:
         return exits - {node.entry.label}
 
     def _jump(self, jump: nodes.Jump) -> bool:
-        for parameter, argument in zip(jump.label.parameters, jump.arguments, strict=True):
+        for parameter, argument in zip(
+            jump.label.parameters, jump.arguments, strict=True
+        ):
             old = self._types.get(parameter, NEVER)
             new = join(old, self._types[argument])
             if new == old:
                 continue
             count = self._widenings[parameter] = self._widenings.get(parameter, 0) + 1
-            if count > _MAX_WIDENINGS and jump.label in self._entered or len(members(new)) > 64:
+            if (count > _MAX_WIDENINGS and jump.label in self._entered) or len(
+                members(new)
+            ) > 64:
                 what = f"`{parameter.name}`" if parameter.name else "the result"
                 hint = "use another variable for each type, or each rank"
                 self._fail(TypingError(f"{what} takes ever new types", hint), jump.span)
@@ -186,7 +199,11 @@ class _Walker:
             if node.result not in types:
                 types[node.result] = type_of_constant(node.value)
             return types[node.result]
-        given = [types[x] for x in (node.callee, *node.arguments)] if isinstance(node, nodes.Call) else []
+        given = (
+            [types[x] for x in (node.callee, *node.arguments)]
+            if isinstance(node, nodes.Call)
+            else []
+        )
         if self._planned.get(node) != given:
             try:
                 plan = self._instance.plans[node] = self._plan(node, given)
@@ -205,7 +222,9 @@ class _Walker:
         site = Site(self._solver, self._instance, node.is_reduced)
         callee, *operands = (Given(type, at) for at, type in enumerate(given))
         count = len(operands) - len(node.keywords)
-        keywords: dict[str, Operand] = dict(zip(node.keywords, operands[count:], strict=True))
+        keywords: dict[str, Operand] = dict(
+            zip(node.keywords, operands[count:], strict=True)
+        )
 
         def spread(arguments: list[Operand], starred: tuple[int, ...]) -> Plan:
             if not starred:
@@ -214,10 +233,19 @@ class _Walker:
 
             def replace(operand: Operand) -> Plan:
                 if not isinstance(operand.type, Tuple):
-                    raise TypingError(f"cannot unpack {operand.type} with `*`", "use a tuple")
-                return spread([*arguments[:at], *unpack(operand), *arguments[at + 1 :]], starred[:-1])
+                    raise TypingError(
+                        f"cannot unpack {operand.type} with `*`", "use a tuple"
+                    )
+                return spread(
+                    [*arguments[:at], *unpack(operand), *arguments[at + 1 :]],
+                    starred[:-1],
+                )
 
             is_union = isinstance(arguments[at].type, Union)
-            return site.dispatch(arguments[at], replace) if is_union else replace(arguments[at])
+            return (
+                site.dispatch(arguments[at], replace)
+                if is_union
+                else replace(arguments[at])
+            )
 
         return spread([*operands[:count]], node.starred)

@@ -16,7 +16,9 @@ class _Printer:
         self._names: dict[Value | Label, str] = {}
 
     def _use(self, value: Value) -> str:
-        return self._names.setdefault(value, f"%{value.name}{'.' * bool(value.name)}{len(self._names)}")
+        return self._names.setdefault(
+            value, f"%{value.name}{'.' * bool(value.name)}{len(self._names)}"
+        )
 
     def _define(self, values: Iterable[Value]) -> str:
         def show(value: Value) -> str:
@@ -35,10 +37,16 @@ class _Printer:
         return f"{self._label(entry.label)}({', '.join(starts)})"
 
     def _call(self, call: nodes.Call) -> str:
-        shown = ["*" * (at in call.starred) + self._use(x) for at, x in enumerate(call.arguments)]
+        shown = [
+            "*" * (at in call.starred) + self._use(x)
+            for at, x in enumerate(call.arguments)
+        ]
         for at, keyword in enumerate(call.keywords, len(shown) - len(call.keywords)):
             shown[at] = f"{keyword}={shown[at]}"
-        return f"{self._use(call.callee)}({', '.join(shown)})" + " reduced" * call.is_reduced
+        return (
+            f"{self._use(call.callee)}({', '.join(shown)})"
+            + " reduced" * call.is_reduced
+        )
 
     def _node(self, node: Node, indent: str) -> None:
         def write(text: str, *blocks: Block) -> None:
@@ -48,8 +56,12 @@ class _Printer:
 
         match node:
             case nodes.Known(result, value):
-                name = getattr(value, "name" if isinstance(value, Function) else "__name__", None)
-                self._names[result] = name or str(value if isinstance(value, Type) else repr(value))
+                name = getattr(
+                    value, "name" if isinstance(value, Function) else "__name__", None
+                )
+                self._names[result] = name or str(
+                    value if isinstance(value, Type) else repr(value)
+                )
             case nodes.Global(result, name, _):
                 if isinstance(self._types.get(result), Constant):
                     self._names[result] = name
@@ -61,14 +73,20 @@ class _Printer:
                 write(f"scope {self._label(label)}:", body)
                 write(f"{self._label(label)}({self._define(label.parameters)}):")
             case nodes.Jump(label, arguments, _):
-                write(f"jump {self._label(label)}({', '.join(map(self._use, arguments))})")
+                write(
+                    f"jump {self._label(label)}({', '.join(map(self._use, arguments))})"
+                )
             case nodes.If(condition, then, otherwise, _):
                 write(f"if {self._use(condition)}:", then)
                 write("else:", otherwise)
             case nodes.Loop(entry, body):
                 write(f"loop {self._head(entry)}:", body)
             case nodes.For(entry, positions, counter, body, done):
-                write(f"for {self._use(counter)} in {self._use(positions)} {self._head(entry)}:", body)
+                write(
+                    f"for {self._use(counter)} in {self._use(positions)} "
+                    f"{self._head(entry)}:",
+                    body,
+                )
                 write("done:", done)
             case nodes.Refusal(message, _, _):
                 write(f"refuse {message!r}")
@@ -81,7 +99,9 @@ class _Printer:
         self._names[function.exit] = "return"
         parameters = self._define([*function.captures, *function.parameters])
         result = self._types.get(function.exit.parameters[0])
-        self.lines.append(f"def {function.name}({parameters}){f' -> {result}' * bool(result)}:")
+        self.lines.append(
+            f"def {function.name}({parameters}){f' -> {result}' * bool(result)}:"
+        )
         self.block(function.body, "  ")
 
 

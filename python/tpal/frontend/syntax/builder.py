@@ -106,7 +106,11 @@ class Builder:
         """Both targets must end in jumps."""
         if (block := self.block) is not None:
             span, before = self.span, self.variables
-            block.append(nodes.If(condition, self._build(yes, before), self._build(no, before), span))
+            block.append(
+                nodes.If(
+                    condition, self._build(yes, before), self._build(no, before), span
+                )
+            )
 
     def _pass(self, label: Label, variable: Variable, parameter: Value) -> None:
         label.parameters.append(parameter)
@@ -126,7 +130,9 @@ class Builder:
         self.block, self.variables = outer if jumps else None, before
         changed: dict[Variable, None] = {}
         for _, variables in jumps:
-            changed |= {x: None for x, value in variables.items() if before.get(x) is not value}
+            changed |= {
+                x: None for x, value in variables.items() if before.get(x) is not value
+            }
             changed |= {x: None for x in before if x not in variables}
         for variable in changed:
             passed = (variables.get(variable, self._unbound) for _, variables in jumps)
@@ -152,7 +158,9 @@ class Builder:
         self._jumps[head] = [(entry, self.variables.copy())]
         parameters = {variable: Value() for variable in changed}
         for variable, parameter in parameters.items():
-            is_deleted = any(isinstance(getattr(x, "ctx", None), ast.Del) for x in variable.stores)
+            is_deleted = any(
+                isinstance(getattr(x, "ctx", None), ast.Del) for x in variable.stores
+            )
             is_bound = self.get(variable) not in self._maybe_unbound and not is_deleted
             self.write(variable, parameter, is_bound=is_bound)
         start = self.variables
@@ -164,7 +172,9 @@ class Builder:
         repeated = self._build(iterate, start)
         if counting:
             positions, counter, done = counting
-            block.append(nodes.For(entry, positions, counter, repeated, self._build(done, start)))
+            block.append(
+                nodes.For(entry, positions, counter, repeated, self._build(done, start))
+            )
         else:
             block.append(nodes.Loop(entry, repeated))
         for variable, parameter in parameters.items():

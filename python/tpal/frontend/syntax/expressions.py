@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import functools
 import operator
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -12,7 +13,8 @@ from tpal.frontend.ir.nodes import Function, Label, Value
 from tpal.frontend.ir.operations import Operation
 from tpal.frontend.syntax import refusals
 from tpal.frontend.syntax.builder import Builder, Target
-from tpal.frontend.syntax.names import Definition, Namespace, Variable, list_defaults
+from tpal.frontend.syntax.names import Namespace, Variable, list_defaults
+from tpal.frontend.syntax.source import Definition
 
 #: The names that `operator` has for them.
 OPERATORS: dict[type[ast.AST], str] = {
@@ -34,7 +36,10 @@ class Expressions:
     """`define` returns the IR of a nested function."""
 
     def __init__(
-        self, builder: Builder, names: Namespace, define: Callable[[Namespace], Function]
+        self,
+        builder: Builder,
+        names: Namespace,
+        define: Callable[[Namespace], Function],
     ) -> None:
         self._builder = builder
         self._names = names
@@ -52,24 +57,35 @@ class Expressions:
             case ast.Name(name):
                 return self._read(name)
             case ast.Attribute(owner, name):
-                return builder.call(getattr, evaluate(owner), builder.known(self._mangle(name)))
+                return builder.call(
+                    getattr, evaluate(owner), builder.known(self._mangle(name))
+                )
             case ast.Subscript(owner, index):
                 return builder.call(operator.getitem, evaluate(owner), evaluate(index))
             case ast.Slice(lower, upper, step):
-                bounds = (evaluate(x) if x else builder.known(None) for x in (lower, upper, step))
+                bounds = (
+                    evaluate(x) if x else builder.known(None)
+                    for x in (lower, upper, step)
+                )
                 return builder.call(slice, *bounds)
             case ast.UnaryOp(op, operand):
-                return builder.call(get_operator(OPERATORS[type(op)]), evaluate(operand))
+                return builder.call(
+                    get_operator(OPERATORS[type(op)]), evaluate(operand)
+                )
             case ast.BinOp(left, ast.Pow(), ast.UnaryOp(ast.USub()) as right):
-                return builder.call(Operation.INVERSE_POWER, evaluate(left), evaluate(right))
+                return builder.call(
+                    Operation.INVERSE_POWER, evaluate(left), evaluate(right)
+                )
             case ast.BinOp(left, op, right):
                 function = get_operator(OPERATORS[type(op)])
                 return builder.call(function, evaluate(left), evaluate(right))
             case ast.BoolOp(op, [first, *others]):
-                value = evaluate(first)
+                result = evaluate(first)
                 for other in others:
-                    value = self._short_circuit(op, value, lambda x=other: evaluate(x))
-                return value
+                    result = self._short_circuit(
+                        op, result, functools.partial(evaluate, other)
+                    )
+                return result
             case ast.Compare(left, ops, others):
                 return self._compare(evaluate(left), ops, others)
             case ast.IfExp(test, body, orelse):
@@ -88,10 +104,10 @@ class Expressions:
                 self.evaluate_defaults(node)
                 return self.make_closure(self._names.children[node])
             case ast.GeneratorExp(_, [first, *_]) | ast.ListComp(_, [first, *_]):
-                items = evaluate(first.iter)
+                iterable = evaluate(first.iter)
                 closure = self.make_closure(self._names.children[node])
                 is_lazy = builder.known(isinstance(node, ast.GeneratorExp))
-                return builder.call(Operation.GENERATOR, items, closure, is_lazy)
+                return builder.call(Operation.GENERATOR, iterable, closure, is_lazy)
             case ast.JoinedStr(parts):
                 return self._format(parts)
         return builder.refuse(*refusals.describe(node))
@@ -104,13 +120,19 @@ class Expressions:
             return name
         code = self._builder.function.owner.__code__
         known = (*code.co_names, *code.co_freevars)
-        return name if name in known else next((x for x in known if x.endswith(name)), name)
+        return (
+            name
+            if name in known
+            else next((x for x in known if x.endswith(name)), name)
+        )
 
     def _read(self, name: str) -> Value:
         variable = self._names.find(name)
         if variable is None:
             result = Value()
-            self._builder.add(nodes.Global(result, self._mangle(name), self._builder.span))
+            self._builder.add(
+                nodes.Global(result, self._mangle(name), self._builder.span)
+            )
             return result
         if variable.function:
             return self.make_closure(variable.function)
@@ -136,16 +158,26 @@ class Expressions:
     def make_closure(self, names: Namespace) -> Value:
         builder = self._builder
         function = builder.known(self._define(names))
-        return builder.call(Operation.CLOSURE, function, *map(builder.get, names.captures))
+        return builder.call(
+            Operation.CLOSURE, function, *map(builder.get, names.captures)
+        )
 
     # Calls
 
     def _call(
-        self, callee: Value, arguments: Sequence[ast.expr], keywords: Sequence[ast.keyword] = ()
+        self,
+        callee: Value,
+        arguments: Sequence[ast.expr],
+        keywords: Sequence[ast.keyword] = (),
     ) -> Value:
-        starred = tuple(at for at, x in enumerate(arguments) if isinstance(x, ast.Starred))
+        starred = tuple(
+            at for at, x in enumerate(arguments) if isinstance(x, ast.Starred)
+        )
         given = [x.value if isinstance(x, ast.Starred) else x for x in arguments]
-        values = [*map(self.evaluate, given), *(self.evaluate(x.value) for x in keywords)]
+        values = [
+            *map(self.evaluate, given),
+            *(self.evaluate(x.value) for x in keywords),
+        ]
         names = tuple(each.arg for each in keywords if each.arg)
         if len(names) < len(keywords):
             return self._builder.refuse(*refusals.describe(keywords[0]))
@@ -155,7 +187,10 @@ class Expressions:
 
     def _display(self, node: ast.expr, items: list[ast.expr]) -> Value:
         # A table is one node, however long it is.
-        if all(isinstance(x, ast.Constant | ast.UnaryOp | ast.Tuple | ast.List) for x in items):
+        if all(
+            isinstance(x, ast.Constant | ast.UnaryOp | ast.Tuple | ast.List)
+            for x in items
+        ):
             with suppress(ValueError):
                 return self._builder.known(ast.literal_eval(node))
         make = Operation.TUPLE if isinstance(node, ast.Tuple) else Operation.LIST
@@ -173,7 +208,9 @@ class Expressions:
                 conversion = f"!{chr(part.conversion)}" if part.conversion > 0 else ""
                 template += f"{{{conversion}:{''.join(x.value for x in pieces)}}}"
                 values.append(self.evaluate(part.value))
-        return self._builder.call(Operation.FORMAT, self._builder.known(template), *values)
+        return self._builder.call(
+            Operation.FORMAT, self._builder.known(template), *values
+        )
 
     # Conditions
 
@@ -197,7 +234,9 @@ class Expressions:
         builder.delete(result)
         return value
 
-    def _short_circuit(self, op: ast.boolop, first: Value, second: Callable[[], Value]) -> Value:
+    def _short_circuit(
+        self, op: ast.boolop, first: Value, second: Callable[[], Value]
+    ) -> Value:
         builder, is_and = self._builder, isinstance(op, ast.And)
         holds = builder.call(bool, first)
         other = self._choose(
@@ -215,14 +254,22 @@ class Expressions:
             holds = call(operator.contains, right, left)
         else:
             return call(get_operator(OPERATORS[type(op)]), left, right)
-        return call(operator.not_, holds) if isinstance(op, ast.IsNot | ast.NotIn) else holds
+        return (
+            call(operator.not_, holds)
+            if isinstance(op, ast.IsNot | ast.NotIn)
+            else holds
+        )
 
-    def _compare(self, left: Value, ops: list[ast.cmpop], others: list[ast.expr]) -> Value:
+    def _compare(
+        self, left: Value, ops: list[ast.cmpop], others: list[ast.expr]
+    ) -> Value:
         right = self.evaluate(others[0])
         first = self._relate(left, ops[0], right)
         if len(ops) == 1:
             return first
-        return self._short_circuit(ast.And(), first, lambda: self._compare(right, ops[1:], others[1:]))
+        return self._short_circuit(
+            ast.And(), first, lambda: self._compare(right, ops[1:], others[1:])
+        )
 
     def branch(self, test: ast.expr, yes: Target, no: Target) -> None:
         """Goes to one of the targets, each of which is built once at most."""
@@ -237,9 +284,13 @@ class Expressions:
 
                 def test_all(settled: Label) -> None:
                     def go_on() -> None:
-                        self.branch(rest, *((yes, settled) if is_and else (settled, no)))
+                        self.branch(
+                            rest, *((yes, settled) if is_and else (settled, no))
+                        )
 
-                    self.branch(first, *((go_on, settled) if is_and else (settled, go_on)))
+                    self.branch(
+                        first, *((go_on, settled) if is_and else (settled, go_on))
+                    )
 
                 if isinstance(early, Label):
                     return test_all(early)

@@ -12,11 +12,11 @@ from tpal.frontend.syntax.builder import Builder
 from tpal.frontend.syntax.expressions import Expressions
 from tpal.frontend.syntax.names import (
     Comprehension,
-    Definition,
     Namespace,
     list_defaults,
     list_parameters,
 )
+from tpal.frontend.syntax.source import Definition
 from tpal.frontend.syntax.statements import Statements
 
 
@@ -45,7 +45,11 @@ class _Translator:
             return self._functions[names]
         node, name = names.node, self._name(names)
         function = self._functions[names] = Function(
-            name, self._file.span(node, name), _get_signature(node), self._owner, bool(names.parent)
+            name,
+            self._file.span(node, name),
+            _get_signature(node),
+            self._owner,
+            bool(names.parent),
         )
         builder = Builder(function, self._file)
         for variable in names.captures:
@@ -55,7 +59,11 @@ class _Translator:
         statements = Statements(builder, names, expressions)
         if isinstance(node, Definition):
             self._start(builder, names, node)
-            body = [ast.copy_location(ast.Return(node.body), node.body)] if isinstance(node, ast.Lambda) else node.body
+            body = (
+                [ast.copy_location(ast.Return(node.body), node.body)]
+                if isinstance(node, ast.Lambda)
+                else node.body
+            )
             statements.run(body)
             builder.leave(builder.known(None))
         else:
@@ -74,22 +82,28 @@ class _Translator:
             function.parameters.append(Value())
             builder.write(names.variables[parameter.arg], function.parameters[-1])
         # These change what the whole function is, whether they are reached or not.
-        for each in node.args.kwarg, node, *names.nodes:
-            if isinstance(each, ast.Yield | ast.YieldFrom | ast.AsyncFunctionDef | ast.Nonlocal) or (
-                each and each is node.args.kwarg
-            ):
-                with builder.at(each):  # type: ignore[arg-type]
-                    builder.refuse(*refusals.describe(each))
+        refused = ast.Yield | ast.YieldFrom | ast.AsyncFunctionDef | ast.Nonlocal
+        found = [each for each in (node, *names.nodes) if isinstance(each, refused)]
+        parts: list[ast.expr | ast.stmt | ast.arg | None] = [node.args.kwarg, *found]
+        for each in filter(None, parts):
+            with builder.at(each):
+                builder.refuse(*refusals.describe(each))
 
     def _give_element(
-        self, builder: Builder, expressions: Expressions, names: Namespace, node: Comprehension
+        self,
+        builder: Builder,
+        expressions: Expressions,
+        names: Namespace,
+        node: Comprehension,
     ) -> None:
         with builder.scope() as skipped:
 
             def give() -> None:
                 element = expressions.evaluate(names.element)
                 is_last = names.element is node.elt
-                builder.leave(element if is_last else builder.call(Operation.FLATTEN, element))
+                builder.leave(
+                    element if is_last else builder.call(Operation.FLATTEN, element)
+                )
 
             if tests := node.generators[0].ifs:
                 test = ast.BoolOp(ast.And(), tests) if len(tests) > 1 else tests[0]

@@ -37,7 +37,9 @@ def list_defaults(node: Definition) -> dict[str, ast.expr]:
     own = node.args
     positional = [*own.posonlyargs, *own.args]
     pairs = [
-        *zip(positional[len(positional) - len(own.defaults) :], own.defaults, strict=True),
+        *zip(
+            positional[len(positional) - len(own.defaults) :], own.defaults, strict=True
+        ),
         *zip(own.kwonlyargs, own.kw_defaults, strict=True),
     ]
     return {parameter.arg: value for parameter, value in pairs if value}
@@ -75,7 +77,9 @@ def strip_outermost(node: Comprehension) -> Comprehension | None:
 class Namespace:
     """That of a function, or of the outermost `for` of a comprehension."""
 
-    def __init__(self, node: Definition | Comprehension, parent: Namespace | None) -> None:
+    def __init__(
+        self, node: Definition | Comprehension, parent: Namespace | None
+    ) -> None:
         self.node = node
         self.parent = parent
         self.variables: dict[str, Variable] = {}
@@ -145,6 +149,8 @@ class Namespace:
             found |= dict.fromkeys(x.defaults for x in reversed(reached) if x.defaults)
             # What a sibling has for itself is none of this one's business.
             self._captures = [
-                x for x in found if x.owner and x.owner is not self and x.owner._encloses(self)
+                x
+                for x in found
+                if x.owner and x.owner is not self and x.owner._encloses(self)
             ]
         return self._captures

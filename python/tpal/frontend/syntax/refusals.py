@@ -29,7 +29,10 @@ _REFUSALS: dict[type[ast.AST], tuple[str, str]] = {
     ast.Delete: ("deleting anything but a variable", "use a slice of the array"),
     ast.FunctionDef: ("a decorator on a nested function", "leave it out"),
     ast.AsyncFunctionDef: ("`async`", "use `tpal.par` or `tpal.prange`"),
-    ast.NamedExpr: ("`:=` from a comprehension to a variable outside it", "write a loop"),
+    ast.NamedExpr: (
+        "`:=` from a comprehension to a variable outside it",
+        "write a loop",
+    ),
     ast.FormattedValue: ("a computed format", "write the format out"),
     ast.arg: ("a `**` parameter", "name each parameter"),
     ast.keyword: ("a `**` argument", "name each argument"),

@@ -48,7 +48,9 @@ class _Text:
             for node in ast.walk(statement):
                 if isinstance(node, Definition):
                     first = [*getattr(node, "decorator_list", ()), node][0]
-                    self.definitions.setdefault(first.lineno, []).append((node, statement))
+                    self.definitions.setdefault(first.lineno, []).append(
+                        (node, statement)
+                    )
         self._codes: dict[object, list[CodeType]] = {}
 
     def _compile(self, statements: list[ast.stmt], flags: int) -> list[CodeType]:
@@ -66,7 +68,9 @@ class _Text:
         """Yields the code objects that `statement` may have become."""
         # The imports beside a function change how it calls. IPython compiles each
         # statement alone, and %%timeit all of them in a function.
-        imports = [x for x in self._statements if isinstance(x, ast.Import | ast.ImportFrom)]
+        imports = [
+            x for x in self._statements if isinstance(x, ast.Import | ast.ImportFrom)
+        ]
         yield from self._compile([*imports, statement], flags)
         yield from self._compile([statement], flags)
         yield from self._compile(self._statements, flags)
@@ -118,7 +122,9 @@ def _find_in(text: _Text, code: CodeType, is_trusted: bool) -> Definition | None
     # An inner lambda comes later, and the outer one encloses it too.
     for node, statement in reversed(found):
         for fresh in text.compile_around(statement, flags):
-            if _matches(fresh, code) and (len(found) == 1 or _is_code_of(node, fresh, code)):
+            if _matches(fresh, code) and (
+                len(found) == 1 or _is_code_of(node, fresh, code)
+            ):
                 return node
     return None
 
@@ -130,7 +136,9 @@ def _is_code_of(node: Definition, fresh: CodeType, code: CodeType) -> bool:
     if not isinstance(node, ast.Lambda):
         return False
     alone = compile(ast.Expression(node), "", "eval").co_consts
-    return any(isinstance(x, CodeType) and _describe(x) == _describe(fresh) for x in alone)
+    return any(
+        isinstance(x, CodeType) and _describe(x) == _describe(fresh) for x in alone
+    )
 
 
 def _candidate_texts(function: FunctionType) -> Iterator[list[str]]:

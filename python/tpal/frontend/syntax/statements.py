@@ -25,7 +25,9 @@ class _Loop(NamedTuple):
 
 
 class Statements:
-    def __init__(self, builder: Builder, names: Namespace, expressions: Expressions) -> None:
+    def __init__(
+        self, builder: Builder, names: Namespace, expressions: Expressions
+    ) -> None:
         self._builder = builder
         self._names = names
         self._expressions = expressions
@@ -56,10 +58,16 @@ class Statements:
             case ast.FunctionDef(name, decorator_list=[]):
                 self._define(name, node)
             case ast.Return(result):
-                builder.leave(self._evaluate_kept(result, is_result=True) if result else builder.known(None))
+                builder.leave(
+                    self._evaluate_kept(result, is_result=True)
+                    if result
+                    else builder.known(None)
+                )
             case ast.If(test, body, orelse):
                 with builder.scope() as after:
-                    self._expressions.branch(test, self._then(body, after), self._then(orelse, after))
+                    self._expressions.branch(
+                        test, self._then(body, after), self._then(orelse, after)
+                    )
             case ast.While(test, body, orelse):
                 self._while(node, test, body, orelse)
             case ast.For(target, iterable, body, orelse):
@@ -78,20 +86,27 @@ class Statements:
                     with builder.at(item.context_expr):
                         builder.call(Operation.ENTER, evaluate(item.context_expr))
                 self.run(body)
-            case ast.Global(names) if not any(get_bound_name(x) in names for x in self._names.nodes):
+            case ast.Global(names) if not any(
+                get_bound_name(x) in names for x in self._names.nodes
+            ):
                 pass
             case _:
                 builder.refuse(*refusals.describe(node))
 
     # Assignments
 
-    def _find_changing(self, value: ast.expr | ast.stmt, names: Sequence[Namespace]) -> str | None:
+    def _find_changing(
+        self, value: ast.expr | ast.stmt, names: Sequence[Namespace]
+    ) -> str | None:
         """Names a variable that closures capture, and that may change later."""
         end = value.end_lineno or 0, value.end_col_offset or 0
         for variable in (each for space in names for each in space.captures):
-            places = [(vars(x)["lineno"], vars(x)["col_offset"]) for x in variable.stores]
+            places = [
+                (vars(x)["lineno"], vars(x)["col_offset"]) for x in variable.stores
+            ]
             if variable.owner is self._names and (
-                max(places) >= end or any(variable in loop.changed for loop in self._loops)
+                max(places) >= end
+                or any(variable in loop.changed for loop in self._loops)
             ):
                 return variable.name
         return None
@@ -104,10 +119,14 @@ class Statements:
         closures = []
         for each in walk_own([node]):
             variable = self._names.find(each.id) if isinstance(each, ast.Name) else None
-            closures.append(variable.function if variable else self._names.children.get(each))
+            closures.append(
+                variable.function if variable else self._names.children.get(each)
+            )
         changing = self._find_changing(node, [*filter(None, closures)])
         with self._builder.at(node):
-            return self._builder.call(Operation.KEEP, value, *map(self._builder.known, (changing, is_result)))
+            return self._builder.call(
+                Operation.KEEP, value, *map(self._builder.known, (changing, is_result))
+            )
 
     def _define(self, name: str, node: ast.FunctionDef | ast.Lambda) -> None:
         self._expressions.evaluate_defaults(node)
@@ -115,19 +134,26 @@ class Statements:
         if not variable.function:
             changing = self._builder.known(self._find_changing(node, [names]))
             closure = self._expressions.make_closure(names)
-            self._builder.write(variable, self._builder.call(Operation.KEEP, closure, changing, self._builder.known(False)))
+            self._builder.write(
+                variable,
+                self._builder.call(
+                    Operation.KEEP, closure, changing, self._builder.known(False)
+                ),
+            )
 
     def _assign_all(self, targets: list[ast.expr], node: ast.expr) -> None:
         match targets, node:
             case [ast.Name(name)], ast.Lambda() if name in self._names.variables:
                 self._define(name, node)
-            case [ast.Tuple(parts)], ast.Tuple(items) if len(parts) == len(items) and not any(
-                isinstance(each, ast.Starred) for each in (*parts, *items)
-            ):
-                for part, value in zip(parts, [*map(self._evaluate_kept, items)], strict=True):
+            case [ast.Tuple(parts)], ast.Tuple(items) if len(parts) == len(
+                items
+            ) and not any(isinstance(each, ast.Starred) for each in (*parts, *items)):
+                for part, value in zip(
+                    parts, [*map(self._evaluate_kept, items)], strict=True
+                ):
                     self.assign(part, value)
-            case [ast.Subscript() as target], _:
-                self.assign(target, self._expressions.evaluate(node))
+            case [ast.Subscript() as element], _:
+                self.assign(element, self._expressions.evaluate(node))
             case _:
                 value = self._evaluate_kept(node)
                 for target in targets:
@@ -140,7 +166,9 @@ class Statements:
                 case ast.Name(name) if name in self._names.variables:
                     builder.write(self._names.variables[name], value)
                 case ast.Subscript(owner, index):
-                    builder.call(operator.setitem, evaluate(owner), evaluate(index), value)
+                    builder.call(
+                        operator.setitem, evaluate(owner), evaluate(index), value
+                    )
                 case ast.Tuple(parts) | ast.List(parts):
                     self._unpack(parts, value)
                 case _:
@@ -148,8 +176,12 @@ class Statements:
 
     def _unpack(self, parts: list[ast.expr], value: Value) -> None:
         builder = self._builder
-        star = next((at for at, x in enumerate(parts) if isinstance(x, ast.Starred)), None)
-        whole = builder.call(Operation.UNPACK, value, builder.known(len(parts)), builder.known(star))
+        star = next(
+            (at for at, x in enumerate(parts) if isinstance(x, ast.Starred)), None
+        )
+        whole = builder.call(
+            Operation.UNPACK, value, builder.known(len(parts)), builder.known(star)
+        )
         for at, part in enumerate(parts):
             item = builder.call(operator.getitem, whole, builder.known(at))
             self.assign(part.value if isinstance(part, ast.Starred) else part, item)
@@ -157,7 +189,9 @@ class Statements:
     def _update(self, target: ast.expr, function: object, operand: ast.expr) -> None:
         builder, evaluate = self._builder, self._expressions.evaluate
         if not isinstance(target, ast.Subscript):
-            return self.assign(target, builder.call(function, evaluate(target), evaluate(operand)))
+            return self.assign(
+                target, builder.call(function, evaluate(target), evaluate(operand))
+            )
         owner, index = evaluate(target.value), evaluate(target.slice)
         with builder.at(target):
             old = builder.call(operator.getitem, owner, index)
@@ -200,7 +234,11 @@ class Statements:
         self._builder.loop(variables, build, counting)
 
     def _while(
-        self, node: ast.stmt, test: ast.expr, body: list[ast.stmt], orelse: list[ast.stmt]
+        self,
+        node: ast.stmt,
+        test: ast.expr,
+        body: list[ast.stmt],
+        orelse: list[ast.stmt],
     ) -> None:
         builder = self._builder
         with builder.scope() as after:
@@ -215,7 +253,12 @@ class Statements:
             self.run(orelse)
 
     def _for(
-        self, node: ast.For, target: ast.expr, iterable: Value, body: list[ast.stmt], orelse: list[ast.stmt]
+        self,
+        node: ast.For,
+        target: ast.expr,
+        iterable: Value,
+        body: list[ast.stmt],
+        orelse: list[ast.stmt],
     ) -> None:
         builder, counter = self._builder, Value()
         with builder.at(node.iter):
@@ -228,7 +271,9 @@ class Statements:
             self.run(body)
 
         with builder.scope() as after:
-            self._repeat(node, after, iterate, (positions, counter, self._then(orelse, after)))
+            self._repeat(
+                node, after, iterate, (positions, counter, self._then(orelse, after))
+            )
 
     def _raise(self, exception: Value) -> None:
         self._builder.call(Operation.RAISE, exception)

@@ -25,7 +25,9 @@ def _find_sources(everything: list[nodes.Node]) -> dict[Value, list[Value]]:
     sources: dict[Value, list[Value]] = {}
     for node in everything:
         if isinstance(node, nodes.Jump):
-            for parameter, argument in zip(node.label.parameters, node.arguments, strict=True):
+            for parameter, argument in zip(
+                node.label.parameters, node.arguments, strict=True
+            ):
                 sources.setdefault(parameter, []).append(argument)
     return sources
 
@@ -60,7 +62,9 @@ def drop_unused_parameters(function: Function) -> None:
     jumps = [node for node in everything if isinstance(node, nodes.Jump)]
     for jump in jumps:
         pairs = zip(jump.label.parameters, jump.arguments, strict=True)
-        jump.arguments = [argument for parameter, argument in pairs if parameter in used]
+        jump.arguments = [
+            argument for parameter, argument in pairs if parameter in used
+        ]
     for label in {jump.label for jump in jumps}:
         label.parameters = [each for each in label.parameters if each in used]
 
@@ -73,12 +77,18 @@ def mark_private_parameters(function: Function) -> None:
     for loop, body in loops:
         jumps = (x.arguments for x in body if isinstance(x, nodes.Jump))
         used = set[Value]().union(*map(_get_operands, body), *jumps)
-        for parameter, first in zip(loop.entry.label.parameters, loop.entry.arguments, strict=True):
+        for parameter, first in zip(
+            loop.entry.label.parameters, loop.entry.arguments, strict=True
+        ):
             if parameter not in used:
                 sources[parameter].remove(first)
     for loop, body in loops:
-        read = _spread([value for node in body for value in _get_operands(node)], sources)
-        loop.private = [each for each in loop.entry.label.parameters if each not in read]
+        read = _spread(
+            [value for node in body for value in _get_operands(node)], sources
+        )
+        loop.private = [
+            each for each in loop.entry.label.parameters if each not in read
+        ]
 
 
 def mark_reduced_calls(function: Function) -> None:
