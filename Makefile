@@ -1,5 +1,5 @@
 # CMake and Ninja do the work. Away from Debian, set MLIR_DIR.
-.PHONY: all demo test soak bench docs lint wheel check-wheel clean
+.PHONY: all demo test test-newest-python soak bench docs lint wheel check-wheel clean
 
 all:
 	@utils/configure.sh
@@ -11,6 +11,10 @@ demo: all
 test: all
 	@cmake --build build --target check-tpal
 	@.venv/bin/pytest -q
+
+test-newest-python:
+	@utils/configure.sh
+	@utils/test-newest-python.sh
 
 SOAKS = soak-kernels soak-memory soak-valgrind soak-runtime soak-linalg soak-programs
 .PHONY: $(SOAKS)

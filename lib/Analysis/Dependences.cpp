@@ -264,6 +264,18 @@ bool Dependences::assumeNotNegative(const Polynomial &index, Facts facts,
   Assumptions tried = assumptions;
   Facts all{index};
   SetVector<Symbol> mentioned = symbols.complete(all);
+  // Nothing bounds a minimum from below, so each of its operands must do.
+  for (Symbol symbol : mentioned) {
+    Facts candidates = symbols[symbol].candidates;
+    if (candidates.empty() || !(index == Polynomial::of(symbol)))
+      continue;
+    if (!llvm::all_of(candidates, [&](const Polynomial &each) {
+          return assumeNotNegative(each, facts, tried);
+        }))
+      return false;
+    assumptions = tried;
+    return true;
+  }
   for (const Bound &bound : findBounds(mentioned.getArrayRef())) {
     // Only what starts a loop or a slice is likely to ascend.
     if (!isBound(symbols[bound.symbol].value))

@@ -249,6 +249,8 @@ IndexAnalysis::evaluateChoice(Operation *op, const CallContext *context) {
   Symbol symbol = createSymbol(op->getResult(0), context);
   Polynomial extreme = Polynomial::of(symbol);
   symbols[symbol].facts = {(extreme - first) * sign, (extreme - second) * sign};
+  if (sign < 0)
+    symbols[symbol].candidates = {first, second};
   if (sign < 0 && symbols.imply(known, first) && symbols.imply(known, second))
     symbols[symbol].facts.push_back(extreme);
   return extreme;

@@ -69,6 +69,11 @@ def test_index_checks_can_be_turned_off():
     assert "tpal.check" not in jit(lambda x, i: x[i], boundscheck=False).mlir(A[0], 1)
 
 
+@agrees(3, Raises(ValueError, 2**40), Raises(MemoryError, 2**25))
+def test_an_array_that_is_too_large(n):
+    return np.zeros((n, n))
+
+
 # Integers
 
 LARGE = [-(2**63), -(2**62), -3, -1, 0, 1, 2, 63, 3**20, 2**63 - 1]

@@ -45,6 +45,8 @@ public:
     /// Set if it is what wrapping adds to an index: nothing, unless the index
     /// is negative. These are the index, and what is known where it is wrapped.
     std::optional<std::pair<Polynomial, Facts>> unwrapped = std::nullopt;
+    /// If it is a minimum, what of.
+    Facts candidates = {};
   };
 
   Symbol add(Meaning meaning) {

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-//   %t = memref.alloc {tpal.temporary}
+//   %t = memref.alloc
 //   linalg.generic ins(%a, %b) outs(%t) { addf }
-//   %u = memref.alloc {tpal.temporary}
+//   %u = memref.alloc
 //   linalg.generic ins(%t) outs(%u) { sqrt }
 //   linalg.copy ins(%u) outs(%c)
 //
@@ -67,7 +67,7 @@ static GenericOp findProducer(Value array, Operation *reader) {
   auto transpose = array.getDefiningOp<memref::TransposeOp>();
   auto alloc = (transpose ? stripCasts(transpose.getIn()) : array)
                    .getDefiningOp<memref::AllocOp>();
-  if (!alloc || !alloc->hasAttr(kTemporaryAttrName))
+  if (!alloc)
     return nullptr;
   GenericOp producer;
   SmallVector<Value> views{alloc};
@@ -131,6 +131,10 @@ namespace {
 struct FuseTemporariesPass
     : tpal::impl::FuseTemporariesPassBase<FuseTemporariesPass> {
   void runOnOperation() override {
+    // The front end cannot do this, as canonical forms drop the mark.
+    getOperation().walk([](memref::AllocOp alloc) {
+      alloc->setAttr(kTemporaryAttrName, UnitAttr::get(alloc.getContext()));
+    });
     getOperation().walk(bypassIfTrivial);
     SmallVector<linalg::LinalgOp> ops;
     getOperation().walk([&](linalg::LinalgOp op) {
@@ -138,7 +142,7 @@ struct FuseTemporariesPass
         ops.push_back(op);
     });
     if (ops.empty())
-      return markAllAnalysesPreserved();
+      return;
     DistinctBuffers distinct(getOperation(), /*isWholeProgram=*/false);
     buffers = &distinct;
     for (linalg::LinalgOp op : ops) {
@@ -225,6 +229,9 @@ bool FuseTemporariesPass::fuse(OpOperand &input) {
         broadcast ? BroadcastOp::create(rewriter, loc, getSource(source),
                                         broadcast.getSizes())
                   : source);
+    if (broadcast)
+      bypassIfTrivial(
+          consumer->getOperand(number).getDefiningOp<BroadcastOp>());
     maps.insert(maps.begin() + number, map);
     argument.replaceAllUsesWith(
         body.insertArgument(number, argument.getType(), loc));

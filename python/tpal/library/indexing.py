@@ -171,12 +171,13 @@ def find_part(emitter: Emitter, bounds: Value, size: Ssa) -> Part:
     )
 
     def clamp(bound: Ssa, is_limited: bool) -> Ssa:
-        ahead = emitter.minimum(bound, high) if is_limited else bound
-        return emitter.select(
-            emitter.compare("slt", bound, 0),
-            emitter.maximum(emitter.add(bound, size), low),
-            ahead,
+        is_negative = emitter.compare("slt", bound, 0)
+        if is_negative.constant == 1:
+            return emitter.maximum(emitter.add(bound, size), low)
+        wrapped = emitter.select(
+            is_negative, emitter.maximum(emitter.add(bound, size), low), bound
         )
+        return emitter.minimum(wrapped, high) if is_limited else wrapped
 
     # A start past the end takes nothing, so it may stay as it is for the proofs.
     first = _get_bound(

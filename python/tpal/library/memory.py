@@ -1,4 +1,4 @@
-"""Arrays as memrefs: their sizes, elements and views. Nothing is checked."""
+"""Arrays as memrefs: their sizes, elements and views. No index is checked."""
 
 from __future__ import annotations
 
@@ -13,6 +13,9 @@ from tpal.frontend.emit.builder import Integer, Ssa, listed
 from tpal.frontend.emit.emitter import Emitter
 from tpal.frontend.emit.values import Value
 from tpal.types import Array, DType, Layout
+
+#: The bytes of so many elements can be counted, whatever their dtype.
+_MAX_ELEMENTS = 2**59
 
 
 def get_type(array: Value) -> Array:
@@ -109,13 +112,26 @@ def _list_static_strides(type: Array) -> list[str]:
     return ["1" if axis == unit else "?" for axis in range(type.ndim)]
 
 
+def _check_size(emitter: Emitter, shape: Sequence[Ssa]) -> None:
+    total, conditions = emitter.integer(1), []
+    for size in shape:
+        if total.constant != 1 and size.constant != 1:
+            conditions.append(
+                emitter.pure(f"tpal.fits mul {total}, {size} : i64", "i1")
+            )
+        total = emitter.mul(total, size)
+    holds = emitter.both(*conditions, emitter.compare("ult", total, _MAX_ELEMENTS))
+    emitter.check(holds, ValueError, "array is too big")
+
+
 def allocate(emitter: Emitter, type: Array, shape: Sequence[Ssa]) -> Value:
     """Returns a new array, which is contiguous in the order that `type` says."""
+    _check_size(emitter, shape)
     own = shape[::-1] if type.is_column_major else shape
     is_static = (
         not type.is_column_major
         and all(0 < (x.constant or 0) < 2**15 for x in own)
-        and len(own) <= 4
+        and len(own) <= 3
     )
     sizes = [
         x.constant
@@ -126,7 +142,7 @@ def allocate(emitter: Emitter, type: Array, shape: Sequence[Ssa]) -> Value:
     dynamic = [x for x, size in zip(own, sizes, strict=True) if size == "?"]
     dense = _spell(sizes, type.dtype)
     [memref] = emitter.write(
-        f"memref.alloc({as_indices(emitter, dynamic)}) {{tpal.temporary}} : {dense}",
+        f"memref.alloc({as_indices(emitter, dynamic)}) : {dense}",
         [dense],
     )
     if type.is_column_major:

@@ -1,6 +1,6 @@
 // RUN: tpal-opt %s --tpal-free-buffers --split-input-file | FileCheck %s --implicit-check-not=dealloc --implicit-check-not=copy --implicit-check-not=tpal.temporary
 
-!buffer = memref<8xf32>
+!buffer = memref<800xf32>
 
 func.func private @use(!buffer)
 func.func private @other()
@@ -41,15 +41,15 @@ func.func @escapes(%cell: memref<!buffer>) -> !buffer {
 
 // -----
 
-!buffer = memref<8xf32>
+!buffer = memref<800xf32>
 
 func.func private @use(!buffer)
 memref.global "private" constant @ones : !buffer = dense<1.0>
 
 // CHECK-LABEL: @results
-// CHECK-SAME:    (%[[ARGUMENT:.*]]: memref<8xf32>)
+// CHECK-SAME:    (%[[ARGUMENT:.*]]: memref<800xf32>)
 // CHECK:         %[[NEW:.*]] = memref.alloc
-// CHECK:         linalg.copy ins(%[[NEW]] : memref<8xf32>) outs(%[[TWIN:.*]] :
+// CHECK:         linalg.copy ins(%[[NEW]] : memref<800xf32>) outs(%[[TWIN:.*]] :
 // CHECK:         linalg.copy {{.*}} outs(%[[ONES:.*]] :
 // CHECK:         return %[[ARGUMENT]], %[[NEW]], %[[TWIN]], %[[ONES]]
 func.func @results(%argument: !buffer)
@@ -60,7 +60,7 @@ func.func @results(%argument: !buffer)
 }
 
 // CHECK-LABEL: @caller
-// CHECK-SAME:    (%[[OWN:.*]]: memref<8xf32>)
+// CHECK-SAME:    (%[[OWN:.*]]: memref<800xf32>)
 // CHECK:         %[[RESULTS:.*]]:4 = call @results
 // CHECK-DAG:     memref.dealloc %[[RESULTS]]#1
 // CHECK-DAG:     memref.dealloc %[[RESULTS]]#2
@@ -74,7 +74,7 @@ func.func @caller(%own: !buffer) {
 
 // -----
 
-!buffer = memref<8xf32>
+!buffer = memref<800xf32>
 
 func.func private @step(!buffer, !buffer)
 func.func private @get() -> !buffer
@@ -102,4 +102,14 @@ func.func @carried(%first: index, %n: index) -> !buffer {
   call @step(%last, %foreign) : (!buffer, !buffer) -> ()
   memref.dealloc %own : !buffer
   return %foreign : !buffer
+}
+
+// -----
+
+// CHECK-LABEL: @small_one_is_on_the_stack
+// CHECK-NEXT:    memref.alloca
+func.func @small_one_is_on_the_stack(%x: f32) {
+  %small = memref.alloc() {tpal.temporary} : memref<f32>
+  memref.store %x, %small[] : memref<f32>
+  return
 }

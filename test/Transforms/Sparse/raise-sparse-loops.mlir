@@ -92,8 +92,8 @@ func.func @not_associative(%x: !sparse, %init: tensor<f32>) -> tensor<f32> {
   ^bb0(%value: f32, %acc: f32):
     %next = sparse_tensor.reduce %acc, %value, %zero : f32 {
     ^bb0(%lhs: f32, %rhs: f32):
-      %quotient = arith.divf %lhs, %rhs : f32
-      sparse_tensor.yield %quotient : f32
+      %rest = arith.remf %lhs, %rhs : f32
+      sparse_tensor.yield %rest : f32
     }
     linalg.yield %next : f32
   } -> tensor<f32>

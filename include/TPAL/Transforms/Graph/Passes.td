@@ -55,9 +55,10 @@ def FuseElementwisePass : Pass<"tpal-fuse-elementwise", "::mlir::ModuleOp"> {
 def FuseTemporariesPass : Pass<"tpal-fuse-temporaries", "::mlir::ModuleOp"> {
   let summary = "Fuse elementwise ops on arrays that are mutable";
   let description = [{
-    NumPy's arrays are memrefs, and each of its operations fills a new one, which
-    is marked `tpal.temporary`. This pass removes such a temporary if one
-    `linalg.generic` fills it and one op reads it:
+    NumPy's arrays are memrefs, and each of its operations fills a new one. This
+    pass is for a module that never frees a `memref.alloc` itself. It marks them
+    all `tpal.temporary`, and removes each that one `linalg.generic` fills and one
+    op reads:
 
     - Another `linalg.generic` computes the elements where it needs them, unless
       something in between may write what they are computed from. A
