@@ -91,7 +91,9 @@ std::optional<CheckBatch> CheckBatch::find(Operation *loop,
     if (!isStore && !isa<memref::LoadOp>(op)) {
       if (op.getNumRegions() != 0 || !isPure(&op) || !hasVectorForm(&op))
         return std::nullopt;
-      effort += getOwnCost(&op);
+      // Integers mostly serve the gathers and their checks.
+      if (llvm::any_of(op.getOperandTypes(), llvm::IsaPred<FloatType>))
+        effort += getOwnCost(&op);
       continue;
     }
     stores |= isStore;

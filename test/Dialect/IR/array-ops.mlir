@@ -14,8 +14,8 @@ func.func @views(%x: memref<?xf64>, %m: index, %n: index) -> (!any, !rows) {
 }
 
 // CHECK-LABEL: func.func @fits
-// CHECK-DAG: %[[NO:.*]] = arith.constant false
-// CHECK-DAG: %[[YES:.*]] = arith.constant true
+// CHECK: %[[YES:.*]] = arith.constant true
+// CHECK: %[[NO:.*]] = tpal.fits mul
 // CHECK: %[[OPEN:.*]] = tpal.fits sub
 // CHECK: return %[[YES]], %[[NO]], %[[OPEN]]
 func.func @fits(%x: i8) -> (i1, i1, i1) {
