@@ -75,15 +75,14 @@ static GenericOp findProducer(Value array, Operation *reader) {
     for (OpOperand &use : views.pop_back_val().getUses()) {
       Operation *user = use.getOwner();
       auto structured = dyn_cast<linalg::LinalgOp>(user);
+      bool isOperand = structured && getSource(use.get()) == array;
+      bool isOutput = isOperand && structured.isDpsInit(&use);
       if (isa<BroadcastOp, memref::CastOp, memref::TransposeOp>(user))
         views.push_back(user->getResult(0));
-      else if (isa<memref::DimOp>(user))
-        continue;
-      else if (!structured || getSource(use.get()) != array)
-        return nullptr;
-      else if (!producer && isa<GenericOp>(user) && structured.isDpsInit(&use))
+      else if (isOutput && !producer && isa<GenericOp>(user))
         producer = cast<GenericOp>(user);
-      else if (user != reader || structured.isDpsInit(&use))
+      else if (!isa<memref::DimOp>(user) &&
+               (!isOperand || isOutput || user != reader))
         return nullptr;
     }
   }

@@ -13,7 +13,7 @@ using namespace mlir;
 using namespace mlir::tpal;
 
 /// Keys are small, and share their parts.
-constexpr unsigned kMaxKeyDepth = 8;
+constexpr unsigned kMaxKeyDepth = 8, kMaxKeyParts = 32;
 
 static bool isComparison(Operation *op) {
   return isa_and_present<arith::CmpFOp, arith::CmpIOp>(op);
@@ -45,7 +45,7 @@ bool Choice::isFunctionOfOld(Value key, const Dependents &dependents) const {
       return false;
     parts.insert_range(op->getOperands());
   }
-  return dependents.contains(key) && parts.size() <= 4 * kMaxKeyDepth;
+  return dependents.contains(key) && parts.size() <= kMaxKeyParts;
 }
 
 Value Choice::createKey(OpBuilder &builder, Value key, ValueRange tuple) const {
