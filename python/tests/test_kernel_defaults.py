@@ -240,6 +240,15 @@ def test_endless_recursion(step):
 # Views
 
 
+@agrees(A[0])
+def test_an_element_is_read_again_after_a_whole_array_write(x):
+    first = x[0]
+    x[:] = 7
+    second = x[0]
+    x *= 2
+    return first, second, x[0]
+
+
 def test_reshape_is_a_view_where_numpy_gives_one():
     whole = np.zeros((4, 6, 2))
     parts = [slice(None), slice(None, None, 2), slice(1, 3), slice(0, 1), slice(0, 0)]

@@ -66,6 +66,7 @@ REFUSALS = {
         ("return «x is x»", "compare with `==`"),
         ("with «np.errstate(all='raise')»:\n pass", "only ignore"),
         ("return «x[n > 1]»", "for a mask"),
+        ("s = [1]\n«s += [2]»", "a list cannot change"),
         ("«p, q» = 1, 2, 3", "cannot unpack"),
         ("return «x == None»", "not defined for"),
         ("return «tpal.par(n + 1, lambda: 2)»", "lambda: f(x)"),

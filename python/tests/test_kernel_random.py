@@ -76,6 +76,15 @@ HAZARDS = (
     *("out[0, 2] += (# * 7**21 + #) % 1009", "out[0, 3] ^= (# << 62) * 9 & 255"),
     *("out[0, 4] += np.int8(# * 20)", "out[0, 5] += int(math.sqrt(#))"),
 )
+#: Whole arrays, whose temporaries are fused unless something comes in between.
+WHOLES = (
+    *("x[:] = x[::-1]", "x[1:] += x[:-1] % 3", "x %= # % 5 + 9", "x[# % 5] = # % 9"),
+    *("t = (x + #) % 9", "u = t + t[::-1]", "x[:] = (x + u.sum()) % 9", "t %= 7"),
+    *("out[# % 6, :5] += x * (# % 3)", "out[:, 0] = out[0] % 9", "out[:] = out.T"),
+    *("u = x[x > # % 9]", "t = x[x % 5]", "x[x % 5] = x", "u = (out[:, :5] @ x) % 9"),
+    *("t = (out % 9 * out[:, :1]).max(0)", "out[# % 3 :: 2] -= out[1] % 4"),
+    *("u = t[: # % 3] + x[:1] if len(t) else x", "c = int((t * t).sum() % 9)"),
+)
 #: `m` has a type of its own on each path.
 MIXTURES = (
     *("m = # % 9", "m = x[# % 5] / 2", "m = np.uint8(# % 200)", "m = # > 1", "m = 2.5"),
@@ -140,7 +149,7 @@ class Writer:
             f"out[{element}] += # % 50",
             self.pick(*ARRAYS),
         ]
-        simple += [self.pick(*context.extras)] * 2 if context.extras else []
+        simple += [self.pick(*context.extras)] * 3 if context.extras else []
         if context.own:
             simple += [self.pick(*REDUCTIONS)] * 3
         compound = ["if", "for", "while"] * (context.depth < 3)
@@ -207,7 +216,13 @@ def run(text):
             assert "3**19" in text
 
 
-SORTS = {"plain": (), "races": RACES, "hazards": HAZARDS, "mixtures": MIXTURES}
+SORTS = {
+    "plain": (),
+    "races": RACES,
+    "hazards": HAZARDS,
+    "mixtures": MIXTURES,
+    "wholes": WHOLES,
+}
 
 
 @pytest.mark.filterwarnings("ignore::tpal.errors.SerialLoopWarning")

@@ -56,7 +56,7 @@ PARALLEL = [
 #: With what the warning says.
 SERIAL = [
     (LOOP + " x[i] = x[i - 1] + 1", r"`x\[i\]` on line 7 .* `x\[i - 1\]`"),
-    (LOOP + " x[k[i]] = i", "the same element"),
+    (LOOP + " x[k[i]] = i", "the same element.*\n.*independent=True"),
     (LOOP + " x[0] += x[i]", r"`x\[0\]`"),
     (LOOP + " x[:5] = a[i]", "the same element"),
     (LOOP + " x[i // 2] = x[i] * 2", r"`x\[i // 2\]`"),

@@ -126,6 +126,17 @@ def test_an_importable_kernel_pickles_by_reference():
     assert pickle.loads(pickle.dumps(total)) is total
 
 
+@pytest.mark.parametrize("boundscheck", [False, True])
+def test_a_pickle_of_version_1_opens_with_its_indices_checked(boundscheck):
+    create, arguments, (functions, *_) = tpal.jit(lambda x: x[3]).__reduce__()
+    options = tpal._program.Options(True, "poll", 0)
+    kernel = create(*arguments)
+    kernel.__setstate__((functions, boundscheck, True, options))
+    assert kernel(np.arange(4)) == 3
+    with pytest.raises(IndexError):
+        kernel(np.arange(3))
+
+
 def test_other_kernels_pickle_with_their_source(run_script, tmp_path):
     run_script("""
     import pickle, cloudpickle, numpy as np, tpal

@@ -13,6 +13,7 @@ from tpal import _cache, _program, _registry, _runtime
 from tpal._lowered import Failure, Leaf, Lowered
 from tpal._program import Explanation, Options, Program, Slot
 from tpal._trace import Trace
+from tpal.errors import Diagnostic
 
 Listing = Literal["typed", "mlir", "llvm", "asm"]
 
@@ -47,6 +48,13 @@ def _retype(slots: Sequence[Slot], leaves: Sequence[Leaf]) -> list[Slot]:
     ]
 
 
+def _add_hint(remark: Diagnostic) -> Diagnostic:
+    if not remark.message.endswith(("in another iteration", "in another branch")):
+        return remark
+    hint = "hint: if they never meet, promise that with `independent=True`"
+    return remark._replace(message=f"{remark.message}\n{hint}")
+
+
 def _explain(
     failures: Sequence[Failure], home: tuple[str, int, str], message: bytes
 ) -> Explanation:
@@ -71,6 +79,7 @@ class Specialization:
         self._lowered = lowered
         program = program._replace(diagnostics=program.diagnostics + lowered.remarks)
         self.report = program.report()
+        program = program._replace(diagnostics=[*map(_add_hint, program.diagnostics)])
 
         [signature] = program.functions
         self.slots = _retype(signature.parameters, lowered.parameters)

@@ -130,12 +130,17 @@ private:
 };
 } // namespace
 
+/// A linalg op has both effects of its own and those of its region.
+static bool mayWriteItself(Operation *op) {
+  if (!isa<MemoryEffectOpInterface>(op))
+    return !op->hasTrait<OpTrait::HasRecursiveMemoryEffects>();
+  return !isa<CheckOp>(op) &&
+         hasEffect<MemoryEffects::Write, MemoryEffects::Free>(op);
+}
+
 unsigned RepeatRemover::run(Operation *root) {
   root->walk([&](Operation *op) {
-    if (op->hasTrait<OpTrait::HasRecursiveMemoryEffects>()
-            ? writers.contains(op)
-            : !isa<CheckOp>(op) && !isMemoryEffectFree(op) &&
-                  !hasSingleEffect<MemoryEffects::Read>(op))
+    if (writers.contains(op) || mayWriteItself(op))
       writers.insert_range(std::array{op, op->getParentOp()});
   });
   visit(root->getRegion(0).front(), {});

@@ -26,6 +26,7 @@ from tpal.library.define import (
     is_array,
     is_integer,
     is_number,
+    is_record,
     operators,
 )
 from tpal.library.indexing import find_position, is_slice
@@ -184,6 +185,16 @@ def _unpack(site: Site, items: Type, count: Literal, star: Type) -> Choice:
     if at is not None:
         types[at : at + extra + 1] = [Tuple(types[at : at + extra + 1], list)]
     return Primitive(Tuple(types), lambda _, given, *__: given.parts)
+
+
+@intrinsic(operator.iadd, operator.imul, operator.setitem)
+def _refuse_change(site: Site, items: Type, *others: Type) -> Choice:
+    if is_record(list)(items):
+        raise TypingError(
+            "a list cannot change in a kernel",
+            "use a tuple, or an array and a count of its items",
+        )
+    return None
 
 
 @intrinsic(*operators("add"))

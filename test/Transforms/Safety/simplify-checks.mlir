@@ -17,6 +17,17 @@ func.func @bounded_by_its_loop(%x: memref<?xf64>, %v: f64) {
   return
 }
 
+// CHECK-LABEL: func.func @linalg_writes
+// CHECK: memref.load
+// CHECK: linalg.fill
+// CHECK: memref.load
+func.func @linalg_writes(%x: memref<f64>, %v: f64) -> (f64, f64) {
+  %before = memref.load %x[] : memref<f64>
+  linalg.fill ins(%v : f64) outs(%x : memref<f64>)
+  %after = memref.load %x[] : memref<f64>
+  return %before, %after : f64, f64
+}
+
 // The second check repeats the first once its load has gone. The third follows a store.
 // CHECK-LABEL: func.func @repeats
 // CHECK:     tpal.check %{{.*}}, "first"
