@@ -331,11 +331,20 @@ def test_what_cannot_be_honoured_is_refused_on_every_call():
         (square, np.matrix(A)),
         (square, np.ma.array(A)),
         (jit(lambda x: x == HALF), 0.5),
+        (jit(lambda x: x if HALF else 0), 0.5),
         (jit(lambda _: MASKED.sum()), 0),
         (jit(lambda flag: ~flag), Flags.A),
     ] * 2:
         with pytest.raises(TypeError):
             function(argument)
+
+
+PLAIN = object()
+
+
+@agrees()
+def test_the_truth_of_a_plain_object():
+    return bool(PLAIN)
 
 
 # Lifetimes

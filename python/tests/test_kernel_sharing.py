@@ -22,6 +22,8 @@ PARALLEL = [
     "t = np.zeros(5)\n" + LOOP + " t[:] = np.maximum(t, a[i])\nreturn t",
     "m = n // 9\nfor i in prange(9):\n x[i * m : (i + 1) * m] = i",
     "for i in prange(0, n, 7):\n x[i : min(i + 7, n)] *= i",
+    "c = np.ones(7, bool)\n" + LOOP + " c[k[i]] &= x[i] < 3.5\nreturn c",
+    "c = np.zeros(7, bool)\n" + LOOP + " c[k[i]] |= x[i] > 3.5\nreturn c",
     "t = np.zeros(1)\n" + LOOP + " t[0] += i\nreturn t",
     "def add(v, j):\n v[0] += j\n" + LOOP + " add(k, i)",
     LOOP + " for j in range(5):\n  x[j] += a[i, j]",

@@ -19,6 +19,7 @@ from tpal.library.arithmetic import PYTHON_TYPES, fold_literals
 from tpal.library.coercion import coerce, expect_index, expect_storable
 from tpal.library.define import (
     FALSE,
+    TRUE,
     ZERO,
     Choice,
     attribute,
@@ -153,6 +154,9 @@ def _is_array_true(a: Any) -> Any:
 def _bool(site: Site, x: Type = FALSE, /) -> Choice:
     if isinstance(x, Literal) or (isinstance(x, Constant) and is_plain(x.value)):
         return Literal(bool(x.value))
+    if isinstance(x, Constant):
+        own = type(x.value)
+        return None if hasattr(own, "__bool__") or hasattr(own, "__len__") else TRUE
     if is_number(x):
         return Primitive(
             BOOL, lambda emitter, number: coerce(emitter, number, casts.BOOL)

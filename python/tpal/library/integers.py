@@ -12,9 +12,8 @@ from tpal.frontend.emit.emitter import Emitter
 from tpal.library.loops import computes, define_ops, emits
 from tpal.library.machine import apply, select
 
-define_ops(
-    "biu", bitwise_and="arith.andi", bitwise_or="arith.ori", bitwise_xor="arith.xori"
-)
+define_ops("iu", bitwise_and="arith.andi", bitwise_or="arith.ori")
+define_ops("biu", bitwise_xor="arith.xori")
 define_ops("biu", floor="", ceil="", trunc="", conjugate="", positive="")
 define_ops("iu", add="arith.addi", subtract="arith.subi", multiply="arith.muli")
 define_ops("b", add="arith.ori", multiply="arith.andi")
@@ -42,6 +41,21 @@ emits(np.invert, "biu")(
 emits(np.isnan, "biu")(lambda emitter, _: emitter.boolean(False))
 emits(np.isinf, "biu")(lambda emitter, _: emitter.boolean(False))
 emits(np.isfinite, "biu")(lambda emitter, _: emitter.boolean(True))
+
+
+def _combine_bools(name: str, emitter: Emitter, a: Ssa, b: Ssa) -> Ssa:
+    """On its way back to an array, the result is one op on the element: a reducer."""
+    result = emitter.op(f"arith.{name}i", a, b)
+    if a.byte and result.region is emitter.region:
+        other = emitter.convert(
+            "arith.extui" if name == "or" else "arith.extsi", b, "i8"
+        )
+        result.byte = emitter.op(f"arith.{name}i", a.byte, other)
+    return result
+
+
+emits(np.bitwise_and, "b")(functools.partial(_combine_bools, "and"))
+emits(np.bitwise_or, "b")(functools.partial(_combine_bools, "or"))
 
 
 def get_width(x: Ssa) -> int:

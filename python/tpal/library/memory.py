@@ -84,7 +84,8 @@ def load(emitter: Emitter, array: Value, indices: Sequence[Integer]) -> Value:
 def store(
     emitter: Emitter, array: Value, indices: Sequence[Integer], element: Ssa
 ) -> None:
-    stored, place = casts.to_stored(emitter, element), locate(emitter, array, indices)
+    stored = element.byte or casts.to_stored(emitter, element)
+    place = locate(emitter, array, indices)
     emitter.write(f"memref.store {stored}, {place} : {array.ssa.type}")
 
 

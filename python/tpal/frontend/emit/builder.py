@@ -48,6 +48,7 @@ class Ssa:
     """An MLIR value."""
 
     __slots__ = (
+        "byte",
         "constant",
         "covers",
         "is_poison",
@@ -68,6 +69,8 @@ class Ssa:
         #: The value of which it is a cast to or from `index`, or that it exceeds,
         #: and by how much.
         self.source: tuple[Ssa, int] | None = None
+        #: For an `i1`, a byte that is as true as it, if one is at hand.
+        self.byte: Ssa | None = None
         #: For a memref, its sizes if they are at hand.
         self.shape: Sequence[Ssa] | None = None
         #: For a size, those that it is the broadcast of.

@@ -141,7 +141,11 @@ def from_wide(builder: Builder, low: Ssa, wide: Ssa, dtype: DType) -> Ssa:
 
 
 def from_stored(builder: Builder, element: Ssa, dtype: DType) -> Ssa:
-    return cast(builder, element, INT8, BOOL) if dtype.kind == "b" else element
+    if dtype.kind != "b":
+        return element
+    result = cast(builder, element, INT8, BOOL)
+    result.byte = element
+    return result
 
 
 def to_stored(builder: Builder, value: Ssa) -> Ssa:
