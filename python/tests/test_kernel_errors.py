@@ -148,3 +148,12 @@ def test_source_that_has_been_edited(tmp_path):
         file.write("def f(x):\n    return x - 1\n")
     with pytest.raises(UnsupportedError, match="has changed since"):
         tpal.jit(module.f)(1)
+
+
+@pytest.mark.skipif(sys.version_info < (3, 13), reason="the prompt keeps no source")
+def test_source_of_the_prompt():
+    typed = "import tpal\ndef f(x):\n  return x + 1\n\nprint(tpal.jit(f)(1))\n"
+    assert (
+        subprocess.check_output([sys.executable, "-iq"], input=typed, text=True)
+        == "2\n"
+    )

@@ -23,7 +23,7 @@ def _find_lines(function: FunctionType) -> list[str]:
     lines = linecache.getlines(filename, function.__globals__)
     try:
         # From Python 3.13 on, this also knows what was typed at the prompt.
-        return lines or inspect.findsource(function.__code__)[0]
+        return lines or inspect.findsource(function)[0]
     except (OSError, TypeError):
         return next(guess(function), [])
 

@@ -37,9 +37,10 @@ Guard::Guard(py::handle trace, py::list &references)
     auto [access, owner, key, object, isPinned, first] = test.cast<
         std::tuple<int, size_t, py::object, py::object, bool, size_t>>();
     size_t index = py::isinstance<py::int_>(key) ? key.cast<size_t>() : 0;
-    steps.push_back({static_cast<Access>(access), owner, index, key.ptr(),
-                     Kind(object.ptr()), isPinned ? object.ptr() : nullptr,
-                     first});
+    steps.push_back(
+        {static_cast<Access>(access), owner, index, key.ptr(),
+         Kind(object.ptr()), isPinned ? object.ptr() : nullptr, first,
+         !PyFunction_Check(object.ptr()) && !PyArray_Check(object.ptr())});
     references.append(key);
     references.append(py::handle(steps.back().kind.identity));
     if (isPinned)
@@ -74,8 +75,8 @@ static bool areEqual(PyObject *lhs, PyObject *rhs) {
          PyObject_RichCompareBool(lhs, rhs, Py_EQ) == 1;
 }
 
-py::object Guard::read(const Step &step, PyObject *const *roots,
-                       const py::object *objects) const {
+inline py::object Guard::read(const Step &step, PyObject *const *roots,
+                              const py::object *objects) const {
   auto borrow = py::reinterpret_borrow<py::object>;
   if (step.access == Access::Root)
     return borrow(roots[step.index]);
@@ -86,21 +87,22 @@ py::object Guard::read(const Step &step, PyObject *const *roots,
   case Access::Item:
     return borrow(PyTuple_GET_ITEM(owner, step.index));
   case Access::Key:
-    return borrow(PyDict_GetItem(owner, step.key));
+    return borrow(PyDict_GetItemWithError(owner, step.key));
   case Access::Cell:
     return borrow(PyCell_GET(
         PyTuple_GET_ITEM(PyFunction_GET_CLOSURE(owner), step.index)));
   case Access::Global:
     if (PyObject *found =
-            PyDict_GetItem(PyFunction_GET_GLOBALS(owner), step.key))
+            PyDict_GetItemWithError(PyFunction_GET_GLOBALS(owner), step.key))
       return borrow(found);
-    return borrow(PyDict_GetItem(
+    return borrow(PyDict_GetItemWithError(
         reinterpret_cast<PyFunctionObject *>(owner)->func_builtins, step.key));
   default:
     break;
   }
   if (PyModule_CheckExact(owner))
-    if (PyObject *found = PyDict_GetItem(PyModule_GetDict(owner), step.key))
+    if (PyObject *found =
+            PyDict_GetItemWithError(PyModule_GetDict(owner), step.key))
       return borrow(found);
   PyObject *found = PyObject_GetAttr(owner, step.key);
   if (!found)
@@ -114,8 +116,7 @@ bool Guard::holds(PyObject *const *roots, py::object *objects) const {
     PyObject *object = (objects[number] = read(step, roots, objects)).ptr();
     if (!object || object != objects[step.first].ptr())
       return false;
-    if (object == step.expected && !PyFunction_Check(object) &&
-        !PyArray_Check(object))
+    if (object == step.expected && step.keepsKind)
       continue;
     if (!(Kind(object) == step.kind) ||
         (step.expected && object != step.expected &&

@@ -53,6 +53,8 @@ private:
     PyObject *expected;
     /// The first step that met the same object.
     size_t first;
+    /// Whether the same object always has the same kind.
+    bool keepsKind;
   };
 
   py::object read(const Step &step, PyObject *const *roots,
