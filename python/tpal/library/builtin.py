@@ -14,9 +14,8 @@ from tpal.library.arithmetic import fold_literals
 from tpal.library.define import Choice, implements, intrinsic, is_array
 from tpal.library.generators import accumulate, is_plain
 from tpal.library.iteration import item_at, positions, skip_first
-from tpal.library.machine import apply, kind, require
+from tpal.library.machine import apply, kind, require, without
 from tpal.types import (
-    NONE,
     Constant,
     Literal,
     Scalar,
@@ -24,7 +23,6 @@ from tpal.types import (
     Type,
     WideInt,
     join,
-    members,
 )
 
 
@@ -67,13 +65,15 @@ def _find_extreme(choose: Any, items: Any) -> Any:
         return _choose_among(choose, items)
     if not is_plain(items):
         found = accumulate(
-            lambda best, x: x if best is None else _choose(choose, known(best), x),
+            lambda best, x: (
+                x if best is None else _choose(choose, without(best, None), x)
+            ),
             None,
             items,
         )
         if found is None:
             raise ValueError("the iterable is empty")
-        return known(found)
+        return without(found, None)
     span = positions(items)
     if len(span) == 0:
         raise ValueError("the iterable is empty")
@@ -81,14 +81,6 @@ def _find_extreme(choose: Any, items: Any) -> Any:
     for k in skip_first(span):
         best = _choose(choose, best, item_at(items, k))
     return best
-
-
-@intrinsic(unions=True)
-def known(site: Site, optional: Type) -> Choice:
-    """Returns what is known not to be None."""
-    return Primitive(
-        join(*(x for x in members(optional) if x != NONE)), lambda _, given: given
-    )
 
 
 def _define_extreme(choose: Any) -> None:

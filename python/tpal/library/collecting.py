@@ -31,10 +31,9 @@ from tpal.library.generators import (
     is_nested,
     is_plain,
     list_elements,
-    unskipped,
 )
 from tpal.library.iteration import item_at, positions, skip_first
-from tpal.library.machine import field, get_dtype
+from tpal.library.machine import field, get_dtype, without
 from tpal.types import (
     Array,
     Constant,
@@ -181,7 +180,7 @@ def _from_filter(items: Any, dtype: Any) -> Any:
     for k in span:
         item = attempt(items, k)
         if item is not SKIP:
-            result[count] = unskipped(item)
+            result[count] = without(item, SKIP)
             count += 1
     return result[:count]
 

@@ -47,6 +47,7 @@ from tpal.types import (
     Type,
     WideInt,
 )
+from tpal.types.scalars import DTYPE_CODES
 
 
 def _parse(convert: Any, text: Constant) -> Literal | None:
@@ -95,7 +96,7 @@ def _define_scalar_type(cls: type) -> None:
     )
 
 
-for _code in "?bBhHiIlLqQefdFD":
+for _code in DTYPE_CODES:
     _define_scalar_type(np.dtype(_code).type)
 
 

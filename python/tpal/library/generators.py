@@ -7,14 +7,12 @@ import operator
 from typing import Any
 
 from tpal.errors import UnsupportedError
-from tpal.frontend.emit import values
 from tpal.frontend.infer.calls import Site
-from tpal.frontend.infer.plans import Primitive
 from tpal.frontend.ir.operations import Operation
 from tpal.library.define import Choice, implements, intrinsic, is_record
 from tpal.library.iteration import item_at, positions
-from tpal.library.machine import field, make_record
-from tpal.types import INT, Constant, Literal, Record, Type, join, members
+from tpal.library.machine import field, make_record, without
+from tpal.types import INT, Constant, Literal, Record, Type, members
 
 SKIP = Operation.SKIP
 
@@ -87,19 +85,11 @@ def _get_element(site: Site, items: Type, k: Type) -> Choice:
     return site.call(attempt, items, k) if is_generated(items) else None
 
 
-@intrinsic(unions=True)
-def unskipped(site: Site, item: Type) -> Choice:
-    result = join(*(each for each in members(item) if each != Constant(SKIP)))
-    return Primitive(
-        result, lambda emitter, given: values.convert(emitter, given, result)
-    )
-
-
 def accumulate(step: Any, state: Any, items: Any) -> Any:
     for k in positions(items):
         item = attempt(items, k)
         if item is not SKIP:
-            element = unskipped(item)
+            element = without(item, SKIP)
             state = (
                 accumulate(step, state, field(element, 0))
                 if is_nested(items)
@@ -123,7 +113,7 @@ def _has(wanted: Any, items: Any) -> Any:
     for k in positions(items):
         item = attempt(items, k)
         if item is not SKIP:
-            element = unskipped(item)
+            element = without(item, SKIP)
             if (
                 _has(wanted, field(element, 0))
                 if is_nested(items)

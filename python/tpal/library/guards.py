@@ -25,7 +25,7 @@ def _fit(name: str, emitter: Emitter, applies: Ssa, _: object, *operands: Ssa) -
     a, b = operands if len(operands) == 2 else (emitter.integer(0), *operands)
     emitter.check_if(
         applies,
-        emitter.pure(f"tpal.fits {name} {a}, {b} : i64", "i1"),
+        emitter.fits(name, a, b),
         OverflowError,
         TOO_LARGE,
     )

@@ -45,9 +45,9 @@ from tpal.types import (
     Tuple,
     Type,
     Union,
-    join,
     members,
 )
+from tpal.types.unions import subtract
 
 ELLIPSIS = Constant(...)
 WHOLE = Record([NONE] * 3, slice)
@@ -148,9 +148,7 @@ def find_position(
 def _get_bound(emitter: Emitter, bound: Value, default: Ssa, clamp: Any) -> Ssa:
     if bound.type == NONE:
         return default
-    given = values.convert(
-        emitter, bound, join(*(x for x in members(bound.type) if x != NONE))
-    )
+    given = values.convert(emitter, bound, subtract(bound.type, NONE))
     is_absent = values.is_one_of(emitter, bound, [NONE])
     return emitter.branch(
         is_absent, lambda: default, lambda: clamp(to_index(emitter, given))

@@ -22,6 +22,8 @@ from tpal.library.define import (
     list_numbers,
 )
 from tpal.types import NONE, Array, Constant, DType, Literal, Record, Scalar, Type
+from tpal.types.scalars import DTYPE_CODES
+from tpal.types.unions import subtract
 
 
 def get_dtype(type: Type) -> DType:
@@ -32,7 +34,7 @@ def get_dtype(type: Type) -> DType:
         raise TypingError(
             str(error).partition("\n")[0], "use one like `np.float32`"
         ) from None
-    if dtype.char not in "?bBhHiIlLqQefdFD" or not dtype.isnative:
+    if dtype.char not in DTYPE_CODES or not dtype.isnative:
         raise TypingError(
             f"kernels do not support the dtype {dtype}", "use one of numbers"
         )
@@ -129,6 +131,12 @@ def field(site: Site, record: Record, number: Literal) -> Choice:
     return Primitive(
         record.items[number.value], lambda _, given, __: given.item(number.value)
     )
+
+
+@intrinsic(unions=True)
+def without(site: Site, value: Type, constant: Constant) -> Choice:
+    """Returns a value that is known not to be `constant`."""
+    return Primitive(subtract(value, constant), lambda _, given, __: given)
 
 
 def write_fold(

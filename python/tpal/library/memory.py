@@ -40,6 +40,16 @@ def count(emitter: Emitter, shape: Sequence[Ssa]) -> Ssa:
     return functools.reduce(emitter.mul, shape, emitter.integer(1))
 
 
+def count_safely(emitter: Emitter, shape: Sequence[Ssa]) -> tuple[Ssa, Ssa]:
+    """As `count`, for sizes that no array has yet. Also says whether that fits."""
+    total, conditions = emitter.integer(1), []
+    for size in shape:
+        if total.constant != 1 and size.constant != 1:
+            conditions.append(emitter.fits("mul", total, size))
+        total = emitter.mul(total, size)
+    return total, emitter.both(*conditions)
+
+
 def find_dense_strides(emitter: Emitter, shape: Sequence[Ssa]) -> list[Ssa]:
     return [count(emitter, shape[axis + 1 :]) for axis in range(len(shape))]
 
@@ -113,21 +123,11 @@ def _list_static_strides(type: Array) -> list[str]:
     return ["1" if axis == unit else "?" for axis in range(type.ndim)]
 
 
-def _check_size(emitter: Emitter, shape: Sequence[Ssa]) -> None:
-    total, conditions = emitter.integer(1), []
-    for size in shape:
-        if total.constant != 1 and size.constant != 1:
-            conditions.append(
-                emitter.pure(f"tpal.fits mul {total}, {size} : i64", "i1")
-            )
-        total = emitter.mul(total, size)
-    holds = emitter.both(*conditions, emitter.compare("ult", total, _MAX_ELEMENTS))
-    emitter.check(holds, ValueError, "array is too big")
-
-
 def allocate(emitter: Emitter, type: Array, shape: Sequence[Ssa]) -> Value:
     """Returns a new array, which is contiguous in the order that `type` says."""
-    _check_size(emitter, shape)
+    total, fits = count_safely(emitter, shape)
+    holds = emitter.both(fits, emitter.compare("ult", total, _MAX_ELEMENTS))
+    emitter.check(holds, ValueError, "array is too big")
     own = shape[::-1] if type.is_column_major else shape
     is_static = (
         not type.is_column_major

@@ -187,15 +187,11 @@ def _complete(emitter: Emitter, own: Sequence[Ssa], given: Sequence[Ssa]) -> lis
         emitter.negate(emitter.both(*pair))
         for pair in itertools.combinations(is_open, 2)
     ]
-    known = emitter.integer(1)
-    for size in (
+    factors = [
         emitter.select(flag, 1, size) for flag, size in zip(is_open, given, strict=True)
-    ):
-        if known.constant != 1 and size.constant != 1:
-            conditions.append(
-                emitter.pure(f"tpal.fits mul {known}, {size} : i64", "i1")
-            )
-        known = emitter.mul(known, size)
+    ]
+    known, fits = memory.count_safely(emitter, factors)
+    conditions.append(fits)
     rest = (
         total
         if known.constant == 1

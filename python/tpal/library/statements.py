@@ -23,7 +23,7 @@ from tpal.frontend.ir.operations import Operation
 from tpal.library.coercion import refuse_snapshot
 from tpal.library.define import TRUE, Choice, intrinsic, is_number, is_record, mismatch
 from tpal.library.generators import Comprehension, Generator
-from tpal.library.machine import write_fold
+from tpal.library.machine import make_record, write_fold
 from tpal.types import (
     NEVER,
     NONE,
@@ -39,6 +39,7 @@ from tpal.types import (
     join,
     members,
 )
+from tpal.types.unions import subtract
 
 _is_iterator = is_record(
     enumerate, zip, reversed, np.ndindex, np.ndenumerate, Comprehension, Generator
@@ -52,10 +53,6 @@ def _walk(type: Type) -> Iterator[Type]:
             yield from _walk(item)
 
 
-def _without(type: Type, removed: Type) -> Type:
-    return join(*(each for each in members(type) if each != removed))
-
-
 @intrinsic(Operation.READ, unions=True)
 def _read(site: Site, type: Type, name: Constant) -> Choice:
     def emit(emitter: Emitter, given: Value, _: Value) -> Value:
@@ -67,7 +64,7 @@ def _read(site: Site, type: Type, name: Constant) -> Choice:
         )
         return given
 
-    return Primitive(_without(type, UNBOUND), emit)
+    return Primitive(subtract(type, UNBOUND), emit)
 
 
 @intrinsic(Operation.KEEP, unions=True)
@@ -92,12 +89,7 @@ def _keep(site: Site, type: Type, changing: Constant, is_result: Type) -> Choice
     return Primitive(type, lambda _, given, *__: given)
 
 
-@intrinsic(Operation.CLOSURE, unions=True)
-def _close(site: Site, function: Constant, *captured: Type) -> Choice:
-    result = Record(captured, function.value)
-    return Primitive(result, lambda _, *given: values.pack(result, given))
-
-
+intrinsic(Operation.CLOSURE, unions=True)(make_record)
 intrinsic(Operation.ENTER)(
     lambda site, context: NONE if is_record(np.errstate)(context) else None
 )
@@ -117,7 +109,7 @@ def _plan_short_circuit(decisive: bool, first: Type, second: Type) -> Choice:
         if UNBOUND in members(second)
         else NEVER
     )
-    result = join(kept, _without(second, UNBOUND))
+    result = join(kept, subtract(second, UNBOUND))
 
     def select(emitter: Emitter, is_decided: Ssa, a: Value, b: Value) -> Value:
         rows = (values.convert(emitter, each, result).parts for each in (a, b))

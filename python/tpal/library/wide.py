@@ -46,9 +46,7 @@ def _is_narrow(emitter: Emitter, x: Wide) -> Ssa:
 def _combine(name: str, emitter: Emitter, a: Wide, b: Wide) -> Wide:
     is_exact = emitter.both(a[2], b[2])
     if name in ("add", "sub", "mul"):
-        is_exact = emitter.both(
-            is_exact, emitter.pure(f"tpal.fits {name} {a[1]}, {b[1]} : i128", "i1")
-        )
+        is_exact = emitter.both(is_exact, emitter.fits(name, a[1], b[1]))
     return (
         emitter.op(f"arith.{name}i", a[0], b[0]),
         emitter.op(f"arith.{name}i", a[1], b[1]),

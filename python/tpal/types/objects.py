@@ -11,7 +11,7 @@ import numpy as np
 from tpal.types.arrays import Array, Layout
 from tpal.types.base import Constant, Type
 from tpal.types.records import Record, Tuple
-from tpal.types.scalars import PYTHON_NUMBERS, Literal, type_of_number
+from tpal.types.scalars import DTYPE_CODES, PYTHON_NUMBERS, Literal, type_of_number
 
 #: What a subclass may define without changing what a kernel sees of it.
 _HARMLESS = frozenset(
@@ -107,7 +107,7 @@ def _refuse_overrides(cls: type, base: type, hint: str) -> None:
 
 
 def _check_dtype(dtype: np.dtype[Any]) -> None:
-    if dtype.char not in "?bBhHiIlLqQefdFD":
+    if dtype.char not in DTYPE_CODES:
         raise TypeError(
             f"kernels do not support the dtype {dtype}; convert it with astype() "
             "to bool, an integer type, a float or a complex type of up to 128 bits"

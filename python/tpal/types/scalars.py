@@ -11,6 +11,8 @@ from tpal.types.base import Type
 
 DType: TypeAlias = np.dtype[Any]
 
+#: The dtypes that kernels support.
+DTYPE_CODES = "?bBhHiIlLqQefdFD"
 PYTHON_NUMBERS = bool, int, float, complex
 
 

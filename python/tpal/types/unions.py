@@ -40,6 +40,11 @@ def members(type: Type) -> tuple[Type, ...]:
     return type.members if isinstance(type, Union) else () if type == NEVER else (type,)
 
 
+def subtract(type: Type, removed: Type) -> Type:
+    """Returns what a value of `type` can be if it is not a `removed`."""
+    return join(*(each for each in members(type) if each != removed))
+
+
 def merge(a: Type, b: Type) -> Type | None:
     """Returns what holds both without being a union, if there is such a type."""
     if a == b:

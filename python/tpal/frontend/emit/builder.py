@@ -268,6 +268,10 @@ class Builder:
             else self.op("arith.muli", a, b)
         )
 
+    def fits(self, kind: str, a: Ssa, b: Ssa) -> Ssa:
+        """Whether the signed "add", "sub" or "mul" does not overflow."""
+        return self.pure(f"tpal.fits {kind} {a}, {b} : {a.type}", "i1")
+
     def minimum(self, a: Integer, b: Integer) -> Ssa:
         a, b = self._pair(a, b)
         if a.constant is not None and b.constant is not None:

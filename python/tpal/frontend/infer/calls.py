@@ -31,7 +31,7 @@ from tpal.frontend.infer.plans import (
     Settings,
 )
 from tpal.frontend.infer.refusals import refuse_call
-from tpal.frontend.ir.nodes import Function
+from tpal.frontend.ir.nodes import Function, is_library
 from tpal.types import NEVER, Constant, Record, Tuple, Type, Union, join
 
 Keywords: TypeAlias = dict[str, Operand]
@@ -150,7 +150,7 @@ class Site:
             return self._plan_source(function.py_func, arguments, keywords, settings)
         if is_users_function(function) or (
             isinstance(function, FunctionType)
-            and function.__module__.startswith("tpal.library")
+            and is_library(function)
             and not _registry.find(function)
         ):
             return self._plan_source(function, arguments, keywords, settings)

@@ -46,7 +46,7 @@ class Solver:
         self._stale: dict[Instance, None] = {}
 
     def translate(self, function: FunctionType) -> Function:
-        if str(function.__module__).startswith("tpal.library"):
+        if nodes.is_library(function):
             return _translate_library(function)
         if function not in self._functions:
             self._functions[function] = functions.translate(function)

@@ -151,7 +151,11 @@ class Function:
 
     @property
     def is_library(self) -> bool:
-        return str(self.owner.__module__).startswith("tpal.library")
+        return is_library(self.owner)
+
+
+def is_library(function: FunctionType) -> bool:
+    return str(function.__module__).startswith("tpal.library")
 
 
 def get_blocks(node: Node) -> tuple[Block, ...]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from types import FunctionType
 
-from tpal.frontend.ir.nodes import Function, Signature, Value
+from tpal.frontend.ir.nodes import Function, Signature, Value, is_library
 from tpal.frontend.ir.operations import Operation
 from tpal.frontend.syntax import refusals, source, uses
 from tpal.frontend.syntax.builder import Builder
@@ -114,6 +114,5 @@ class _Translator:
 
 
 def translate(function: FunctionType) -> Function:
-    is_library = str(function.__module__).startswith("tpal.library")
-    file, node = source.find(function, is_trusted=is_library)
+    file, node = source.find(function, is_trusted=is_library(function))
     return _Translator(function, file).define(Namespace(node, None))
