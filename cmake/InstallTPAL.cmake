@@ -9,7 +9,7 @@ file(STRINGS ${runtime_headers}/abi.h abi_version
   REGEX "^#define TPAL_ABI_VERSION ")
 string(REGEX MATCH "[0-9]+" abi_version "${abi_version}")
 set_target_properties(tpal_runtime PROPERTIES SOVERSION ${abi_version})
-install(TARGETS tpal_runtime)
+install(TARGETS tpal_runtime tpal_simulator)
 install(DIRECTORY ${runtime_headers} TYPE INCLUDE)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/TPAL)

@@ -43,6 +43,7 @@ add_tpal_python_module(_runtime
   lib/call/Guard.cpp
   lib/call/Interrupt.cpp
   lib/call/Processor.cpp
+  lib/call/Runtime.cpp
   lib/call/Slot.cpp
   lib/call/Stack.cpp
 
@@ -53,3 +54,4 @@ add_tpal_python_module(_runtime
   )
 target_compile_definitions(_runtime PRIVATE
   TPAL_RUNNER_UTILS="$<TARGET_FILE:mlir_c_runner_utils>","$<TARGET_FILE:mlir_runner_utils>")
+add_dependencies(_runtime tpal_simulator)

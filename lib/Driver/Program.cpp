@@ -29,13 +29,14 @@ ProgramOptions::ProgramOptions(cl::OptionCategory &category)
       sharedLibraries(
           "shared-libs", cl::desc("Libraries that define external symbols"),
           cl::value_desc("file,..."), cl::CommaSeparated, cl::cat(category)),
-      pointForm(
-          "prppt", cl::desc("The form of a promotion point"),
-          cl::init(PointForm::Rollforward), cl::cat(category),
-          cl::values(clEnumValN(PointForm::Rollforward, "rollforward",
-                                "A nop, and a twin of the code (the default "
-                                "for a program)"),
-                     clEnumValN(PointForm::Poll, "poll", "A test of a flag"))),
+      pointForm("prppt", cl::desc("The form of a promotion point"),
+                cl::init(PointForm::Poll), cl::cat(category),
+                cl::values(clEnumValN(PointForm::Poll, "poll",
+                                      "A test of a flag (the default)"),
+                           clEnumValN(PointForm::Rollforward, "rollforward",
+                                      "A nop, and a twin of the code"))),
+      cpu("mcpu", cl::desc("The CPU to compile for"), cl::value_desc("name"),
+          cl::init("native"), cl::cat(category)),
       serial("serial", cl::desc("Use the serial elision"), cl::cat(category)),
       check("check",
             cl::desc("Run serially, and fail at a bad index or a race"),
@@ -130,8 +131,9 @@ std::optional<EntryPoint> Program::exportEntry() {
                     !options.serial && isRecursive(*module)};
 }
 
-LogicalResult Program::lower(bool isWholeProgram) {
+LogicalResult Program::lower(bool isWholeProgram, bool isMetered) {
   PipelineOptions pipeline;
+  pipeline.isMetered = isMetered;
   pipeline.serial = options.serial.getValue();
   pipeline.check = options.check.getValue();
   pipeline.wholeProgram = isWholeProgram;

@@ -8,6 +8,7 @@
 
 #include "TPAL/Conversion/TPALToLLVM/Passes.h"
 #include "TPAL/Transforms/Safety/Passes.h"
+#include "TPAL/Transforms/Sharing/Passes.h"
 #include "TPAL/Transforms/Workarounds/Passes.h"
 #include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"
 #include "mlir/Conversion/MathToFuncs/MathToFuncs.h"
@@ -63,6 +64,8 @@ void tpal::buildLoweringPipeline(OpPassManager &pm,
     pm.addPass(createStripMinePass(
         {options.stripEffort, options.maxStrip, options.serialEffort}));
     pm.addPass(createFixOrderPass());
+    if (options.isMetered)
+      pm.addPass(createMarkExtraWorkPass());
     pm.addPass(createOutlinePass({options.wholeProgram}));
     pm.addPass(createOutlineParPass());
   }

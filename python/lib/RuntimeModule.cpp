@@ -44,6 +44,26 @@ static void bindSettings(py::module_ &module) {
 }
 
 /// Returns null for an object that is still being made.
+static void bindSimulator(py::module_ &module) {
+  module.def("begin_simulation", [](uint32_t cores, const std::string &costs,
+                                    const std::string &trace) {
+    void *library = Runtime::getSimulator().library;
+    tpal_simulation simulation{cores, costs.c_str(), trace.c_str()};
+    check(TPAL_FIND(library, tpal_begin_simulation)(&simulation));
+    TPAL_FIND(library, tpal_set_period_us)(tpal_get_period_us());
+    TPAL_FIND(library, tpal_set_heartbeat)(tpal_get_heartbeat());
+    avoidsFastPaths = true;
+  });
+  module.def("end_simulation", [] {
+    void *library = Runtime::getSimulator().library;
+    avoidsFastPaths = false;
+    TPAL_FIND(library, tpal_end_simulation)();
+    auto *describe = TPAL_FIND(library, tpal_describe_simulation);
+    return std::pair(py::bytes(describe(/*as_json=*/false)),
+                     py::bytes(describe(/*as_json=*/true)));
+  });
+}
+
 static Dispatcher *getDispatcher(PyObject *self) {
   return py::detail::is_holder_constructed(self)
              ? py::handle(self).cast<Dispatcher *>()
@@ -69,7 +89,7 @@ static void bindCalls(py::module_ &module) {
   module.attr("Callable") = createCallableType();
   module.def("describe_processor", describeProcessor);
   py::class_<Code>(module, "Code")
-      .def(py::init<const Code::Image &, const std::vector<std::string> &,
+      .def(py::init<const Code::Image &, const std::vector<std::string> &, bool,
                     bool>());
   py::class_<Target> target(module, "Target");
   py::class_<Entry, Target>(module, "Entry")
@@ -93,5 +113,6 @@ PYBIND11_MODULE(_runtime, module) {
     throw py::error_already_set();
   InterruptScope::initialize();
   bindSettings(module);
+  bindSimulator(module);
   bindCalls(module);
 }

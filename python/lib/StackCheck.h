@@ -21,6 +21,10 @@ inline constexpr const char *kStackLimitOffset = "tpal.stack_limit_offset";
 /// check, having set the limit, or on a stack that is not the thread's.
 inline constexpr const char *kStackIsLow = "tpal.stack_is_low";
 
+/// A `void()` that makes the whole check, on a virtual core's stack.
+inline constexpr const char *kCheckSimulatedStack =
+    "tpal.check_simulated_stack";
+
 } // namespace mlir::tpal::python
 
 #endif // TPAL_PYTHON_STACKCHECK_H

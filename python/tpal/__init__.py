@@ -12,12 +12,14 @@ from tpal._settings import (
     set_num_threads,
     stats,
 )
+from tpal._simulation import Simulation, simulate
 from tpal._version import __version__
 
 __all__ = [
     "Function",
     "Kernel",
     "Module",
+    "Simulation",
     "__version__",
     "atomic",
     "compile",
@@ -32,6 +34,7 @@ __all__ = [
     "reset_stats",
     "set_heartbeat",
     "set_num_threads",
+    "simulate",
     "stats",
     "types",
 ]

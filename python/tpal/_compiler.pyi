@@ -10,6 +10,7 @@ def compile(
     rollforward: bool,
     is_kernel: bool,
     disjoint: bool,
+    metered: bool,
     max_strip: int,
     emit: str,
 ) -> tuple[Any, ...]: ...

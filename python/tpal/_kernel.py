@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, overload
 
 import numpy as np
 
-from tpal import _arguments, _program, _runtime, _source
+from tpal import _arguments, _program, _runtime, _simulation, _source
 from tpal._program import Options, PointForm, Slot
 from tpal._specialization import Listing, Request, Specialization, specialize
 from tpal.errors import KernelError
@@ -230,8 +230,16 @@ class Kernel(_runtime.Callable, Generic[P, R]):
             self._dispatcher.add(trace, self._latest.entry, self._latest)
             return self._latest, [trace.objects[at] for at in trace.leaves]
 
+    @functools.cached_property
+    def _metered(self) -> Kernel[..., Any]:
+        """The copy that simulations run."""
+        options = self._options._replace(metered=True)
+        return Kernel(self._function, self._boundscheck, self._cache, options)
+
     def _call_slowly(self, /, *args: object, **kwargs: object) -> Any:
         __tracebackhide__ = True
+        if _simulation.is_running() and not self._options.metered:
+            return self._metered._call_slowly(*args, **kwargs)
         if converted := _convert_all(args, kwargs):
             return self(*converted[0], **converted[1])
         try:

@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
-from tpal import _arguments, _cache, _program, _runtime
+from tpal import _arguments, _cache, _program, _runtime, _simulation
 from tpal._program import Layout, Options, PointForm, Signature
 
 _ML_DTYPES = ("bfloat16", "float8_", "float6_", "float4_")
@@ -35,9 +35,15 @@ class _Instance:
             program = _program.build(*key)
             if recipe.cache:
                 _cache.store(key, program)
-        self.code = program.load(recipe.libraries, is_serial=recipe.options.serial)
+        self.code = program.load(recipe.options, recipe.libraries)
         self.signatures = {each.name: each for each in program.functions}
         self.report = program.report()
+
+    @functools.cached_property
+    def metered(self) -> _Instance:
+        """The copy that simulations run."""
+        options = self.recipe.options._replace(metered=True)
+        return _Instance(self.recipe._replace(options=options))
 
     def __reduce__(self) -> tuple[type, tuple[_Recipe]]:
         return _Instance, (self.recipe,)
@@ -86,8 +92,14 @@ class Function(_runtime.Callable):
             )
         super().__init__(self._entry)
 
+    @functools.cached_property
+    def _metered(self) -> Function:
+        return Function(self._instance.metered, self.__name__)
+
     def _call_slowly(self, /, *args: object, **kwargs: object) -> Any:
         __tracebackhide__ = True
+        if _simulation.is_running() and not self._instance.recipe.options.metered:
+            return self._metered._call_slowly(*args, **kwargs)
         name, kind, obstacle, _, slots, _ = self._signature
         if self._entry is None:
             raise TypeError(f"{name}() cannot be called from Python: {obstacle}")

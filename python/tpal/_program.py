@@ -48,6 +48,8 @@ class Options(NamedTuple):
     prppt: PointForm
     max_strip: int
     check: bool = False
+    #: Whether the code is for the simulator.
+    metered: bool = False
 
     def checked(self) -> Options:
         if self.prppt not in ("poll", "rollforward"):
@@ -114,15 +116,17 @@ class Program(NamedTuple):
     image: Image
     listing: str
 
-    def load(self, libraries: Sequence[str] = (), *, is_serial: bool) -> _runtime.Code:
+    def load(self, options: Options, libraries: Sequence[str] = ()) -> _runtime.Code:
         """Warns of what the compiler warned of, and maps the code."""
         for diagnostic in dict.fromkeys(self.diagnostics):
             if diagnostic.severity == "warning":
                 _warn(diagnostic, CompileWarning)
-            elif "stays serial" in diagnostic.message and not is_serial:
+            elif "stays serial" in diagnostic.message and not options.serial:
                 _warn(diagnostic, SerialLoopWarning)
         try:
-            return _runtime.Code(self.image, libraries, not self.retains_buffers)
+            return _runtime.Code(
+                self.image, libraries, not self.retains_buffers, options.metered
+            )
         except KeyError as error:
             symbol: str = error.args[0]
         place = self.declarations.get(symbol.removeprefix("_mlir_ciface_"), ("", 0, 0))
@@ -172,6 +176,7 @@ def build(
             rollforward=options.prppt == "rollforward",
             is_kernel=is_kernel,
             disjoint=disjoint,
+            metered=options.metered,
             max_strip=options.max_strip,
             emit=emit,
         )

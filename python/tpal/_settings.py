@@ -9,7 +9,7 @@ from tpal import _runtime
 
 
 class Heartbeat(NamedTuple):
-    """Where beats come from, and the running time that earns a promotion."""
+    """Where beats come from, and their period."""
 
     source: str
     period_us: float

@@ -87,7 +87,7 @@ class Specialization:
         code = function.__code__
         home = code.co_filename, code.co_firstlineno, code.co_name
         self.entry = _runtime.Entry(
-            program.load(is_serial=request.options.serial),
+            program.load(request.options),
             signature._replace(parameters=self.slots, results=results),
             lowered.layout,
             functools.partial(_explain, lowered.failures, home),

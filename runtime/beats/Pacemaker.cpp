@@ -44,7 +44,7 @@ static void reportOnce(const Settings &settings, const std::string &error) {
 void Pacemaker::connect(const Settings &settings, bool hasThieves,
                         bool isPoolThread, PingThread &sharedPingThread) {
   disconnect();
-  thread = pthread_self();
+  thread = getThreadId();
   period = settings.period;
   if (needsSignal(settings.source, hasThieves)) {
     installSignalHandler(settings.signal);
@@ -94,7 +94,8 @@ void Pacemaker::startBeats() {
     isBlocked = false;
   }
   if (ticker) {
-    ticker->start();
+    if (keepSignalHandler())
+      ticker->start();
   } else if (pingThread) {
     pinged = true;
     pingThread->wake();
@@ -158,8 +159,28 @@ bool Pacemaker::takeSignal(bool isTick, void *context) {
   return moved;
 }
 
-void Pacemaker::signal(Nanoseconds time) {
+void Pacemaker::ping(Nanoseconds time) {
+  if (!wantsPings())
+    return;
+  if (!flag.raise())
+    noteAsked(time, /*delay=*/0);
+  signalIfDue(time);
+}
+
+void Pacemaker::noteAsked(Nanoseconds time, Nanoseconds delay) {
+  askedAt.store(time, std::memory_order_relaxed);
+  signalAt.store(time + delay, std::memory_order_relaxed);
+}
+
+void Pacemaker::signalIfDue(Nanoseconds time) {
   auto send = [&] { return takesSignals && sendSignal(thread); };
-  if (takesSignals && hasTwins() && gate.pass(time, send))
-    flag.noteSignalled(time);
+  if (time < signalAt.load(std::memory_order_relaxed) || !takesSignals ||
+      !hasTwins() || !gate.pass(time, send))
+    return;
+  // A signal can be lost, so it is repeated; but ever more rarely, since the
+  // thread may be in a library function or off its core.
+  constexpr Nanoseconds kLongestDelay = 20 * kMillisecond;
+  Nanoseconds waited = time - askedAt.load(std::memory_order_relaxed);
+  signalAt.store(time + std::clamp(waited / 2, kSignalDelay, kLongestDelay),
+                 std::memory_order_relaxed);
 }

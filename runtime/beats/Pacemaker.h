@@ -20,9 +20,8 @@
 #include "beats/SignalGate.h"
 #include "beats/Ticker.h"
 #include "host/Settings.h"
+#include "platform/Machine.h"
 #include "scheduler/BeatFlag.h"
-
-#include <pthread.h>
 
 namespace tpal {
 
@@ -30,6 +29,10 @@ class PingThread;
 
 class Pacemaker {
 public:
+  static Pacemaker &from(BeatFlag &own) {
+    return reinterpret_cast<Pacemaker &>(own);
+  }
+
   BeatFlag &getFlag() { return flag; }
   const BeatFlag &getFlag() const { return flag; }
   Place getPlace() const { return gate.getPlace(); }
@@ -70,16 +73,27 @@ public:
 
   // The other threads' side.
 
-  /// Sends the signal that the flag says is due, if it can be sent now.
-  void signal(Nanoseconds time);
-
-  bool wantsPings() const { return pinged; }
-  void ping(Nanoseconds time) {
-    if (wantsPings() && flag.ping(time))
-      signal(time);
+  /// Code with nops does not see a request, so one that waits long is
+  /// signalled.
+  void noteRequest(Nanoseconds time, bool isRepeated) {
+    if (!takesSignals.load(std::memory_order_relaxed))
+      return;
+    if (isRepeated)
+      signalIfDue(time);
+    else
+      noteAsked(time, kSignalDelay);
   }
 
+  bool wantsPings() const { return pinged; }
+  void ping(Nanoseconds time);
+
 private:
+  /// How long a request may go unanswered before a signal is worth its cost of
+  /// several microseconds. A region that ends sooner is never signalled.
+  static constexpr Nanoseconds kSignalDelay = 40 * kMicrosecond;
+
+  void noteAsked(Nanoseconds time, Nanoseconds delay);
+  void signalIfDue(Nanoseconds time);
   void startBeats();
   void stopBeats();
   void setBlocked(bool blocked);
@@ -91,11 +105,12 @@ private:
   static_assert(sizeof(flag) + SignalGate::getStateOffset() ==
                 TPAL_WORKER_SIGNAL_GATE);
 
+  Atomic<Nanoseconds> askedAt{0}, signalAt{0};
   std::atomic<bool> pinged{false};
   /// Whether the handler is installed for this thread's sake. Releases `thread`
   /// to the senders.
   std::atomic<bool> takesSignals{false};
-  pthread_t thread{};
+  ThreadId thread{};
 
   /// At most one of these is set.
   std::unique_ptr<Ticker> ticker;

@@ -13,8 +13,8 @@
 #if __has_include(<papi.h>)
 
 #include "beats/Signal.h"
-#include "platform/linux/Process.h"
-#include "scheduler/Worker.h"
+#include "host/Process.h"
+#include "host/ThreadState.h"
 
 #include <algorithm>
 #include <climits>
@@ -52,6 +52,8 @@ public:
 
   /// Why it cannot be used, if it cannot.
   std::string error;
+  /// Whether it cannot count, but the kernel's task clock can.
+  bool isBypassed = false;
   /// Whether the host does not use it too.
   bool isOurs = false;
 
@@ -63,6 +65,8 @@ public:
 private:
   Papi();
   bool load();
+  /// Returns why no event counts, or nothing.
+  std::string chooseEvent();
   /// Returns why the event `name` does not count, or nothing.
   std::string tryEvent(const char *name);
 
@@ -133,33 +137,44 @@ Papi::Papi() {
     error = dlerror();
     return;
   }
+  std::string noEvent = chooseEvent();
+  if (noEvent.empty())
+    return;
+  std::string noClock = checkTaskClock();
+  isBypassed = noClock.empty();
+  if (isBypassed)
+    std::fprintf(stderr, "tpal: papi counts the kernel's task clock (%s)\n",
+                 noEvent.c_str());
+  else
+    error = noEvent + "; " + noClock;
+}
+
+std::string Papi::chooseEvent() {
   isOurs = isInitialized() == PAPI_NOT_INITED;
   int status = initialize(PAPI_VER_CURRENT);
   if (status == PAPI_VER_CURRENT)
     status = initializeThreads(pthread_self);
   if (status != PAPI_OK) {
     const char *reason = describe(status);
-    error = std::string("PAPI_library_init: ") +
-            (reason ? reason : "another version");
-    return;
+    return std::string("PAPI_library_init: ") +
+           (reason ? reason : "another version");
   }
 
   std::string noCycles = tryEvent("PAPI_TOT_CYC");
   if (noCycles.empty()) {
     std::fputs("tpal: papi counts PAPI_TOT_CYC\n", stderr);
-    return;
+    return "";
   }
   std::string noClock = tryEvent("perf::TASK-CLOCK");
   if (noClock.empty()) {
     countsPerNanosecond = 1;
     std::fprintf(stderr, "tpal: papi counts perf::TASK-CLOCK (%s)\n",
                  noCycles.c_str());
-    return;
+    return "";
   }
-  error = noCycles + "; " + noClock;
-  if (const PAPI_component_info_t *cpu = getComponentInfo(0);
-      cpu && cpu->disabled)
-    error += std::string("; ") + cpu->disabled_reason;
+  const PAPI_component_info_t *cpu = getComponentInfo(0);
+  return cpu && cpu->disabled ? cpu->disabled_reason
+                              : noCycles + "; " + noClock;
 }
 
 std::string Papi::tryEvent(const char *name) {
@@ -213,7 +228,7 @@ int Papi::setOverflow(int set, Nanoseconds period,
 }
 
 static void takeOverflow(int, void *, long long, void *context) {
-  Worker::getCurrent()->takeSignal(/*isTick=*/true, context);
+  ThreadState::getCurrent()->takeSignal(/*isTick=*/true, context);
 }
 
 std::string tpal::checkPapi() { return Papi::get().error; }
@@ -222,6 +237,8 @@ std::unique_ptr<Ticker> tpal::createPapiTicker(Nanoseconds period,
                                                std::string &error) {
   ProcessLock lock;
   const Papi &papi = Papi::get();
+  if (papi.isBypassed)
+    return createTaskClockTicker(period, error);
   papi.useSignal(getInstalledSignal());
   int set, status = papi.createEventSet(set);
   if (status == PAPI_OK) {

@@ -1,4 +1,4 @@
-//===- PingThread.h - Beats from a thread of their own ----------*- C++ -*-===//
+//===- PingThread.h - The thread that makes periodic beats ------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -14,37 +14,42 @@
 #ifndef TPAL_RUNTIME_BEATS_PINGTHREAD_H
 #define TPAL_RUNTIME_BEATS_PINGTHREAD_H
 
-#include "platform/linux/Clock.h"
+#include "platform/Machine.h"
+#include "scheduler/Pool.h"
 
-#include <atomic>
-#include <condition_variable>
-#include <mutex>
 #include <optional>
-#include <pthread.h>
 
 namespace tpal {
 
 class PingThread {
 public:
+  explicit PingThread(const Pool &pool) : pool(pool) {}
+
   /// Starts the thread, or changes its period. Returns an errno value.
-  int start(Nanoseconds period);
+  int start(Nanoseconds newPeriod);
 
   /// Ends the thread, if there is one, and waits for that.
   void stop();
 
   /// For a worker that has just come to want pings.
-  void wake();
+  void wake() {
+    if (asleep && asleep.exchange(false))
+      changed.post();
+  }
 
 private:
   void run();
+  bool doesAnyWorkerWantPings() const;
 
+  const Pool &pool;
   std::atomic<bool> asleep{false};
+  /// Zero tells the thread to end.
+  std::atomic<Nanoseconds> period{0};
+  Semaphore changed;
 
-  /// Guards the rest.
-  std::mutex mutex;
-  std::condition_variable changed;
-  std::optional<pthread_t> thread;
-  Nanoseconds period = 0;
+  /// Guards `thread`.
+  Mutex mutex;
+  std::optional<ThreadId> thread;
 };
 
 } // namespace tpal

@@ -6,7 +6,7 @@
 
 #include "beats/Rollforward.h"
 
-#include "platform/linux/Process.h"
+#include "host/Process.h"
 #include "tpal/abi.h"
 
 #include <atomic>

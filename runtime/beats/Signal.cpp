@@ -6,8 +6,8 @@
 
 #include "beats/Signal.h"
 
-#include "platform/linux/Process.h"
-#include "scheduler/Worker.h"
+#include "host/Process.h"
+#include "host/ThreadState.h"
 
 #include <cerrno>
 #include <unistd.h>
@@ -22,6 +22,10 @@ static std::atomic<Handler> overflowHandler{nullptr};
 /// The host's action. Its address also marks a signal as ours.
 static struct sigaction earlier;
 
+static bool hasHandler(const struct sigaction &action) {
+  return action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
+}
+
 static void passToHost(int number, siginfo_t *info, void *context) {
   if (earlier.sa_handler == SIG_IGN)
     return;
@@ -31,31 +35,39 @@ static void passToHost(int number, siginfo_t *info, void *context) {
     raise(number);
     return;
   }
+  struct sigaction action = earlier;
+  if (action.sa_flags & SA_RESETHAND)
+    earlier.sa_handler = SIG_DFL;
   // Returning from the signal restores the mask.
-  pthread_sigmask(SIG_BLOCK, &earlier.sa_mask, nullptr);
-  if (earlier.sa_flags & SA_SIGINFO)
-    earlier.sa_sigaction(number, info, context);
+  if (action.sa_flags & SA_NODEFER)
+    setSignalBlocked(false);
+  pthread_sigmask(SIG_BLOCK, &action.sa_mask, nullptr);
+  if (action.sa_flags & SA_SIGINFO)
+    action.sa_sigaction(number, info, context);
   else
-    earlier.sa_handler(number);
+    action.sa_handler(number);
 }
 
 static void handleSignal(int number, siginfo_t *info, void *context) {
   int savedErrno = errno;
-  Worker *worker = Worker::getCurrent();
-  Ticker *ticker = worker ? worker->getPacemaker().getTicker() : nullptr;
+  ThreadState *thread = ThreadState::getCurrent();
+  Ticker *ticker = thread ? thread->getPacemaker().getTicker() : nullptr;
   bool isOurs = (info->si_code == SI_QUEUE || info->si_code == SI_TIMER) &&
                 info->si_value.sival_ptr == &earlier;
   Handler onOverflow = overflowHandler;
+  bool isOverflow =
+      ticker && (info->si_code == POLL_IN || info->si_code == POLL_HUP);
 
-  if (ticker && onOverflow &&
-      (info->si_code == POLL_IN || info->si_code == POLL_HUP)) {
+  if (isOverflow && ticker->getDescriptor() == info->si_fd) {
+    thread->takeSignal(/*isTick=*/true, context);
+  } else if (isOverflow && onOverflow) {
     // PAPI's handler would start a counter again that is being stopped.
     if (ticker->isRunning())
       onOverflow(number, info, context);
   } else if (!isOurs) {
     passToHost(number, info, context);
-  } else if (worker) {
-    worker->takeSignal(/*isTick=*/info->si_code == SI_TIMER, context);
+  } else if (thread) {
+    thread->takeSignal(/*isTick=*/info->si_code == SI_TIMER, context);
   }
   errno = savedErrno;
 }
@@ -64,7 +76,10 @@ static void handleSignal(int number, siginfo_t *info, void *context) {
 static Handler exchangeHandler(int number) {
   struct sigaction action = {}, replaced = {};
   action.sa_sigaction = handleSignal;
-  action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  // The host's signal must still end the calls that it ended. Ours reach none.
+  if (!hasHandler(earlier) || earlier.sa_flags & SA_RESTART)
+    action.sa_flags |= SA_RESTART;
   sigemptyset(&action.sa_mask);
   sigaction(number, &action, &replaced);
   return replaced.sa_sigaction;
@@ -98,7 +113,24 @@ void tpal::reclaimSignalHandler() {
     overflowHandler = replaced;
 }
 
-bool tpal::sendSignal(pthread_t thread) {
+bool tpal::keepSignalHandler() {
+  struct sigaction current;
+  if (sigaction(installedSignal, nullptr, &current) != 0)
+    return false;
+  if (hasHandler(current))
+    return current.sa_sigaction == handleSignal;
+  ProcessLock lock;
+  sigaction(installedSignal, nullptr, &current);
+  if (!hasHandler(current)) {
+    earlier = current;
+    exchangeHandler(installedSignal);
+  }
+  return true;
+}
+
+bool tpal::sendSignal(ThreadId thread) {
+  if (!keepSignalHandler())
+    return false;
   sigval value;
   value.sival_ptr = &earlier;
   return pthread_sigqueue(thread, installedSignal, value) == 0;

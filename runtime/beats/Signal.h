@@ -7,8 +7,9 @@
 #ifndef TPAL_RUNTIME_BEATS_SIGNAL_H
 #define TPAL_RUNTIME_BEATS_SIGNAL_H
 
+#include "platform/Machine.h"
+
 #include <csignal>
-#include <pthread.h>
 
 namespace tpal {
 
@@ -26,8 +27,13 @@ int getInstalledSignal();
 /// calls for each overflow.
 void reclaimSignalHandler();
 
+/// Returns whether the handler is installed. If the host has since reset the
+/// signal, which would let ours end the process, it is installed again. If the
+/// host has put in a handler of its own, that stays.
+bool keepSignalHandler();
+
 /// Asks a thread to roll forward. Returns false if the signal was not sent.
-bool sendSignal(pthread_t thread);
+bool sendSignal(ThreadId thread);
 
 /// Describes a timer's signal to the calling thread.
 sigevent describeTimerSignal();
@@ -36,22 +42,6 @@ sigevent describeTimerSignal();
 /// blocked. If it is not blocked, one that has been sent is handled by then.
 bool setSignalBlocked(bool blocked);
 bool isSignalBlocked();
-
-/// Leaves the signals that are sent to the process to the host's threads. It is
-/// not for threads that run callbacks, whose child processes would inherit it.
-class AllSignalsBlocked {
-public:
-  AllSignalsBlocked() {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
-  }
-  ~AllSignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before, nullptr); }
-  AllSignalsBlocked(const AllSignalsBlocked &) = delete;
-
-private:
-  sigset_t before;
-};
 
 } // namespace tpal
 

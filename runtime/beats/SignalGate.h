@@ -15,17 +15,15 @@
 // Each side writes and then reads, which takes a fence. The sender has one. The
 // owner has one only if it finds the gate open, since a call to a small
 // external function cannot afford it. To make up for that, a sender must open a
-// shut gate and come back after a delay (see Sync.h): by then, an owner that
-// saw it shut can be seen to have left.
+// shut gate and come back after a delay (see Platform.h): by then, an owner
+// that saw it shut can be seen to have left.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef TPAL_RUNTIME_BEATS_SIGNALGATE_H
 #define TPAL_RUNTIME_BEATS_SIGNALGATE_H
 
-#include "platform/linux/Clock.h"
-#include "platform/linux/Machine.h"
-#include "platform/linux/Sync.h"
+#include "Platform.h"
 
 namespace tpal {
 

@@ -7,10 +7,11 @@
 #ifndef TPAL_RUNTIME_BEATS_TICKER_H
 #define TPAL_RUNTIME_BEATS_TICKER_H
 
-#include "platform/linux/Clock.h"
+#include "Platform.h"
 
 #include <atomic>
 #include <memory>
+#include <optional>
 #include <string>
 
 namespace tpal {
@@ -37,6 +38,9 @@ public:
   /// since the last tick. It does not if a tick takes longer than the period.
   virtual void noteTick(bool isStarved) {}
 
+  /// Returns the file whose signals are its ticks, if it handles those itself.
+  virtual std::optional<int> getDescriptor() const { return std::nullopt; }
+
 private:
   virtual void arm() = 0;
   virtual void disarm() = 0;
@@ -50,11 +54,15 @@ std::unique_ptr<Ticker> createTimerTicker(Nanoseconds period,
                                           std::string &error);
 std::unique_ptr<Ticker> createPapiTicker(Nanoseconds period,
                                          std::string &error);
+/// Counts the thread's running time, with the kernel's own performance event.
+std::unique_ptr<Ticker> createTaskClockTicker(Nanoseconds period,
+                                              std::string &error);
 
 // These return why no such ticker can be made, or nothing.
 
 std::string checkTimer();
 std::string checkPapi();
+std::string checkTaskClock();
 
 } // namespace tpal
 

@@ -37,7 +37,6 @@ private:
   void disarm() override { set(0); }
 
   void set(Nanoseconds time) {
-    constexpr Nanoseconds kSecond = 1000 * kMillisecond;
     timespec each{time / kSecond, time % kSecond};
     itimerspec schedule{each, each};
     timer_settime(timer, 0, &schedule, nullptr);

@@ -6,7 +6,7 @@
 
 #include "host/Failure.h"
 #include "host/Heap.h"
-#include "platform/linux/Machine.h"
+#include "platform/Memory.h"
 #include "tpal/abi.h"
 
 #include <cstdlib>

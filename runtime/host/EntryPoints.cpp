@@ -6,8 +6,8 @@
 
 #include "beats/Rollforward.h"
 #include "host/Failure.h"
-#include "scheduler/Pool.h"
-#include "scheduler/Worker.h"
+#include "host/ThreadPool.h"
+#include "host/ThreadState.h"
 #include "tpal/abi.h"
 
 using namespace tpal;
@@ -19,56 +19,64 @@ static void runShieldedRegion(const tpal_site *site, void *closure) {
   } region{site, closure};
   auto run = [](tpal_worker *, tpal_mark *, void *argument) {
     auto [site, closure] = *static_cast<Region *>(argument);
-    Worker::getCurrent()->runRegion(*site, closure, getCurrentCall());
+    ThreadState::getCurrent()->runRegion(*site, closure, getCurrentCall());
   };
   runShielded(run, &region);
 }
 
 void tpal_run(const tpal_descriptor *descriptor, const tpal_site *site,
               void *closure) {
-  Worker *worker = Worker::getCurrent();
-  if (!worker)
-    worker = &Pool::attachCaller();
-  worker->obey(*descriptor);
+  ThreadState *thread = ThreadState::getCurrent();
+  if (!thread)
+    thread = &ThreadPool::attachCaller();
+  thread->obey(*descriptor);
   Call *call = getCurrentCall();
   if (call && isCalledBack())
     runShieldedRegion(site, closure);
   else
-    worker->runRegion(*site, closure, call);
+    thread->runRegion(*site, closure, call);
 }
 
 void tpal_beat(tpal_worker *handle, tpal_mark *newest) {
-  Worker &worker = Worker::from(handle);
-  worker.beat(newest);
+  ThreadState &thread = ThreadState::from(handle);
+  thread.beat(newest);
 #if defined(__x86_64__)
   // Test beats count every point, and only the twin's points get here. So
   // return into the twin, as though a signal had arrived at once.
-  if (worker.hasTestBeats()) {
+  if (thread.hasTestBeats()) {
     auto *returnAddress =
         static_cast<volatile uintptr_t *>(__builtin_frame_address(0)) + 1;
     uintptr_t pc = *returnAddress;
     if (rollForward(pc)) {
       *returnAddress = pc;
-      worker.getCounters().rollforwards.increment();
+      thread.rollforwards.increment();
     }
   }
 #endif
 }
 
+uint64_t tpal_choose_split(tpal_worker *worker, uint64_t next, uint64_t end) {
+  return ThreadState::from(worker).chooseSplit(next, end);
+}
+
+uint64_t tpal_count_thieves(tpal_worker *worker) {
+  return ThreadState::from(worker).getWorker().getPromoter().getPoolSize() - 1;
+}
+
 void tpal_sync_signals(tpal_worker *worker) {
-  Worker::from(worker).getPacemaker().sync();
+  ThreadState::from(worker).getPacemaker().sync();
 }
 
 void *tpal_closure_alloc(tpal_worker *worker, uint64_t size) {
-  return Worker::from(worker).allocateClosure(size);
+  return ThreadState::from(worker).allocateClosure(size);
 }
 
 void tpal_fork(tpal_worker *worker, tpal_join_record *record,
                const tpal_site *site, void *closure) {
-  Worker::from(worker).fork(*record, *site, closure);
+  ThreadState::from(worker).fork(*record, *site, closure);
 }
 
 void *tpal_join(tpal_worker *worker, tpal_mark *newest,
                 tpal_join_record *record) {
-  return Worker::from(worker).join(newest, *record);
+  return ThreadState::from(worker).join(newest, *record);
 }

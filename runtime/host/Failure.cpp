@@ -6,9 +6,9 @@
 
 #include "host/Failure.h"
 
-#include "platform/linux/Process.h"
-#include "platform/linux/ThreadText.h"
-#include "scheduler/Worker.h"
+#include "host/Process.h"
+#include "host/ThreadState.h"
+#include "host/ThreadText.h"
 #include "tpal/tpal.h"
 
 #include <csetjmp>
@@ -22,7 +22,7 @@ using namespace tpal;
 namespace {
 struct Landing : Assignment {
   Landing *outer;
-  Worker::Checkpoint checkpoint;
+  ThreadState::Checkpoint checkpoint;
   std::jmp_buf target;
 };
 } // namespace
@@ -58,7 +58,7 @@ void tpal::runUnlessFailed(Call *call, tpal_task_fn body, tpal_worker *worker,
   Landing here;
   here.call = call;
   here.outer = getLanding();
-  if (Worker *current = Worker::getCurrent())
+  if (ThreadState *current = ThreadState::getCurrent())
     here.checkpoint = current->getCheckpoint();
   // `tpal_interrupt` may read it from here on.
   std::atomic_signal_fence(std::memory_order_release);
@@ -72,8 +72,8 @@ void tpal::runUnlessFailed(Call *call, tpal_task_fn body, tpal_worker *worker,
 
 void tpal::unwind() {
   Landing *landing = getLanding();
-  if (Worker *worker = Worker::getCurrent())
-    worker->abandonSince(landing->checkpoint);
+  if (ThreadState *thread = ThreadState::getCurrent())
+    thread->abandonSince(landing->checkpoint);
   std::longjmp(landing->target, 1);
 }
 
@@ -103,7 +103,7 @@ static const char *runCall(Call &call, tpal_task_fn body, void *closure) {
 }
 
 bool tpal::isCalledBack() {
-  Worker::Checkpoint here = Worker::getCurrent()->getCheckpoint();
+  ThreadState::Checkpoint here = ThreadState::getCurrent()->getCheckpoint();
   Landing *landing = getLanding();
   return landing && here.place == Place::InForeignCode &&
          (landing->checkpoint.scope != here.scope ||
@@ -116,7 +116,7 @@ static bool setError(Call &call, const char *message) {
   if (!call.error.compare_exchange_strong(none, message))
     return false;
   __atomic_fetch_add(&tpal_failing_calls, 1, __ATOMIC_RELAXED);
-  Worker::alertAll();
+  ThreadState::alertAll();
   return true;
 }
 
@@ -197,8 +197,8 @@ void tpal::callPendingNotice() {
 }
 
 void tpal_check_failure() {
-  if (Worker *worker = Worker::getCurrent())
-    worker->takeNotice();
+  if (ThreadState *thread = ThreadState::getCurrent())
+    thread->takeNotice();
   else
     callPendingNotice();
   if (hasFailed(getCurrentCall()))
@@ -216,9 +216,9 @@ int tpal_interrupt(const char *message) {
 void tpal_notify(void (*callback)()) {
   if (!pendingNotice.exchange(callback))
     __atomic_fetch_add(&tpal_failing_calls, 1, __ATOMIC_RELAXED);
-  Worker *worker = Worker::getCurrent();
-  if (worker && worker->getPacemaker().getPlace() != Place::Outside)
-    worker->getPacemaker().getFlag().raise();
+  ThreadState *thread = ThreadState::getCurrent();
+  if (thread && thread->getPacemaker().getPlace() != Place::Outside)
+    thread->getPacemaker().getFlag().raise();
 }
 
 const char *tpal_take_error() {

@@ -20,14 +20,14 @@ Heap::~Heap() {
 }
 
 Heap::Shard &Heap::getShard() {
-  static thread_local char identity;
+  ThreadId identity = getThreadId();
   // Acquires each shard's `thread` and `next` from the release below.
   Shard *first = shards.load(std::memory_order_acquire);
   for (Shard *shard = first; shard; shard = shard->next)
-    if (shard->thread == &identity)
+    if (shard->thread == identity)
       return *shard;
   auto *own = new Shard;
-  own->thread = &identity;
+  own->thread = identity;
   own->next = first;
   while (
       !shards.compare_exchange_weak(own->next, own, std::memory_order_acq_rel))

@@ -18,6 +18,8 @@
 #ifndef TPAL_RUNTIME_HOST_HEAP_H
 #define TPAL_RUNTIME_HOST_HEAP_H
 
+#include "platform/Machine.h"
+
 #include <array>
 #include <atomic>
 #include <cstddef>
@@ -88,7 +90,7 @@ private:
   void **findInPool(size_t mark, void *buffer);
   void count(ptrdiff_t change);
 
-  const void *thread = nullptr;
+  ThreadId thread{};
   Shard *next = nullptr;
   std::atomic<bool> isLocked{false};
   /// Most buffers are freed before they would have to be locked or hashed. Only

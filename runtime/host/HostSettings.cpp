@@ -9,10 +9,10 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "host/Process.h"
 #include "host/Settings.h"
-#include "platform/linux/Process.h"
-#include "platform/linux/ThreadText.h"
-#include "scheduler/Pool.h"
+#include "host/ThreadPool.h"
+#include "host/ThreadText.h"
 #include "tpal/tpal.h"
 
 #include <charconv>
@@ -37,7 +37,7 @@ static const char *setNumber(const char *variable, Number value) {
 
 int tpal_settings_are_valid() { return Settings::get().valid; }
 
-int tpal_get_num_workers() { return Pool::get().getSize(); }
+int tpal_get_num_workers() { return ThreadPool::get().getSize(); }
 
 const char *tpal_set_num_workers(int count) {
   return setNumber("TPAL_NUM_THREADS", count);

@@ -5,11 +5,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "beats/Signal.h"
+#include "host/Counters.h"
 #include "host/Failure.h"
-#include "platform/linux/Process.h"
+#include "host/Process.h"
+#include "host/ThreadPool.h"
+#include "host/ThreadState.h"
 #include "recording/Recording.h"
-#include "scheduler/Pool.h"
-#include "scheduler/Worker.h"
 #include "tpal/tpal.h"
 
 #include <cstdio>
@@ -20,9 +21,9 @@ using namespace tpal;
 /// Returns the pacemaker of a thread that is in a kernel's callback, with its
 /// ticker running.
 static Pacemaker *getTickingPacemaker() {
-  Worker *worker = Worker::getCurrent();
-  Ticker *ticker = worker ? worker->getPacemaker().getTicker() : nullptr;
-  return ticker && ticker->isRunning() ? &worker->getPacemaker() : nullptr;
+  ThreadState *thread = ThreadState::getCurrent();
+  Ticker *ticker = thread ? thread->getPacemaker().getTicker() : nullptr;
+  return ticker && ticker->isRunning() ? &thread->getPacemaker() : nullptr;
 }
 
 /// The child must inherit neither a blocked signal nor a running counter.
@@ -46,8 +47,8 @@ static void resumeInParent() {
 /// A child has none of its parent's threads or timers, so it starts afresh.
 static void restartInChild() {
   ProcessLock::afterForkInChild();
-  Pool::abandon();
-  restartRecording();
+  ThreadPool::abandon();
+  restartRecording(/*isForked=*/true);
   forgetErrorsOfOtherThreads();
 }
 
@@ -56,30 +57,18 @@ __attribute__((constructor)) static void prepareForFork() {
 }
 
 const char *tpal_shutdown() {
-  if (!Pool::get().shutDown())
+  if (!ThreadPool::get().shutDown())
     return "the runtime cannot shut down while a kernel is running";
   uninstallSignalHandler();
   saveRecording(/*isExiting=*/false);
   return nullptr;
 }
 
-static void printStats() {
-  // One write, since several processes may share the stream.
-  std::string line = "tpal: workers=" + std::to_string(tpal_get_num_workers());
-  for (int index = 0; const char *name = tpal_get_counter_name(index); ++index)
-    line +=
-        std::string(" ") + name + "=" + std::to_string(tpal_get_counter(name));
-  std::fprintf(stderr, "%s\n", line.c_str());
-}
-
 __attribute__((destructor)) static void reportAtExit() {
-  // Where both streams go to one file, the program's output comes first.
-  if (std::getenv("TPAL_STATS") && Settings::get().printStats) {
-    std::fflush(stdout);
+  if (std::getenv("TPAL_STATS") && Settings::get().printStats)
     printStats();
-  }
   if (std::getenv("TPAL_TRACE") || std::getenv("TPAL_PROFILE") ||
-      !Pool::getAllWorkers().empty())
+      !ThreadPool::getAllDesks().empty())
     saveRecording(/*isExiting=*/true);
   // A host that knows nothing of our errors, such as mlir-runner, must not
   // pass a failed assertion off as a success.

@@ -8,12 +8,12 @@
 
 #include "beats/Signal.h"
 #include "beats/Ticker.h"
-#include "platform/linux/Process.h"
+#include "host/Process.h"
+#include "host/Text.h"
 #include "recording/OutputFile.h"
 #include "tpal/abi.h"
 
 #include <algorithm>
-#include <charconv>
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
@@ -24,19 +24,6 @@
 
 using namespace tpal;
 using std::string_view;
-
-/// Sets `result` if all of `text` is a decimal number in [min, max].
-template <typename T>
-static bool parseNumber(string_view text, T min, T max, T &result) {
-  T value;
-  std::from_chars_result parsed =
-      std::from_chars(text.begin(), text.end(), value);
-  if (parsed.ec != std::errc() || parsed.ptr != text.end() ||
-      !(min <= value && value <= max))
-    return false;
-  result = value;
-  return true;
-}
 
 static bool consumePrefix(string_view &text, string_view prefix) {
   if (text.substr(0, prefix.size()) != prefix)
@@ -76,6 +63,7 @@ static constexpr SourceName kSourceNames[] = {
 };
 
 static bool parseSource(string_view text, Settings &settings) {
+  text = trim(text);
   for (const SourceName &known : kSourceNames) {
     if (!consumePrefix(text, known.name))
       continue;
@@ -118,6 +106,7 @@ static bool parsePeriod(string_view text, Settings &settings) {
 static bool parseSignal(string_view text, Settings &settings) {
   if (parseNumber(text, SIGRTMIN, SIGRTMAX, settings.signal))
     return true;
+  text = trim(text);
   consumePrefix(text, "SIG");
   bool fromMin = consumePrefix(text, "RTMIN");
   int offset = 0;
@@ -130,6 +119,7 @@ static bool parseSignal(string_view text, Settings &settings) {
 }
 
 static bool parseStats(string_view text, Settings &settings) {
+  text = trim(text);
   settings.printStats = text == "1";
   return text == "0" || text == "1";
 }
@@ -159,6 +149,7 @@ static bool parseOverride(string_view text, Settings &settings) {
 }
 
 static bool parsePolicy(string_view text, Settings &settings) {
+  text = trim(text);
   if (text != "oldest" && text != "newest")
     return false;
   settings.dequePolicy =
@@ -266,10 +257,14 @@ static Settings readEnvironment() {
   Settings settings;
   // The lowest real-time signals are the likeliest to be the host's.
   settings.signal = SIGRTMIN + 5;
+  if (const char *limit = std::getenv("OMP_THREAD_LIMIT"))
+    parseNumber(limit, 1U, UINT_MAX, settings.threadLimit);
   // OpenMP allows a list, whose first entry is for the outermost level.
   if (const char *value = std::getenv("OMP_NUM_THREADS")) {
     string_view list = value;
-    parseWorkers(list.substr(0, list.find(',')), settings);
+    if (parseWorkers(list.substr(0, list.find(',')), settings))
+      settings.workers =
+          std::min(settings.getPoolSize(0), settings.threadLimit);
   }
 
   for (const Variable &variable : kVariables) {
@@ -301,4 +296,9 @@ std::string Settings::set(string_view name, string_view value) {
   std::string error = assign(*findVariable(name), value, getInForce());
   Edition::advance();
   return error;
+}
+
+void Settings::stopRecording() {
+  ProcessLock lock;
+  getInForce().tracePath = getInForce().profilePath = nullptr;
 }

@@ -7,8 +7,10 @@
 #ifndef TPAL_RUNTIME_HOST_SETTINGS_H
 #define TPAL_RUNTIME_HOST_SETTINGS_H
 
-#include "platform/linux/Clock.h"
+#include "platform/Units.h"
 
+#include <algorithm>
+#include <climits>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -42,16 +44,18 @@ inline bool isForTests(BeatSource source) {
 struct Settings {
   /// The size of the pool, counting one caller. By default, the usable CPUs.
   std::optional<unsigned> workers;
+  /// The most that the default may be.
+  unsigned threadLimit = UINT_MAX;
   BeatSource source = BeatSource::Demand;
   /// The N of `every:N`, or the seed of `random:SEED`.
   uint64_t sourceArgument = 0;
-  /// The time between ticks, or the running time that earns one promotion.
+  /// The time between ticks, or the time that earns a credit.
   Nanoseconds period = 30 * kMicrosecond;
   /// Unless it is, the period follows the source.
   bool isPeriodChosen = false;
   int signal = 0;
   bool printStats = false;
-  /// Absolute, or null. These three never change.
+  /// Absolute, or null. These three never change while there is a pool.
   const char *tracePath = nullptr, *profilePath = nullptr;
   uint32_t recordMb = 256;
   /// These override the fields of every module's `tpal_descriptor`.
@@ -59,6 +63,10 @@ struct Settings {
       stackKb;
   /// False if any variable was refused.
   bool valid = true;
+
+  unsigned getPoolSize(unsigned numCpus) const {
+    return workers.value_or(std::min(numCpus, threadLimit));
+  }
 
   bool isRecording() const { return tracePath || profilePath; }
 
@@ -80,6 +88,9 @@ struct Settings {
 
   /// Changes the setting of the variable `name`. Returns why not, or nothing.
   static std::string set(std::string_view name, std::string_view value);
+
+  /// Drops the trace and the profile. There must be no thread that records.
+  static void stopRecording();
 };
 
 } // namespace tpal

@@ -10,11 +10,17 @@
 
 #include <cstdio>
 #include <new>
+#include <utility>
 
 using namespace tpal;
 
 static std::atomic<uint64_t> loggedBytes{0};
 static std::atomic<bool> logsAreFull{false};
+
+EventLog::~EventLog() {
+  while (first)
+    delete std::exchange(first, first->next);
+}
 
 bool EventLog::isFull() { return logsAreFull.load(std::memory_order_relaxed); }
 

@@ -7,7 +7,7 @@
 #ifndef TPAL_RUNTIME_RECORDING_EVENTLOG_H
 #define TPAL_RUNTIME_RECORDING_EVENTLOG_H
 
-#include "platform/linux/Clock.h"
+#include "Platform.h"
 
 #include <atomic>
 #include <cstddef>
@@ -65,11 +65,15 @@ struct Event {
 };
 
 /// A list that one thread appends to, and any may read meanwhile: the process
-/// can exit while a kernel runs. It grows by chunks, and is never freed.
+/// can exit while a kernel runs. It grows by chunks.
 class EventLog {
   struct Chunk;
 
 public:
+  EventLog() = default;
+  EventLog(const EventLog &) = delete;
+  ~EventLog();
+
   /// Once the logs of a process hold TPAL_RECORD_MB, they all take no more. So
   /// a region whose end was logged lacks nothing.
   void append(const Event &event);

@@ -24,7 +24,7 @@ void Recorder::append(Event::Kind kind, const tpal_site *site, uint64_t task) {
   pause();
   if (EventLog::isFull())
     return;
-  Nanoseconds time = now();
+  Nanoseconds time = getTimestamp();
   log.append({kind, site ? sources.getNumber(*site) : 0, task, time,
               std::exchange(unlogged, {})});
 }
@@ -37,7 +37,7 @@ void Recorder::openRegion(const tpal_site &site, bool imaginesWorkers) {
   slices.push_back({/*isLogged=*/true});
 }
 
-void Recorder::openTask(const Task &task, bool isStolen) {
+void Recorder::openTask(const Job &task, bool isStolen) {
   append(isStolen ? Event::Kind::StolenTask : Event::Kind::Task, task.site,
          task.number);
   strandStart = programTime;
@@ -46,7 +46,7 @@ void Recorder::openTask(const Task &task, bool isStolen) {
       {/*isLogged=*/true, std::exchange(share, task.share), programTime});
 }
 
-void Recorder::open(Event::Kind kind, const Task *task) {
+void Recorder::open(Event::Kind kind, const Job *task) {
   pause();
   if (isTracing)
     append(kind, task ? task->site : nullptr, task ? task->number : 0);
@@ -69,9 +69,9 @@ void Recorder::close(Event::Kind kind) {
   share = slice.outerShare.value_or(share);
 }
 
-void Recorder::closeTask(Task &task) {
+void Recorder::closeTask(Job &task) {
   pause();
-  bool hasPaid = programTime - slices.back().startedAt >= Credits::kRefundAfter;
+  bool hasPaid = programTime - slices.back().startedAt >= Credits::kStealCost;
   task.share = hasPaid ? share : 0;
   close();
 }
@@ -83,7 +83,7 @@ void Recorder::abandonTo(size_t depth) {
     resume();
 }
 
-void Recorder::noteFork(Task &task) {
+void Recorder::noteFork(Job &task) {
   // A hand-written fork need not be in a handler.
   bool wasRunning = stopwatch.isRunning();
   task.number = lastTask += uint64_t{1} << Event::kWorkerBits;
@@ -100,7 +100,7 @@ void Recorder::notePromotion() {
     append(Event::Kind::Promotion);
 }
 
-void Recorder::noteJoin(const Task &task) {
+void Recorder::noteJoin(const Job &task) {
   share += task.share;
   append(Event::Kind::Join, nullptr, task.number);
 }

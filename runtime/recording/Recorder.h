@@ -21,12 +21,12 @@
 #ifndef TPAL_RUNTIME_RECORDING_RECORDER_H
 #define TPAL_RUNTIME_RECORDING_RECORDER_H
 
+#include "host/Job.h"
 #include "host/Settings.h"
 #include "recording/EventLog.h"
 #include "recording/Sources.h"
 #include "recording/Stopwatch.h"
 #include "scheduler/Credits.h"
-#include "scheduler/Task.h"
 
 #include <optional>
 #include <utility>
@@ -57,20 +57,20 @@ public:
   }
 
   void openRegion(const tpal_site &site, bool imaginesWorkers);
-  void openTask(const Task &task, bool isStolen);
+  void openTask(const Job &task, bool isStolen);
   void openBeat();
-  void openWait(const Task &task) { open(Event::Kind::Wait, &task); }
+  void openWait(const Job &task) { open(Event::Kind::Wait, &task); }
 
   /// Closes the newest slice; `closeTask`, if that is a task's.
   void close(Event::Kind kind = Event::Kind::End);
-  void closeTask(Task &task);
+  void closeTask(Job &task);
 
   size_t getDepth() const { return slices.size(); }
   void abandonTo(size_t depth);
 
-  void noteFork(Task &task);
+  void noteFork(Job &task);
   void notePromotion();
-  void noteJoin(const Task &task);
+  void noteJoin(const Job &task);
 
   /// Whether imagined workers wait for the running task to promote.
   bool hasIdleWorkers() const { return share > 1 && !EventLog::isFull(); }
@@ -89,7 +89,7 @@ private:
     Nanoseconds startedAt = 0;
   };
 
-  void open(Event::Kind kind, const Task *task = nullptr);
+  void open(Event::Kind kind, const Job *task = nullptr);
   void append(Event::Kind kind, const tpal_site *site = nullptr,
               uint64_t task = 0);
 

@@ -6,8 +6,8 @@
 
 #include "recording/Recording.h"
 
-#include "scheduler/Pool.h"
-#include "scheduler/Worker.h"
+#include "host/ThreadPool.h"
+#include "host/ThreadState.h"
 
 #include <cstring>
 #include <unistd.h>
@@ -19,10 +19,10 @@ using namespace tpal;
 static size_t numSavedEvents = 0;
 static bool isForkedChild = false;
 
-void tpal::restartRecording() {
+void tpal::restartRecording(bool isForked) {
   EventLog::forgetAll();
   numSavedEvents = 0;
-  isForkedChild = true;
+  isForkedChild = isForked;
 }
 
 /// Puts the process's id in place of `%p`. A forked child must not overwrite
@@ -41,8 +41,9 @@ static std::string chooseFileName(std::string path) {
 
 static Recording takeSnapshot() {
   Recording recording;
-  for (Worker *worker : Pool::getAllWorkers())
-    recording.logs.push_back(worker->getRecorder()->getLog().getView());
+  for (Desk *desk : ThreadPool::getAllDesks())
+    recording.logs.push_back(
+        ThreadState::from(*desk).getRecorder()->getLog().getView());
   // Last, so that it has the source of every event.
   recording.sources = getSources();
   return recording;

@@ -32,8 +32,8 @@ void writeProfile(const Recording &recording, OutputFile &file);
 /// Problems are reported on stderr.
 void saveRecording(bool isExiting);
 
-/// For the child of a fork, which starts a recording of its own.
-void restartRecording();
+/// For a new pool, such as a forked child's, which has a recording of its own.
+void restartRecording(bool isForked);
 
 } // namespace tpal
 

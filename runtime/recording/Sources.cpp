@@ -6,7 +6,7 @@
 
 #include "recording/Sources.h"
 
-#include "platform/linux/Process.h"
+#include "host/Process.h"
 
 #include <map>
 #include <tuple>

@@ -19,8 +19,8 @@ static constexpr Nanoseconds kLongLap = 20 * kMicrosecond;
 static Nanoseconds measureClock() {
   Nanoseconds least = kMicrosecond;
   for (int attempt = 0; attempt < 100; ++attempt) {
-    Nanoseconds start = now();
-    least = std::min(least, now() - start);
+    Nanoseconds start = getTimestamp();
+    least = std::min(least, getTimestamp() - start);
   }
   return least;
 }
@@ -33,22 +33,22 @@ Stopwatch::Sample Stopwatch::Sample::take() {
   timespec cpu{};
   getrusage(RUSAGE_THREAD, &usage);
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
-  return {now(), cpu.tv_sec * 1000 * kMillisecond + cpu.tv_nsec,
+  return {getTimestamp(), cpu.tv_sec * 1000 * kMillisecond + cpu.tv_nsec,
           usage.ru_nvcsw};
 }
 
 void Stopwatch::start() {
-  startedAt = now();
+  startedAt = getTimestamp();
   if (ignoresPreemption && *startedAt - sample.wall >= kLongLap) {
     sample = Sample::take();
-    startedAt = now();
+    startedAt = getTimestamp();
   }
 }
 
 Nanoseconds Stopwatch::stop() {
   if (!startedAt)
     return 0;
-  Nanoseconds lap = now() - *startedAt - clockCost;
+  Nanoseconds lap = getTimestamp() - *startedAt - clockCost;
   startedAt.reset();
   if (ignoresPreemption && lap >= kLongLap) {
     Sample before = std::exchange(sample, Sample::take());

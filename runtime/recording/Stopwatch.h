@@ -14,7 +14,7 @@
 #ifndef TPAL_RUNTIME_RECORDING_STOPWATCH_H
 #define TPAL_RUNTIME_RECORDING_STOPWATCH_H
 
-#include "platform/linux/Clock.h"
+#include "Platform.h"
 
 #include <optional>
 

@@ -38,7 +38,7 @@ private:
 
 /// One worker's share; docs/runtime.md says what each counts.
 struct Counters {
-  Counter beats, promotions, steals, rollforwards, signals, refunds;
+  Counter promotions, steals, refunds;
 };
 
 } // namespace tpal

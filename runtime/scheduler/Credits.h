@@ -1,26 +1,20 @@
-//===- Credits.h - The ration of promotions ---------------------*- C++ -*-===//
+//===- Credits.h - The ration of losses -------------------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 //
-// A promotion costs a credit. Forks and joins only move credits, and the cap
-// only destroys them. They come from three places: a thread's first kernel
-// finds a full bank, a period of running time earns one, and a stolen task that
-// ran long enough to pay for itself gets one back. So whatever thieves ask for:
-//
-//   promotions <= cap * calling threads + running time / period + refunds.
-//
-// A pool thread runs while it is in a task. A caller runs from its first kernel
-// on, between kernels too, since reading the clock for each would cost more
-// than a tiny region does. Neither runs while it waits at a join.
+// Sharing a piece of work that is too short loses time. A join that shows such
+// a loss costs credits, and a worker that has none does not promote. It earns
+// one per period. So a run of tiny loops soon goes serial, and is tried again
+// once per period, while work that gains from sharing is never held back.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef TPAL_RUNTIME_SCHEDULER_CREDITS_H
 #define TPAL_RUNTIME_SCHEDULER_CREDITS_H
 
-#include "platform/linux/Clock.h"
+#include "platform/Units.h"
 
 #include <algorithm>
 
@@ -28,58 +22,42 @@ namespace tpal {
 
 class Credits {
 public:
-  /// The most that a task can bank. It bounds a burst of useless promotions,
-  /// and must let the largest pool start in log P steps.
-  static constexpr uint32_t kCap = 256;
+  /// The most that can be banked, and what a caller starts with.
+  static constexpr int64_t kCap = 256;
 
-  /// A stolen task that runs this long beside its parent has saved more than it
-  /// cost.
-  static constexpr Nanoseconds kRefundAfter = 700;
+  /// A stolen task must run this long to save more than it cost.
+  static constexpr Nanoseconds kStealCost = 700;
 
-  /// Beside a task this long the cost is small, whatever it saved.
-  static constexpr Nanoseconds kLongTask = 10 * kMicrosecond;
-
-  /// A short task's own time proves nothing: fetching its data from another
-  /// core can take longer than running it in place would have.
-  static bool earnsRefund(Nanoseconds stolenFor, Nanoseconds waitedFor) {
-    return stolenFor >= std::min(waitedFor + kRefundAfter, kLongTask);
-  }
-
-  Credits(uint32_t balance, Nanoseconds start)
+  Credits(int64_t balance, Nanoseconds start)
       : balance(balance), earnedUntil(start) {}
 
-  uint32_t getBalance() const { return balance; }
+  bool isSpent() const { return balance <= 0; }
 
-  /// Whether a credit is in hand. Reads the clock only if none is banked.
-  bool available(Nanoseconds period) {
-    if (balance == 0) {
-      Nanoseconds periods = (now() - earnedUntil) / period;
+  /// Whether a credit is in hand at `time`.
+  bool available(Nanoseconds time, Nanoseconds period) {
+    if (isSpent()) {
+      int64_t periods = std::max<Nanoseconds>(time - earnedUntil, 0) / period;
       earnedUntil += periods * period;
-      balance = std::min<Nanoseconds>(periods, kCap);
+      balance = std::min(balance + periods, kCap);
     }
-    return balance != 0;
+    return !isSpent();
   }
 
   /// When a worker with no credit will have one.
   Nanoseconds getNextEarning(Nanoseconds period) const {
-    return earnedUntil + period;
+    return earnedUntil + (1 - balance) * period;
   }
 
-  void spend() { --balance; }
-  void deposit(uint32_t amount) { balance = std::min(balance + amount, kCap); }
-
-  /// Withdraws a child's share.
-  uint32_t withdrawHalf() {
-    uint32_t share = balance / 2;
-    balance -= share;
-    return share;
+  /// Pays for a loss of `time`. One mishap leaves only a short debt.
+  void charge(Nanoseconds time) {
+    balance =
+        std::max(balance - std::max<int64_t>(time / kStealCost, 1), -kMaxDebt);
   }
-
-  /// Keeps time that was not spent running from earning anything.
-  void exclude(Nanoseconds duration) { earnedUntil += duration; }
 
 private:
-  uint32_t balance;
+  static constexpr int64_t kMaxDebt = 3;
+
+  int64_t balance;
   Nanoseconds earnedUntil;
 };
 

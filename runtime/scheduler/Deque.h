@@ -24,8 +24,7 @@
 #ifndef TPAL_RUNTIME_SCHEDULER_DEQUE_H
 #define TPAL_RUNTIME_SCHEDULER_DEQUE_H
 
-#include "platform/linux/Machine.h"
-#include "platform/linux/Sync.h"
+#include "Platform.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -98,6 +97,22 @@ public:
     bool won = first == last && top.compare_exchange_strong(first, first + 1);
     bottom.store(last + 1, std::memory_order_release);
     return won ? item : nullptr;
+  }
+
+  /// Owner only. Visits the items, but for the newest if that is on offer.
+  template <typename Visitor>
+  void forEach(Visitor visit) {
+    int64_t end = bottom.load(std::memory_order_relaxed);
+    for (int64_t index = top.load(std::memory_order_relaxed); index < end;
+         ++index)
+      visit(slot(index).load(std::memory_order_relaxed));
+  }
+
+  /// Owner only, if it never pops and does not offer the newest.
+  void clear() {
+    if (!looksEmpty())
+      top.store(bottom.load(std::memory_order_relaxed),
+                std::memory_order_relaxed);
   }
 
   /// Takes the newest item if it is on offer, or else the oldest, if `accept`

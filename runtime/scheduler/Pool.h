@@ -1,4 +1,4 @@
-//===- Pool.h - The process's workers ---------------------------*- C++ -*-===//
+//===- Pool.h - The workers of a process ------------------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -7,98 +7,64 @@
 #ifndef TPAL_RUNTIME_SCHEDULER_POOL_H
 #define TPAL_RUNTIME_SCHEDULER_POOL_H
 
-#include "beats/PingThread.h"
-#include "platform/linux/Machine.h"
+#include "scheduler/Desk.h"
 #include "scheduler/Random.h"
 #include "scheduler/Watch.h"
-#include "tpal/abi.h"
 
-#include <atomic>
 #include <deque>
-#include <mutex>
 #include <vector>
 
 namespace tpal {
 
-class Worker;
-
-class Pool {
+/// The desks of callers, and of the pool's own threads, which have *seats* too.
+class Pool final : Watch::Workers {
 public:
-  static Pool &get();
+  /// One thread at a time may call these. They return the new index or seat.
+  unsigned add(Desk &desk);
+  unsigned addSeat(Desk &desk);
+  bool hasFreeSeat() const { return numSeats < kMaxSeats; }
 
-  /// Forgets the pool and its workers, which are a parent process's.
-  static void abandon();
+  /// Takes no lock.
+  const std::vector<Desk *> &getDesks() const {
+    return *desks.load(std::memory_order_acquire);
+  }
 
-  /// Returns the calling thread's worker.
-  static Worker &attachCaller();
-
-  /// Adds a module's demands, and a caller's idea of a full stack, to the
-  /// pool's. Then starts and dismisses threads, until there are as many as the
-  /// settings say, with the stacks that the modules need.
-  void require(const tpal_descriptor &descriptor, size_t callerStack);
-  tpal_descriptor getDemands();
-
-  /// Returns the number of workers that a kernel gets, counting its caller.
-  unsigned getSize();
-
-  /// Ends every thread and timer. Returns false, and does not, if a kernel is
-  /// running.
-  bool shutDown();
-
-  /// Returns every worker, past ones included; none before the first region.
-  /// Safe in a signal handler.
-  static const std::vector<Worker *> &getAllWorkers();
-
-  /// Picks a worker at random. Needs at least two.
-  Worker &pickOtherThan(unsigned index, Random &random) const {
-    const std::vector<Worker *> &all = *workers.load(std::memory_order_acquire);
+  /// Picks a desk at random. Needs at least two.
+  Desk &pickOtherThan(unsigned index, Random &random) const {
+    const std::vector<Desk *> &all = getDesks();
     unsigned other = random.below(all.size() - 1);
     return *all[other + (other >= index)];
   }
 
-  PingThread &getPingThread() { return pingThread; }
-  Watch &getWatch() { return watch; }
+  /// Returns the leader of `team`, if so many threads are awake.
+  Desk *findLeader(Team team) const {
+    std::optional<unsigned> seat =
+        watch.getAwake().findNth(team.getFirst() - 1);
+    return seat ? seats[*seat] : nullptr;
+  }
 
-  /// Whether any worker does.
-  bool needsWatching() const;
-  uint64_t countSteals() const;
+  /// Has the thread in `seat` return from `Worker::serve`.
+  void dismiss(unsigned seat) {
+    seats[seat]->setDismissed(true);
+    watch.announceDismissal(seat);
+  }
 
-  /// Takes back the worker of this thread, which is ending.
-  void retire(Worker &worker);
+  bool needsWatching() const override;
+
+  Watch watch{*this};
 
 private:
-  Pool() = default;
-  // These three need the lock.
-  Worker &takeWorker();
-  void dismissAllBut(size_t count);
-  void startThreads(size_t count);
+  uint64_t countSteals() const override;
+  bool isDismissed(unsigned seat) const override {
+    return seats[seat]->isDismissed();
+  }
+  Semaphore &getBell(unsigned seat) const override { return seats[seat]->bell; }
 
-  struct Thread {
-    pthread_t handle;
-    Worker *worker;
-  };
-
-  /// Replaced, never changed, so thieves read it without the lock.
-  std::atomic<const std::vector<Worker *> *> workers{nullptr};
-  Watch watch;
-
-  /// Guards the rest, and changes to `workers`.
-  std::mutex mutex;
-  /// Every version of `workers`, since a thief may still hold an old one.
-  std::deque<std::vector<Worker *>> versions;
-  /// The workers whose threads have ended.
-  std::vector<Worker *> retired;
-  /// The threads that serve, and their stack size.
-  std::vector<Thread> threads;
-  size_t stackSize = 0;
-  /// The threads that were dismissed, and have not been joined.
-  std::vector<pthread_t> ending;
-  /// The usable CPUs when the pool started; 0 until then.
-  unsigned numCpus = 0;
-  tpal_descriptor demands{};
-  size_t fullStack = kSmallestFullStack;
-
-  PingThread pingThread;
+  /// Every version of the list, since a thief may still hold an old one.
+  std::deque<std::vector<Desk *>> versions{1};
+  alignas(kCacheLine) Atomic<const std::vector<Desk *> *> desks{&versions[0]};
+  unsigned numSeats = 0;
+  Desk *seats[kMaxSeats];
 };
 
 } // namespace tpal

@@ -1,54 +1,97 @@
-//===- Watch.h - Parking and waking the pool's threads ----------*- C++ -*-===//
+//===- Watch.h - Who is awake -----------------------------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 //
-// A pool thread is busy, *watching* (stealing, and asking for beats) or parked.
-// The rule: if some worker needs watching and a thread is parked, another is
-// watching. Whoever has come to need watching, or has stopped watching, then
-// calls `ensureWatcher`; whoever parks looks once more after it has said so.
+// A pool thread is busy, looking for work, or asleep. One of those that look
+// may be the *watcher*, which stays up while the others go to sleep. The rule:
+// if some worker needs watching and a thread is asleep, there is a watcher.
+// Whoever has come to need watching, or has stopped watching, then calls
+// `ensureWatcher`; whoever parks looks once more after it has said so. While
+// nobody sleeps, a steal writes nothing here.
 //
 // `ensureWatcher` is on the path of every promotion and has no fence, so it can
 // miss a thread that is parking at that instant, which in turn misses it. A
-// parked thread therefore takes its last look after a delay; see Sync.h. No
+// parked thread therefore takes its last look after a delay; see Platform.h. No
 // result depends on any of this: a task that nobody steals is run by its
 // parent.
 //
 // With more threads than CPUs, the spare ones only delay short tasks. So a
 // thread that has run one parks at once if too many are awake. The first to do
 // so is the *sentry*, and while there is one, no thread is woken that would
-// have no CPU. The sentry goes back to watching when tasks stop being stolen:
-// they have become long, or are blocked, or the kernel has ended.
+// have no CPU. The sentry gets up when tasks stop being stolen: they have
+// become long, or are blocked, or the kernel has ended.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef TPAL_RUNTIME_SCHEDULER_WATCH_H
 #define TPAL_RUNTIME_SCHEDULER_WATCH_H
 
-#include "platform/linux/Machine.h"
-#include "platform/linux/Sync.h"
+#include "Platform.h"
 
-#include <algorithm>
+#include <optional>
 
 namespace tpal {
 
+/// A set of the pool's seats, which any thread may change.
+class SeatSet {
+public:
+  void insert(unsigned seat) { words[seat / kBits].fetch_or(getBit(seat)); }
+
+  /// Returns whether it was in the set.
+  bool erase(unsigned seat) {
+    return words[seat / kBits].fetch_and(~getBit(seat)) & getBit(seat);
+  }
+
+  /// These are hints.
+  unsigned count() const;
+  std::optional<unsigned> findNth(unsigned rank) const;
+
+  /// Makes room for `seat`. One thread at a time may do so.
+  void cover(unsigned seat);
+
+private:
+  static constexpr unsigned kBits = 64;
+  static uint64_t getBit(unsigned seat) { return uint64_t{1} << seat % kBits; }
+
+  alignas(kCacheLine) Atomic<unsigned> numWords{0};
+  Atomic<uint64_t> words[(kMaxSeats + kBits - 1) / kBits] = {};
+};
+
 class Watch {
 public:
+  /// What a sleeper asks of the rest of the pool.
+  class Workers {
+  public:
+    virtual bool needsWatching() const = 0;
+    virtual uint64_t countSteals() const = 0;
+    virtual bool isDismissed(unsigned seat) const = 0;
+    /// What the thread in `seat` sleeps on.
+    virtual Semaphore &getBell(unsigned seat) const = 0;
+
+  protected:
+    ~Workers() = default;
+  };
+
+  explicit Watch(const Workers &workers) : workers(workers) {}
+
   /// Sets the number of workers beyond one per CPU.
   void setSpare(unsigned count) {
     spare.store(count, std::memory_order_relaxed);
   }
+  void addSeat(unsigned seat) {
+    awake.cover(seat);
+    asleep.cover(seat);
+  }
 
   /// Whether more workers are awake than there are CPUs.
-  bool isCrowded() const { return read(parked) < read(spare); }
-
-  unsigned countIdle() const { return read(watching) + countWakeable(); }
+  bool isCrowded() const { return read(numAsleep) < read(spare); }
+  const SeatSet &getAwake() const { return awake; }
 
   /// False if waking a thread would help.
   bool hasWatcher() const {
-    // `parked` rarely changes, so it is usually in the reader's cache.
-    return countWakeable() == 0 || read(watching) != 0;
+    return read(watcher) != kNobody || countWakeable() == 0;
   }
 
   void ensureWatcher() {
@@ -57,105 +100,63 @@ public:
       wakeOne();
   }
 
-  /// Makes every parked thread ask again whether it is dismissed.
-  void announceDismissals() {
-    std::lock_guard lock(mutex);
-    wakeUp.notify_all();
-  }
+  /// Has sleepers woken until `left` remain, if they would have CPUs. The
+  /// caller wakes at most `ownShare` of them, and those wake the rest.
+  void wakeAllBut(unsigned left, unsigned ownShare);
 
-  // For pool threads.
+  /// Makes a sleeper ask again whether it is dismissed.
+  void announceDismissal(unsigned seat);
 
-  bool isOnlyWatcher() const { return read(watching) == 1; }
-  void startWatching() { add(watching, 1); }
-  void stopWatching() {
-    add(watching, -1);
+  // For the pool's threads.
+
+  void arrive(unsigned seat) { awake.insert(seat); }
+  void leave(unsigned seat);
+
+  /// Returns whether this thread is the watcher, which it becomes if none is.
+  bool startWatching(unsigned seat);
+
+  /// For a thread that has found a task.
+  void stopWatching(unsigned seat) {
+    resign(seat);
     ensureWatcher();
   }
 
-  /// Sleeps until this thread is needed to watch again, or is dismissed. `self`
-  /// has `isDismissed`; `workers` has `needsWatching` and `countSteals`.
-  template <typename Self, typename Workers>
-  void park(const Self &self, const Workers &workers) {
-    std::unique_lock lock(mutex);
-    sleep(lock, self, workers, /*asSentry=*/false);
-  }
+  /// Sleeps until this thread is needed again, or is dismissed.
+  void park(unsigned seat);
 
   /// Parks this thread, perhaps as the sentry, if the pool is crowded.
-  template <typename Self, typename Workers>
-  void standAside(const Self &self, const Workers &workers) {
-    std::unique_lock lock(mutex);
-    if (isCrowded())
-      sleep(lock, self, workers, /*asSentry=*/read(sentries) == 0);
-  }
+  void standAside(unsigned seat);
 
 private:
+  static constexpr unsigned kNobody = ~0U;
+
   // The counts publish nothing.
   static unsigned read(const Atomic<unsigned> &count) {
     return count.load(std::memory_order_relaxed);
   }
-  static void add(Atomic<unsigned> &count, int amount) {
-    count.fetch_add(amount, std::memory_order_relaxed);
-  }
 
-  unsigned countWakeable() const {
-    unsigned asleep = read(parked);
-    return read(sentries) ? asleep - std::min(asleep, read(spare)) : asleep;
-  }
+  unsigned countWakeable() const;
+  void resign(unsigned seat);
+  /// Returns false if nobody is asleep.
+  bool wakeOne();
+  bool wake(unsigned seat);
+  void passOnWakeUps(unsigned most);
+  void sleep(unsigned seat, bool asSentry);
 
-  [[gnu::noinline]] void wakeOne() {
-    {
-      std::lock_guard lock(mutex);
-      if (hasWatcher())
-        return;
-      // Counted as watching at once, so that nobody wakes a second one.
-      add(parked, -1);
-      add(watching, 1);
-      ++wakeUps;
-    }
-    wakeUp.notify_one();
-  }
+  const Workers &workers;
 
-  template <typename Self, typename Workers>
-  void sleep(std::unique_lock<Mutex> &lock, const Self &self,
-             const Workers &workers, bool asSentry) {
-    constexpr std::chrono::microseconds kLastLookDelay(200);
-    // Each look takes a CPU from a worker for some 20 microseconds.
-    constexpr std::chrono::milliseconds kSentryInterval(2);
-    add(parked, 1);
-    add(watching, -1);
-    auto isWoken = [&] { return wakeUps != 0 || self.isDismissed(); };
-    if (asSentry) {
-      add(sentries, 1);
-      uint64_t steals;
-      do
-        steals = workers.countSteals();
-      while (!wakeUp.wait_for(lock, kSentryInterval, isWoken) &&
-             workers.countSteals() != steals);
-      add(sentries, -1);
-    } else if (!wakeUp.wait_for(lock, kLastLookDelay, isWoken) &&
-               (hasWatcher() || !workers.needsWatching())) {
-      wakeUp.wait(lock, isWoken);
-    }
-
-    if (wakeUps != 0) {
-      --wakeUps;
-    } else {
-      add(parked, -1);
-      add(watching, 1);
-    }
-  }
-
+  // These change only when a thread falls asleep or wakes, so every worker has
+  // them in its cache.
+  alignas(kCacheLine) Atomic<unsigned> watcher{kNobody};
+  Atomic<unsigned> numAsleep{0};
   Atomic<unsigned> spare{0};
-  /// At most one.
-  Atomic<unsigned> sentries{0};
-  Atomic<unsigned> parked{0};
-  alignas(kCacheLine) Atomic<unsigned> watching{0};
+  Atomic<bool> hasSentry{false};
 
-  /// Guards the rest, and changes to `sentries` and `parked`.
-  alignas(kCacheLine) Mutex mutex;
-  ConditionVariable wakeUp;
-  /// Wake-ups that no parked thread has taken yet.
-  unsigned wakeUps = 0;
+  /// Wake-ups that are still to be made.
+  alignas(kCacheLine) Atomic<unsigned> owed{0};
+  /// A thread that has been woken is in neither until it runs. Whoever erases a
+  /// sleeper rings its bell.
+  SeatSet awake, asleep;
 };
 
 } // namespace tpal

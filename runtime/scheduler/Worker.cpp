@@ -1,4 +1,4 @@
-//===- Worker.cpp - Running, forking and joining tasks --------------------===//
+//===- Worker.cpp - The scheduler's state for one thread ------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -6,224 +6,171 @@
 
 #include "scheduler/Worker.h"
 
-#include "host/Failure.h"
-#include "scheduler/Pool.h"
-
-#include <algorithm>
 #include <utility>
 
 using namespace tpal;
 
-static std::unique_ptr<Recorder> createRecorder(unsigned index) {
-  Settings settings = Settings::get();
-  return settings.isRecording() ? std::make_unique<Recorder>(index, settings)
-                                : nullptr;
+/// Idle time after which the pool's threads park, but for the watcher. A
+/// shorter serial phase finds them all awake.
+static constexpr Nanoseconds kSpinTime = kMillisecond;
+
+/// Idle time after which even the watcher parks or naps, and a join naps. A
+/// longer gap between regions then costs a wake-up, at most about 1% of it.
+static constexpr Nanoseconds kWatchTime = 5 * kMillisecond;
+
+/// How often a join that waits lets its host have a look.
+static constexpr Nanoseconds kRoundOfWait = 100 * kMicrosecond;
+
+/// Beside a longer task, the switches between crowded threads cost little.
+static constexpr Nanoseconds kShortTask = kMillisecond;
+
+/// The losses that a stolen task may make before it must earn more.
+#define kTaskCredits KNOB("TC", 16)
+
+void Worker::configure(const Options &options) {
+  promoter.configure(options.poolSize, options.period);
+  desk.queued.configure(options.dequeCapacity, options.offersNewest);
+  standsAside = options.standsAside;
 }
 
-Worker::Worker(Pool &pool, unsigned index)
-    : pool(pool), watch(pool.getWatch()), index(index),
-      recorder(createRecorder(index)), credits(Credits::kCap, now()) {}
-
-void Worker::bindToThisThread(bool isOfPool) {
-  current = this;
-  isPoolThread = isOfPool;
-  credits = Credits(Credits::kCap, now());
-  met = {};
-  edition = 0;
+void Worker::returnTo(Scope &outer) {
+  scope = &outer;
+  desk.setRegion(outer.region);
+  // The outer chain may have latent work that the inner one could not see.
+  if (desk.flag.get() == TPAL_FLAG_LOOP_ENTRY)
+    promoter.inviteRequests();
 }
 
-bool Worker::isWaitingForCredit() const {
-  return credits.getBalance() == 0 && pacemaker.getFlag().isQuiet() &&
-         watch.hasWatcher();
+void Worker::endSharedRegion() {
+  promoter.endRegion(*scope);
+  desk.dealt.clear();
 }
 
-void Worker::runRegion(const tpal_site &site, void *closure, Call *call) {
-  if (recorder)
-    recorder->openRegion(site, settings.imaginesWorkers());
-  bool isOutermost = !scope;
-  if (isOutermost && pacemaker.isPeriodic())
-    pacemaker.catchUpOnTicks();
-  Scope region{{}, scope, call};
-  scope = &region;
-  Place before = pacemaker.moveTo(Place::InKernel);
-  // An outermost region finds the pool idle, so it beats on entry unasked. In a
-  // run of tiny regions that has used up its credits, it skips that until the
-  // watcher has seen the next one fall due.
-  if (isOutermost && isWaitingForCredit())
-    inviteRequests();
-  takeAlert();
-  if (recorder)
-    resumeRecording();
-  site.body(asHandle(), region.marks.getRoot(), closure);
-  leaveScope(region.outer, before);
-  if (recorder) {
-    recorder->close();
-    if (scope)
-      resumeRecording();
-  }
+/// The members of a team end at about the same time, and the next region may
+/// follow at once. So it pays to wait a little before disturbing anyone.
+Nanoseconds Worker::getLingering(const Task &task) const {
+  if (!task.wasDealt)
+    return KNOB("L0", 0);
+  return promoter.getPoolSize() > 2 ? KNOB("LINGER", 5000) : 500;
 }
 
-void Worker::resumeRecording() {
-  if (settings.imaginesWorkers() && pacemaker.isPeriodic())
-    getFlag().setBeatsOnEntry(recorder->hasIdleWorkers());
-  recorder->resume();
-}
-
-void Worker::leaveScope(Scope *outer, Place place) {
-  scope = outer;
-  pacemaker.moveTo(place);
-  if (!outer) {
-    getFlag().set(TPAL_FLAG_LOOP_ENTRY);
-  } else if (isAlerted(outer->call)) {
-    // The inner scope, of another call, may have taken the alert.
-    getFlag().raise();
-  } else if (getFlag().get() == TPAL_FLAG_LOOP_ENTRY) {
-    // The outer chain may have latent work that the inner one could not see.
-    inviteRequests();
-  }
-}
-
-void Worker::fork(tpal_join_record &record, const tpal_site &site,
-                  void *closure) {
-  Task &task = *Task::fromClosure(closure);
-  task.site = &site;
-  task.credits = credits.withdrawHalf();
-  task.stolenFor = 0;
-  task.call = scope->call;
-  fegetmode(&task.floatModes);
-  task.next = reinterpret_cast<Task *>(record);
-  record = reinterpret_cast<tpal_join_record>(&task);
-  if (task.call)
-    unjoined.push_back(&task);
-  if (recorder)
-    recorder->noteFork(task);
-  if (!tasks.fork(task))
-    return;
-  watch.ensureWatcher();
-  if (settings.source == BeatSource::Steal && inHandler && poolSize > 1)
-    toHandOver = &task;
-}
-
-void *Worker::join(tpal_mark *newest, tpal_join_record &record) {
-  Task &task = *reinterpret_cast<Task *>(record);
-  if (recorder)
-    recorder->pause();
-  finish(task, newest);
-  record = reinterpret_cast<tpal_join_record>(task.next);
-  if (task.call)
-    unjoined.erase(std::find(unjoined.rbegin(), unjoined.rend(), &task).base() -
-                   1);
-  store.recycle(&task);
-  takeAlert();
-  if (recorder)
-    resumeRecording();
-  return task.getClosure();
-}
-
-void Worker::finish(Task &task, tpal_mark *newest) {
-  auto run = [&](Task &own) {
-    credits.deposit(std::exchange(own.credits, 0));
-    if (hasFailed(own.call))
-      return;
-    if (recorder) {
-      recorder->openTask(own, /*isStolen=*/false);
-      resumeRecording();
-    }
-    own.site->body(asHandle(), newest, own.getClosure());
-    if (recorder)
-      recorder->closeTask(own);
-  };
+void Worker::join(Task &task, tpal_mark *newest, bool isLast) {
   Nanoseconds waited = 0;
-  tasks.join(task, run, [&] { waited = waitFor(task); });
-  credits.deposit(task.credits);
-  if (Credits::earnsRefund(task.stolenFor, waited)) {
-    credits.deposit(1);
-    counters.refunds.increment();
+  if (task.wasDealt && std::exchange(scope->hasDealt, false))
+    desk.prefetchDealt();
+  while (!task.isDone()) {
+    Task *own = desk.takeBack(task);
+    if (!own) {
+      waited += waitFor(task);
+      continue;
+    }
+    own->state.store(Task::State::Reclaimed, std::memory_order_relaxed);
+    desk.host.runReclaimed(*own, newest);
+    own->state.store(Task::State::Done, std::memory_order_relaxed);
   }
-  if (recorder)
-    recorder->noteJoin(task);
+  if (desk.flag.isOnDemand())
+    promoter.noteJoin(*scope, task, waited, isLast);
+}
+
+Nanoseconds Worker::waitFor(const Task &task) {
+  bool hadLatentWork = desk.flag.get() != TPAL_FLAG_LOOP_ENTRY;
+  desk.flag.set(TPAL_FLAG_LOOP_ENTRY);
+  desk.host.beginWait(task);
+  Nanoseconds start = now();
+  bool takesOthers = desk.host.hasRoomForAnyTask() && KNOB("ANY", 1);
+  thief.becomeIdle(start, getLingering(task));
+
+  Nanoseconds patience = kRoundOfWait;
+  while (task.getState() == Task::State::Shared) {
+    if (Task *other = thief.findHelpful(task, takesOthers, patience)) {
+      runStolen(*other);
+      patience = kRoundOfWait;
+    } else if (task.getState() == Task::State::Shared) {
+      desk.host.continueWait(task);
+      if (patience < kWatchTime)
+        patience += kRoundOfWait;
+      else
+        nap();
+    }
+  }
+
+  Nanoseconds waited = now() - start;
+  scope->waited += waited;
+  desk.host.endWait();
+  if (hadLatentWork)
+    promoter.inviteRequests();
+  return waited;
 }
 
 Nanoseconds Worker::runStolen(Task &task) {
-  if (uint64_t newEdition = Edition::get(); edition != newEdition)
-    catchUp(newEdition);
-  counters.steals.increment();
-  Nanoseconds start = now(), duration = 0;
-  tasks.runStolen(task, [&] {
-    Credits ownCredits = std::exchange(credits, Credits(task.credits, start));
-    runInOwnScope(task);
-    task.credits = std::exchange(credits, ownCredits).getBalance();
-    duration = now() - start;
-    task.stolenFor = std::min<Nanoseconds>(duration, UINT16_MAX);
-  });
-  return duration;
-}
-
-void Worker::runInOwnScope(Task &task) {
-  Scope stolen{{}, scope, task.call};
+  desk.host.prepareForTask();
+  desk.counters.steals.increment();
+  Scope stolen;
+  stolen.outer = scope;
+  stolen.region = task.region.load(std::memory_order_relaxed);
+  stolen.team = task.team;
+  stolen.start = now();
+  Credits allowance(kTaskCredits, stolen.start);
+  stolen.credits = &allowance;
+  Task *suspended = desk.getRunning();
   scope = &stolen;
-  femode_t ownModes;
-  if (stolen.outer)
-    fegetmode(&ownModes);
-  fesetmode(&task.floatModes);
-  Place before = pacemaker.moveTo(Place::InKernel);
-  // While others are still idle the task splits at once, which starts P workers
-  // in log P steps.
-  if (watch.countIdle())
-    getFlag().set(TPAL_FLAG_LOOP_ENTRY);
-  else
-    inviteRequests();
-  takeNotice();
+  desk.setRunning(&task);
+  desk.setRegion(stolen.region);
+  promoter.startTask(stolen);
 
-  if (recorder) {
-    recorder->openTask(task, /*isStolen=*/true);
-    resumeRecording();
-  }
-  runUnlessFailed(task.call, task.site->body, asHandle(),
-                  stolen.marks.getRoot(), task.getClosure());
-  if (recorder)
-    recorder->closeTask(task);
+  desk.host.runStolen(task, stolen.marks.getRoot());
 
-  pacemaker.moveTo(before);
-  getFlag().set(TPAL_FLAG_LOOP_ENTRY);
-  if (stolen.outer)
-    fesetmode(&ownModes);
+  Nanoseconds end = now();
+  thief.becomeIdle(end, getLingering(task));
+  task.work = std::clamp<Nanoseconds>(stolen.getWork(end), 1, UINT32_MAX);
+  task.finish();
+
+  desk.flag.set(TPAL_FLAG_LOOP_ENTRY);
   scope = stolen.outer;
+  desk.setRunning(suspended);
+  desk.setRegion(scope ? scope->region : nullptr);
+  if (!scope)
+    desk.dealt.clear();
+  return end - stolen.start;
 }
 
-void Worker::takeNotice() {
-  std::atomic_signal_fence(std::memory_order_seq_cst);
-  if (!pendingNotice.load(std::memory_order_relaxed))
-    return;
-  Place before = pacemaker.moveTo(Place::InForeignCode);
-  callPendingNotice();
-  pacemaker.moveTo(before);
-}
-
-void Worker::takeAlert() {
-  takeNotice();
-  if (hasFailed(scope->call))
-    unwind();
-}
-
-void Worker::abandonSince(Checkpoint checkpoint) {
-  inHandler = false;
-  toHandOver = nullptr;
-  // A failure may come from foreign code.
-  if (scope)
-    pacemaker.moveTo(Place::InKernel);
-  while (unjoined.size() > checkpoint.numUnjoined) {
-    Task &task = *unjoined.back();
-    // A reclaimed task is one of the frames that are being abandoned.
-    if (task.state.load(std::memory_order_relaxed) != Task::State::Reclaimed)
-      finish(task, /*newest=*/nullptr);
-    unjoined.pop_back();
-    store.recycle(&task);
+/// Returns null if it is time to park.
+Task *Worker::awaitTask(unsigned seat) {
+  Watch &watch = pool.watch;
+  Task *task =
+      thief.findAny(watch.isCrowded() ? Thief::kYieldAfter : kSpinTime);
+  if (task || !watch.startWatching(seat))
+    return task;
+  task = thief.findAny(kWatchTime);
+  while (!task && !desk.isDismissed() && pool.needsWatching()) {
+    nap();
+    task = thief.findAny(kWatchTime);
   }
-  if (scope != checkpoint.scope)
-    leaveScope(checkpoint.scope, checkpoint.place);
-  else
-    pacemaker.moveTo(checkpoint.place);
-  if (recorder)
-    recorder->abandonTo(checkpoint.recordedDepth);
+  return task;
+}
+
+void Worker::serve(unsigned seat) {
+  Watch &watch = pool.watch;
+  watch.arrive(seat);
+  thief.becomeIdle(now(), 0);
+  for (bool isFresh = false; !desk.isDismissed();) {
+    Task *task = awaitTask(seat);
+    if (!task) {
+      watch.park(seat);
+      thief.becomeIdle(now(), 0);
+      isFresh = true;
+      continue;
+    }
+    // Work for a thread that has only just woken suggests that there is more.
+    if (std::exchange(isFresh, false) && !task->wasDealt) {
+      unsigned size = promoter.getPoolSize();
+      watch.wakeAllBut(size - std::min(size, 4 * watch.getAwake().count()), 2);
+    }
+    watch.stopWatching(seat);
+    if (runStolen(*task) < kShortTask && standsAside && watch.isCrowded()) {
+      watch.standAside(seat);
+      thief.becomeIdle(now(), 0);
+    }
+  }
+  watch.leave(seat);
 }

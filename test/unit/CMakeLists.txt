@@ -19,13 +19,14 @@ add_dependencies(TPALUnitTests tpal-guard-tests)
 
 function(add_runtime_tests name runtime)
   add_executable(${name} EXCLUDE_FROM_ALL
-    CreditsTest.cpp
+    CpusTest.cpp
     DequeTest.cpp
     DescriptorTest.cpp
     HeapTest.cpp
-    MachineTest.cpp
     MarkChainTest.cpp
     SchedulerTest.cpp
+    TeamTest.cpp
+    WorkBoundTest.cpp
     )
   target_link_libraries(${name} PRIVATE ${runtime} TPALWarnings GTest::gtest_main)
   # For DescriptorTest.cpp.
@@ -39,10 +40,11 @@ add_runtime_tests(tpal-runtime-tests TPALRuntimeObjects)
 # build is quick, and gives a host that links the archive its constructors too.
 function(add_sanitized_runtime kind)
   get_target_property(sources TPALRuntimeObjects SOURCES)
-  list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/runtime/)
+  list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/runtime/ REGEX "^[^/]")
   set(name tpal_runtime_${kind})
   add_library(${name} STATIC EXCLUDE_FROM_ALL ${sources})
-  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/runtime)
+  target_include_directories(${name} PUBLIC
+    ${PROJECT_SOURCE_DIR}/runtime ${PROJECT_SOURCE_DIR}/runtime/platform/linux)
   target_compile_options(${name} PRIVATE -O1 -fno-exceptions PUBLIC -g1 ${ARGN})
   target_link_options(${name} PUBLIC ${ARGN})
   target_link_libraries(${name}

@@ -10,7 +10,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Loop.h"
-#include "scheduler/Worker.h"
+#include "host/ThreadState.h"
+#include "platform/Memory.h"
 
 #include "gtest/gtest.h"
 
@@ -163,7 +164,7 @@ static std::vector<int> recordSteals(const tpal_descriptor &descriptor) {
     }
     forked = true;
     // With beats off, this says whether the deque holds anything.
-    while (Worker::getCurrent()->needsWatching())
+    while (ThreadState::getCurrent()->getWorker().getDesk().needsWatching())
       std::this_thread::yield();
   });
   return steals;
@@ -233,12 +234,12 @@ TEST(Descriptor, StacksGrowForALaterCaller) {
     recursive.full_stacks = 4;
     EXPECT_GE(measureThiefStack(recursive), 32 * kMb);
 
-    auto call = [](void *) -> void * {
+    auto call = [](void *) {
       EXPECT_GE(measureThiefStack(recursive), 256 * kMb);
-      return nullptr;
     };
     pthread_t caller;
-    ASSERT_EQ(startThread(caller, "caller", 64 * kMb, call, nullptr), 0);
+    ASSERT_EQ(startThread(caller, ThreadKind::Worker, 64 * kMb, call, nullptr),
+              0);
     pthread_join(caller, nullptr);
   });
 }

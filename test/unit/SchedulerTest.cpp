@@ -12,7 +12,7 @@
 #include "Loop.h"
 #include "beats/PingThread.h"
 #include "host/Failure.h"
-#include "scheduler/Worker.h"
+#include "host/ThreadState.h"
 #include "tpal/tpal.h"
 
 #include "gtest/gtest.h"
@@ -30,15 +30,18 @@ struct Scheduler : testing::Test {
 } // namespace
 
 static uint64_t countPromotions() {
-  return Worker::getCurrent()->getCounters().promotions.get();
+  return ThreadState::getCurrent()
+      ->getWorker()
+      .getDesk()
+      .counters.promotions.get();
 }
 
 /// Runs two iterations, each of which waits for the other to start.
 static bool runsTwoIterationsAtOnce() {
   // They have no points, so the loop needs a credit on entry.
   std::this_thread::sleep_for(1ms);
-  if (Worker *worker = Worker::getCurrent())
-    waitUntil([&] { return !worker->isWaitingForCredit(); });
+  if (ThreadState *thread = ThreadState::getCurrent())
+    waitUntil([&] { return !thread->getWorker().isWaitingForCredit(); });
   return sum(2, meet) == 2;
 }
 
@@ -136,7 +139,7 @@ TEST_F(Scheduler, AJoinRepeatsAnAlertThatWasMissed) {
   auto missAlert = [](tpal_worker *worker, tpal_mark *mark, void *) {
     started = true;
     auto isAlerted = [&] { return readFlag(worker) == TPAL_FLAG_ANY_POINT; };
-    BeatFlag &flag = Worker::from(worker).getPacemaker().getFlag();
+    BeatFlag &flag = ThreadState::from(worker).getPacemaker().getFlag();
     waitUntil([] { return hasFailed(getCurrentCall()); });
     // In this state no idle worker asks for a beat.
     for (int round = 0; round < 2; ++round) {
@@ -191,7 +194,8 @@ TEST_F(Scheduler, RefusesAnotherABIVersion) {
 }
 
 TEST(Pacemaker, StartsANewSourceInTheFirstKernel) {
-  PingThread pingThread;
+  Pool pool;
+  PingThread pingThread(pool);
   Pacemaker pacemaker;
   Settings settings;
   for (BeatSource source : {BeatSource::Demand, BeatSource::Ping}) {

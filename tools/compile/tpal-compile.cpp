@@ -38,9 +38,6 @@ struct Options {
                  clEnumValN(Output::Object, "object", "An object file"),
                  clEnumValN(Output::Assembly, "asm", "Assembly text"),
                  clEnumValN(Output::LLVM, "llvm", "Optimised LLVM IR"))};
-  cl::opt<std::string> cpu{
-      "mcpu", cl::desc("The CPU to compile for; this one by default"),
-      cl::value_desc("name"), cl::init("native"), cl::cat(category)};
   cl::list<std::string> libraries{"l", cl::Prefix, cl::desc("Link a library"),
                                   cl::value_desc("name"), cl::cat(category)};
   cl::list<std::string> directories{
@@ -53,12 +50,6 @@ struct Options {
   bool hasLinkInputs() const {
     return !files.empty() || !libraries.empty() ||
            !program.sharedLibraries.empty();
-  }
-  /// Only an executable owns its process, and with it the signals.
-  PointForm getPointForm() const {
-    if (program.pointForm.getNumOccurrences() || kind == Output::Executable)
-      return program.pointForm;
-    return PointForm::Poll;
   }
   LinkOptions getLinkOptions() const {
     LinkOptions options{kind == Output::Shared,
@@ -75,7 +66,7 @@ static LogicalResult checkOptions(const Options &options) {
   if (options.output.empty())
     return reportError("name the output with -o");
   if (options.kind == Output::LLVM &&
-      options.getPointForm() == PointForm::Rollforward)
+      options.program.pointForm == PointForm::Rollforward)
     return reportError("LLVM IR cannot roll forward, since the twin is a copy "
                        "of machine code; use --prppt=poll, or --emit=asm");
   if (options.kind != Output::Executable &&
@@ -129,7 +120,7 @@ static LogicalResult compile(Program &program, llvm::TargetMachine &machine,
 
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> optimized =
-      buildLLVMModule(module, context, machine, options.getPointForm());
+      buildLLVMModule(module, context, machine, options.program.pointForm);
   if (!optimized)
     return failure();
   optimized->setSourceFileName(options.program.input);
@@ -156,7 +147,7 @@ static LogicalResult compile(Program &program, llvm::TargetMachine &machine,
 static LogicalResult run(const Options &options) {
   if (failed(checkOptions(options)))
     return failure();
-  auto machine = createMachineFor(options.cpu);
+  auto machine = createMachineFor(options.program.cpu);
   if (!machine)
     return reportError(toString(machine.takeError()));
   std::unique_ptr<Program> program = Program::read(options.program);

@@ -23,6 +23,7 @@ struct ProgramOptions {
   llvm::cl::opt<std::string> entry;
   llvm::cl::list<std::string> sharedLibraries;
   llvm::cl::opt<PointForm> pointForm;
+  llvm::cl::opt<std::string> cpu;
   llvm::cl::opt<bool> serial;
   llvm::cl::opt<bool> check;
   llvm::cl::opt<uint64_t> stripEffort;
@@ -51,8 +52,9 @@ public:
   std::optional<EntryPoint> exportEntry();
 
   /// Runs the pipeline, which leaves the LLVM dialect. In a whole program, no
-  /// other code passes memrefs to the public functions.
-  LogicalResult lower(bool isWholeProgram);
+  /// other code passes memrefs to the public functions. One that is metered is
+  /// for the simulator.
+  LogicalResult lower(bool isWholeProgram, bool isMetered = false);
 
   ModuleOp getModule() { return *module; }
 

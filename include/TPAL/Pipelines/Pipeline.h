@@ -50,6 +50,8 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
 
   /// Whether the host runs each call under a `tpal_try` of its own.
   bool hostCatchesFailures = false;
+  /// Whether the code is for the simulator.
+  bool isMetered = false;
 };
 
 /// Adds the passes that lower a module to the LLVM dialect.

@@ -157,6 +157,10 @@ LLVM::LLVMFuncOp RuntimeABI::declare(RuntimeFunction function) {
   switch (function) {
   case RuntimeFunction::Run:
     return create("tpal_run", none, {ptr, ptr, ptr});
+  case RuntimeFunction::ChooseSplit:
+    return create("tpal_choose_split", i64, {ptr, i64, i64});
+  case RuntimeFunction::CountThieves:
+    return create("tpal_count_thieves", i64, {ptr});
   case RuntimeFunction::SyncSignals:
     return create("tpal_sync_signals", none, {ptr}, {"cold"});
   case RuntimeFunction::ClosureAlloc:

@@ -20,6 +20,8 @@ namespace mlir::tpal {
 enum class RuntimeFunction {
   Run,
   Beat,
+  ChooseSplit,
+  CountThieves,
   SyncSignals,
   ClosureAlloc,
   Fork,

@@ -103,7 +103,10 @@ struct ConvertTPALToLLVMPass
     for (func::FuncOp function : originals)
       if (takesJoinRecord(function))
         function.erase();
-    module.walk([](WorkerOp op) { replaceWithZero(op); });
+    module.walk([](Operation *op) {
+      if (isa<ThievesOp, WorkerOp>(op))
+        replaceWithZero(op);
+    });
     // The points that are left are outside any task.
     module.walk([&](PrpptOp point) {
       OpBuilder builder(point);

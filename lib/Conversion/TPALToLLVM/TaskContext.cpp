@@ -16,7 +16,7 @@ using namespace mlir::tpal;
 static bool usesScheduler(Operation *op) {
   if (auto function = dyn_cast<func::FuncOp>(op))
     return takesJoinRecord(function);
-  return isa<PrpptOp, LoopOp, MarkOp, JrallocOp, WorkerOp>(op);
+  return isa<PrpptOp, LoopOp, MarkOp, JrallocOp, ThievesOp, WorkerOp>(op);
 }
 
 TaskFunctions::TaskFunctions(RuntimeABI &runtime) : runtime(runtime) {
@@ -122,6 +122,11 @@ func::FuncOp TaskFunctions::getHandlerThunk(const MarkLayout &layout) {
 
   Value next = operands[0], end = operands[1];
   auto ask = [&](OpBuilder &nested, Location) {
+    Type i64 = nested.getI64Type();
+    Value from = runtime.createCall(nested, loc, RuntimeFunction::ChooseSplit,
+                                    {worker, createCast(nested, loc, next, i64),
+                                     createCast(nested, loc, end, i64)});
+    operands[0] = createCast(nested, loc, from, next.getType());
     ValueRange newEnd =
         createCall(nested, loc, handler, worker, mark, operands);
     scf::YieldOp::create(nested, loc, newEnd);

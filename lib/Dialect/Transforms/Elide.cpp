@@ -142,7 +142,7 @@ struct ElidePass : tpal::impl::ElidePassBase<ElidePass> {
     module.walk([&](Operation *op) {
       if (isa<DeferOp, PrpptOp, WantedOp>(op))
         op->erase();
-      else if (isa<IsLogOp, StolenOp, WorkerOp>(op))
+      else if (isa<IsLogOp, StolenOp, ThievesOp, WorkerOp>(op))
         replaceWithZero(op);
       else if (isForPromotion(op))
         dropPromotionOp(op);

@@ -6,6 +6,7 @@
 
 #include "TPAL/Target/CodeGen/CodeGen.h"
 
+#include "Meter.h"
 #include "RecursiveTasks.h"
 #include "TPAL/Target/Rollforward/Rollforward.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -22,6 +23,7 @@
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/Host.h"
 #include "llvm/Transforms/Scalar/LowerMatrixIntrinsics.h"
 
 using namespace mlir;
@@ -46,19 +48,13 @@ static llvm::Expected<JITTargetMachineBuilder> describeHost() {
   return builder;
 }
 
-llvm::Expected<std::unique_ptr<llvm::TargetMachine>> tpal::createHostMachine() {
+static llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
+createMachine(StringRef cpu, bool isForLinker) {
   auto builder = describeHost();
   if (!builder)
     return builder.takeError();
-  return builder->createTargetMachine();
-}
-
-llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
-tpal::createMachineFor(StringRef cpu) {
-  auto builder = describeHost();
-  if (!builder)
-    return builder.takeError();
-  builder->getOptions().EmulatedTLS = false;
+  if (isForLinker)
+    builder->getOptions().EmulatedTLS = false;
   auto host = builder->createTargetMachine();
   if (!host || cpu == "native")
     return host;
@@ -75,8 +71,28 @@ tpal::createMachineFor(StringRef cpu) {
   return builder->setCPU(cpu.str()).setFeatures("").createTargetMachine();
 }
 
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
+tpal::createHostMachine(StringRef cpu) {
+  auto machine = createMachine(cpu, /*isForLinker=*/false);
+  if (!machine || cpu == "native")
+    return machine;
+  llvm::StringMap<bool> host = llvm::sys::getHostCPUFeatures();
+  for (const llvm::SubtargetFeatureKV &feature :
+       (*machine)->getMCSubtargetInfo()->getEnabledProcessorFeatures())
+    if (auto known = host.find(feature.Key);
+        known != host.end() && !known->second)
+      return llvm::createStringError("this machine cannot run code for '" +
+                                     cpu + "': it lacks " + feature.Key);
+  return machine;
+}
+
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
+tpal::createMachineFor(StringRef cpu) {
+  return createMachine(cpu, /*isForLinker=*/true);
+}
+
 static void optimize(llvm::Module &module, llvm::TargetMachine &machine,
-                     PointForm form) {
+                     PointForm form, bool isMetered) {
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager components;
@@ -98,9 +114,14 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine,
   llvm::ModulePassManager passes =
       builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O3);
   const llvm::Triple &triple = machine.getTargetTriple();
-  if (triple.getArch() == llvm::Triple::x86_64 && triple.isOSBinFormatELF()) {
+  bool isX86 =
+      triple.getArch() == llvm::Triple::x86_64 && triple.isOSBinFormatELF();
+  bool hasNops = isX86 && form == PointForm::Rollforward;
+  if (isMetered) {
+    passes.addPass(MeterPass(hasNops));
+  } else if (isX86) {
     passes.addPass(RecursiveTasksPass());
-    if (form == PointForm::Rollforward)
+    if (hasNops)
       passes.addPass(PollsToNopsPass());
   }
   passes.run(module, modules);
@@ -130,7 +151,8 @@ static LogicalResult refuseScalableVectors(ModuleOp module) {
 
 std::unique_ptr<llvm::Module>
 tpal::buildLLVMModule(ModuleOp module, llvm::LLVMContext &context,
-                      llvm::TargetMachine &machine, PointForm form) {
+                      llvm::TargetMachine &machine, PointForm form,
+                      bool isMetered) {
   if (machine.getTargetTriple().isX86() &&
       failed(refuseScalableVectors(module)))
     return nullptr;
@@ -153,7 +175,7 @@ tpal::buildLLVMModule(ModuleOp module, llvm::LLVMContext &context,
   std::unique_ptr<llvm::Module> result =
       translateModuleToLLVMIR(module, context);
   if (result)
-    optimize(*result, machine, form);
+    optimize(*result, machine, form, isMetered);
   else if (!hasError)
     emitError(module.getLoc(), "LLVM's verifier refuses this program; its "
                                "reasons are on standard error");

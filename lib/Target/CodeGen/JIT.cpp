@@ -70,14 +70,14 @@ static void report(ModuleOp module, llvm::Error error) {
 /// Returns null after reporting an error.
 static std::unique_ptr<llvm::MemoryBuffer> compile(ModuleOp module,
                                                    const JITOptions &options) {
-  auto machine = createHostMachine();
+  auto machine = createHostMachine(options.cpu);
   if (!machine) {
     report(module, machine.takeError());
     return nullptr;
   }
   llvm::LLVMContext context;
-  std::unique_ptr<llvm::Module> optimized =
-      buildLLVMModule(module, context, **machine, options.pointForm);
+  std::unique_ptr<llvm::Module> optimized = buildLLVMModule(
+      module, context, **machine, options.pointForm, options.isMetered);
   if (!optimized ||
       (options.inspectModule && failed(options.inspectModule(*optimized))))
     return nullptr;

@@ -38,8 +38,7 @@ using namespace mlir::tpal;
 /// as are beats and the long path of an inner loop.
 static constexpr uint64_t kRareCallRatio = 64;
 
-/// A function's call to itself does not count, since the callee has points too.
-static bool becomesCall(const Instruction &instruction) {
+bool mlir::tpal::becomesCall(const Instruction &instruction) {
   const auto *call = dyn_cast<CallInst>(&instruction);
   if (!call)
     return instruction.getOpcode() == Instruction::FRem;
@@ -144,8 +143,9 @@ static bool replaceWithNop(LoadInst &poll) {
   return true;
 }
 
-static bool replacePolls(Function &function,
-                         FunctionAnalysisManager &analyses) {
+SmallVector<LoadInst *>
+mlir::tpal::findPollsForNops(Function &function,
+                             FunctionAnalysisManager &analyses) {
   SmallVector<LoadInst *> polls;
   for (Instruction &instruction : instructions(function)) {
     auto *load = dyn_cast<LoadInst>(&instruction);
@@ -155,10 +155,7 @@ static bool replacePolls(Function &function,
                          analyses.getResult<BlockFrequencyAnalysis>(function)))
       polls.push_back(load);
   }
-  bool changed = false;
-  for (LoadInst *poll : polls)
-    changed |= replaceWithNop(*poll);
-  return changed;
+  return polls;
 }
 
 /// Adds a function that passes the descriptor to the runtime's `callee`.
@@ -232,7 +229,8 @@ PreservedAnalyses PollsToNopsPass::run(Module &module,
         function.hasComdat())
       continue;
     twinned.push_back(&function);
-    changed |= replacePolls(function, functionAnalyses);
+    for (LoadInst *poll : findPollsForNops(function, functionAnalyses))
+      changed |= replaceWithNop(*poll);
   }
   if (!changed)
     return PreservedAnalyses::all();

@@ -31,7 +31,7 @@ public:
     return builder.createOrFold<arith::OrIOp>(lhs, rhs);
   }
   Value boolean(bool value) {
-    return arith::ConstantIntOp::create(builder, value, /*width=*/1);
+    return createBool(builder, builder.getLoc(), value);
   }
 
 private:

@@ -5,6 +5,7 @@ add_tpal_library(TPALSharing
   Choice.cpp
   Dependents.cpp
   Folds.cpp
+  MarkExtraWork.cpp
   Parallelize.cpp
   Plan.cpp
   PrivatizeAtomics.cpp

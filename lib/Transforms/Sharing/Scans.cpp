@@ -11,13 +11,14 @@
 //   @scan(%begin, %end, %carry):
 //     if it is one block: run it
 //     tpal.par { @scan(%begin, %middle) }, { if stolen: sum each block of the
-//                                            first half of [%middle, %end) }
+//                                            first part of [%middle, %end) }
 //     if it was not stolen: @scan(%middle, %end)
 //     else:
 //       find the start of each summed block, from %carry
-//       tpal.par { @scan(the second half) }, { scf.parallel: run the first }
+//       tpal.par { @scan(the second part) }, { scf.parallel: run the first }
 //
-// A block is summed at most once, and only by a worker that was idle.
+// The second part is one worker's share. A block is summed at most once, and
+// only if a worker was idle.
 //
 //===----------------------------------------------------------------------===//
 
@@ -69,7 +70,7 @@ public:
 
 private:
   Value chooseLength(EffortAnalysis &efforts, uint64_t maxStrip);
-  /// Returns the share of the blocks that a parent runs while a thief sums.
+  /// Returns the share of the blocks that a parent runs while one thief sums.
   uint64_t getLeadDivisor() const;
   /// Whether no other output shows the order in which the blocks ran.
   bool mayReorderBlocks() const;
@@ -98,7 +99,7 @@ private:
     memref::StoreOp::create(builder, value, array, indices);
   }
   Value boolean(bool value) {
-    return arith::ConstantIntOp::create(builder, value, /*width=*/1);
+    return createBool(builder, builder.getLoc(), value);
   }
   void forEachBlock(Value count, function_ref<void(Value)> createBody);
 
@@ -402,10 +403,17 @@ void ScanBuilder::buildRecursion(func::FuncOp scan, func::FuncOp block) {
   };
 
   auto split = [&]() -> Values {
-    Value lead =
-        index.div(index.sub(end, begin), index.constant(getLeadDivisor()));
+    // While w - 1 thieves sum their (w - 1) / w of the rest, the parent has
+    // time for this lead.
+    Value two = index.constant(2);
+    Value workers = index.add(index.max(ThievesOp::create(builder), one), one);
+    Value lead = index.div(
+        index.mul(index.sub(end, begin), two),
+        index.add(index.mul(workers, index.constant(getLeadDivisor() - 1)),
+                  two));
     Value middle = index.add(begin, index.max(lead, one));
-    Value count = index.div(index.sub(end, middle), index.constant(2));
+    Value rest = index.sub(end, middle);
+    Value count = index.sub(rest, index.ceilDiv(rest, workers));
     auto sumIfStolen = [&] {
       Value isUseful =
           arith::AndIOp::create(builder, StolenOp::create(builder),

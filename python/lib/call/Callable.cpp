@@ -27,7 +27,7 @@ static Callable &asCallable(PyObject *self) {
 static PyObject *call(PyObject *self, PyObject *const *arguments, size_t flags,
                       PyObject *keywords) {
   try {
-    if (Target *target = asCallable(self).target)
+    if (Target *target = asCallable(self).target; target && !avoidsFastPaths)
       if (py::object result =
               target->tryCall(arguments, PyVectorcall_NARGS(flags), keywords))
         return result.release().ptr();

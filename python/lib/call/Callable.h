@@ -29,6 +29,9 @@ public:
                              PyObject *keywords) = 0;
 };
 
+/// While this is set, every call is slow. It needs the GIL.
+inline bool avoidsFastPaths = false;
+
 /// Returns the type `Callable(target)`. With None, every call is slow.
 py::object createCallableType();
 

@@ -21,14 +21,6 @@ using namespace mlir::tpal::python;
   throw py::error_already_set();
 }
 
-static std::string getFileOf(void *function) {
-  Dl_info info = {};
-  dladdr(function, &info);
-  return info.dli_fname;
-}
-
-/// Python opens extensions locally, so the process's own scope lacks what this
-/// one links: the runtime, libm and the compiler's support routines.
 static void *findInProcess(const char *symbol) {
   static void *self =
       dlopen(getFileOf(reinterpret_cast<void *>(findInProcess)).c_str(),
@@ -40,12 +32,10 @@ static void *findInProcess(const char *symbol) {
 /// These libraries load LLVM, so they are the last resort.
 static void *findInRunnerUtilities(const char *symbol) {
   static const std::vector<void *> libraries = [] {
-    std::string runtime = getFileOf(reinterpret_cast<void *>(tpal_take_error));
     std::vector<void *> found;
     for (std::string path : {TPAL_RUNNER_UTILS}) {
       // A wheel has its own copies, beside the runtime.
-      std::string copy =
-          runtime.substr(0, runtime.rfind('/')) + path.substr(path.rfind('/'));
+      std::string copy = Runtime::getDirectory() + path.substr(path.rfind('/'));
       void *handle = dlopen(copy.c_str(), RTLD_NOW);
       if (!handle)
         handle = dlopen(path.c_str(), RTLD_NOW);
@@ -66,6 +56,9 @@ void *Code::resolve(const std::string &symbol) {
   beats |= symbol == "tpal_beat" || symbol == "tpal_check_failure";
   if (void *address = lookupStackCheck(symbol))
     return address;
+  if (runtime.library && symbol.rfind("tpal_", 0) == 0)
+    if (void *address = dlsym(runtime.library, symbol.c_str()))
+      return address;
   for (const auto &handle : handles)
     if (void *address = dlsym(handle.get(), symbol.c_str()))
       return address;
@@ -74,8 +67,9 @@ void *Code::resolve(const std::string &symbol) {
 }
 
 Code::Code(const Image &image, const std::vector<std::string> &libraries,
-           bool isTracked)
-    : memory(nullptr, Unmap{0}), tracked(isTracked) {
+           bool isTracked, bool isMetered)
+    : runtime(isMetered ? Runtime::getSimulator() : Runtime::getReal()),
+      memory(nullptr, Unmap{0}), tracked(isTracked) {
   for (const std::string &path : libraries) {
     handles.emplace_back(dlopen(path.c_str(), RTLD_NOW));
     if (!handles.back()) {

@@ -7,6 +7,8 @@
 #ifndef TPAL_PYTHON_CALL_CODE_H
 #define TPAL_PYTHON_CALL_CODE_H
 
+#include "Runtime.h"
+
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -29,11 +31,13 @@ public:
   /// Symbols are looked for in `libraries`, then in the process, and then in
   /// MLIR's runner utilities. Raises KeyError for one that is nowhere, and
   /// OSError for a library that does not load. If `isTracked`, the runtime
-  /// knows every buffer that the code allocates.
+  /// knows every buffer that the code allocates. If `isMetered`, the simulator
+  /// is its runtime.
   Code(const Image &image, const std::vector<std::string> &libraries,
-       bool isTracked);
+       bool isTracked, bool isMetered);
   ~Code();
 
+  const Runtime &getRuntime() const { return runtime; }
   char *getAddress(size_t offset) const { return memory.get() + offset; }
   bool isTracked() const { return tracked; }
   bool mayPrint() const { return prints; }
@@ -58,6 +62,7 @@ private:
   void *resolve(const std::string &symbol);
   void callEach(const std::vector<size_t> &pointers) const;
 
+  const Runtime &runtime;
   std::vector<std::unique_ptr<void, CloseLibrary>> handles;
   std::unique_ptr<char, Unmap> memory;
   std::string_view variables;

@@ -117,7 +117,7 @@ void Entry::Results::keepBuffers() {
   int64_t *next = words;
   for (const Slot &slot : entry.results) {
     auto *memref = reinterpret_cast<MemRef *>(next);
-    if (slot.isArray && tpal_heap_take(memref->allocated))
+    if (slot.isArray && entry.code.getRuntime().takeFromHeap(memref->allocated))
       kept.emplace_back(memref->allocated, std::free);
     next += slot.getNumWords();
   }
@@ -284,25 +284,28 @@ py::object Entry::call(PyObject *const *arguments, size_t count) {
   if (hasHarmfulOverlap(arguments))
     return {};
 
+  const Runtime &runtime = code.getRuntime();
   Results returned(*this, arguments, words);
   auto run = [&] {
-    tpal_heap_configure(lent, numLent, kHugeBytes);
+    runtime.configureHeap(lent, numLent, kHugeBytes);
     trampoline(frame);
     returned.keepBuffers();
-    tpal_heap_free_all();
+    runtime.freeHeap();
   };
   {
-    InterruptScope scope(code.hasPoints(),
+    InterruptScope scope(runtime, code.hasPoints(),
                          hashCall(trampoline, frame, numParameterWords));
     withoutGIL([&] {
-      tpal_try([](tpal_worker *, tpal_mark *,
-                  void *work) { (*static_cast<decltype(run) *>(work))(); },
-               &run);
+      runtime.tryCall(
+          [](tpal_worker *, tpal_mark *, void *work) {
+            (*static_cast<decltype(run) *>(work))();
+          },
+          &run);
       if (code.mayPrint())
         std::fflush(stdout);
     });
   }
-  if (const char *message = tpal_take_error())
+  if (const char *message = runtime.takeError())
     raise(message);
   return returned.take(layout);
 }

@@ -18,7 +18,6 @@
 #include "Interrupt.h"
 
 #include "NumPy.h"
-#include "tpal/tpal.h"
 
 #include <array>
 #include <atomic>
@@ -30,7 +29,8 @@
 using namespace mlir::tpal::python;
 
 static std::atomic<pthread_t> mainThread;
-static std::atomic<bool> isMainInKernel = false;
+/// That of the kernel which the main thread is in, if it is in one.
+static std::atomic<const Runtime *> mainRuntime = nullptr;
 static std::atomic<void (*)(int)> pythonHandler;
 
 static bool isMainThread() {
@@ -41,12 +41,13 @@ static bool isMainThread() {
 static void installHooks();
 
 static void runHandlers() {
-  if (!isMainInKernel.load(std::memory_order_relaxed))
+  const Runtime *runtime = mainRuntime.load(std::memory_order_relaxed);
+  if (!runtime)
     return;
   PyGILState_STATE state = PyGILState_Ensure();
   if (!PyErr_Occurred()) {
     if (PyErr_CheckSignals() != 0)
-      tpal_interrupt("interrupted");
+      runtime->interrupt("interrupted");
     else // A handler may have set another, for a second Ctrl-C.
       installHooks();
   }
@@ -55,13 +56,13 @@ static void runHandlers() {
 
 static void hook(int signal) {
   int error = errno;
-  bool isBusy = isMainInKernel.load(std::memory_order_relaxed);
-  if (isBusy && !isMainThread()) {
+  const Runtime *runtime = mainRuntime.load(std::memory_order_relaxed);
+  if (runtime && !isMainThread()) {
     pthread_kill(mainThread, signal);
   } else {
     pythonHandler.load()(signal);
-    if (isBusy)
-      tpal_notify(runHandlers);
+    if (runtime)
+      runtime->notify(runHandlers);
   }
   errno = error;
 }
@@ -111,17 +112,18 @@ static bool hasJustRun(uint64_t call) {
   return std::exchange(recent[call % recent.size()], stamp) == stamp;
 }
 
-InterruptScope::InterruptScope(bool hasPoints, uint64_t call) {
+InterruptScope::InterruptScope(const Runtime &runtime, bool hasPoints,
+                               uint64_t call) {
   if (!hasPoints || !isMainThread() ||
-      isMainInKernel.load(std::memory_order_relaxed))
+      mainRuntime.load(std::memory_order_relaxed))
     return;
   bool isNew = !hasJustRun(call);
   if (isNew)
     installHooks();
-  isMainInKernel.store(true, std::memory_order_relaxed);
+  mainRuntime.store(&runtime, std::memory_order_relaxed);
   // A signal may have come before there was a hook.
   if (isNew && PyErr_CheckSignals() != 0) {
-    isMainInKernel.store(false, std::memory_order_relaxed);
+    mainRuntime.store(nullptr, std::memory_order_relaxed);
     throw py::error_already_set();
   }
   isOutermost = true;
@@ -129,7 +131,7 @@ InterruptScope::InterruptScope(bool hasPoints, uint64_t call) {
 
 InterruptScope::~InterruptScope() {
   if (isOutermost)
-    isMainInKernel.store(false, std::memory_order_relaxed);
+    mainRuntime.store(nullptr, std::memory_order_relaxed);
 }
 
 void InterruptScope::initialize() {
@@ -137,7 +139,7 @@ void InterruptScope::initialize() {
   mainThread = main.attr("ident").cast<pthread_t>();
   pthread_atfork(nullptr, nullptr, [] {
     if (!isMainThread())
-      isMainInKernel = false;
+      mainRuntime = nullptr;
     mainThread = pthread_self();
   });
 }

@@ -7,7 +7,7 @@
 #include "Stack.h"
 
 #include "../StackCheck.h"
-#include "tpal/abi.h"
+#include "Runtime.h"
 
 using namespace mlir::tpal::python;
 
@@ -16,10 +16,17 @@ using namespace mlir::tpal::python;
 [[gnu::tls_model("initial-exec")]] static thread_local uintptr_t limit =
     UINTPTR_MAX;
 
-static void onLowStack() {
-  uint64_t room = tpal_stack_room();
+static uint64_t requireRoom(const Runtime &runtime) {
+  uint64_t room = runtime.measureStackRoom();
   if (room == 0)
-    tpal_fail("error: recursion: too deep for the thread's stack");
+    runtime.fail("error: recursion: too deep for the thread's stack");
+  return room;
+}
+
+static void checkSimulatedStack() { requireRoom(Runtime::getSimulator()); }
+
+static void onLowStack() {
+  uint64_t room = requireRoom(Runtime::getReal());
   auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
   limit = room < here ? here - room : 0;
 }
@@ -27,6 +34,8 @@ static void onLowStack() {
 void *mlir::tpal::python::lookupStackCheck(std::string_view symbol) {
   if (symbol == kStackIsLow)
     return reinterpret_cast<void *>(onLowStack);
+  if (symbol == kCheckSimulatedStack)
+    return reinterpret_cast<void *>(checkSimulatedStack);
   if (symbol != kStackLimitOffset)
     return nullptr;
   return reinterpret_cast<char *>(&limit) -

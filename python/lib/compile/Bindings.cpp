@@ -87,21 +87,18 @@ void mlir::tpal::python::bindCompile(py::module_ &module) {
   module.def(
       "compile",
       [](std::string_view source, std::string filename, bool serial, bool check,
-         bool rollforward, bool isKernel, bool disjoint, uint64_t maxStrip,
-         std::string emit) {
-        CompileOptions options = {std::move(filename),
-                                  serial,
-                                  check,
-                                  rollforward,
-                                  isKernel,
-                                  disjoint,
-                                  maxStrip,
-                                  std::move(emit)};
+         bool rollforward, bool isKernel, bool disjoint, bool isMetered,
+         uint64_t maxStrip, std::string emit) {
+        CompileOptions options = {
+            std::move(filename), serial,   check,
+            rollforward,         isKernel, disjoint,
+            isMetered,           maxStrip, std::move(emit)};
         Compilation result;
         withoutGIL([&] { result = compile(source, options); });
         return convertCompilation(result);
       },
       py::arg("source"), py::arg("filename"), py::arg("serial"),
       py::arg("check"), py::arg("rollforward"), py::arg("is_kernel"),
-      py::arg("disjoint"), py::arg("max_strip"), py::arg("emit"));
+      py::arg("disjoint"), py::arg("metered"), py::arg("max_strip"),
+      py::arg("emit"));
 }

@@ -117,11 +117,21 @@ void Compiler::inspectBuffers() {
   }
 }
 
+static void warnOfVariables(ModuleOp module) {
+  for (Operation &op : *module.getBody())
+    if (op.getName().stripDialect().ends_with("global") &&
+        !op.hasAttr("constant"))
+      emitWarning(op.getLoc(), "a simulation has its own copy of this global, "
+                               "which starts from the initial value");
+}
+
 LogicalResult Compiler::lower() {
   result.functions = describePublicFunctions(*module);
   for (auto symbol : module->getOps<SymbolOpInterface>())
     result.declarations[symbol.getName().str()] = getPlace(symbol.getLoc());
 
+  if (options.isMetered)
+    warnOfVariables(*module);
   if (options.disjoint)
     for (auto function : module->getOps<FunctionOpInterface>())
       if (function.isPublic())
@@ -133,6 +143,7 @@ LogicalResult Compiler::lower() {
   pipeline.interruptible = true;
   pipeline.maxStrip = options.maxStrip;
   pipeline.hostCatchesFailures = true;
+  pipeline.isMetered = options.isMetered;
   pipeline.isVetted = options.isKernel;
   if (failed(runPasses([&](OpPassManager &passes) {
         buildInputPipeline(passes, pipeline);
@@ -200,10 +211,11 @@ LogicalResult Compiler::run(StringRef source) {
   llvm::LLVMContext llvmContext;
   std::unique_ptr<llvm::Module> optimized = buildLLVMModule(
       *module, llvmContext, **machine,
-      options.rollforward ? PointForm::Rollforward : PointForm::Poll);
+      options.rollforward ? PointForm::Rollforward : PointForm::Poll,
+      options.isMetered);
   if (!optimized)
     return failure();
-  checkStackInRecursions(*optimized);
+  checkStackInRecursions(*optimized, options.isMetered);
   return report(emit(*optimized, **machine));
 }
 

@@ -22,6 +22,8 @@ struct CompileOptions {
   bool isKernel = false;
   /// No array that a function writes overlaps another of its arguments.
   bool disjoint = false;
+  /// It is for the simulator.
+  bool isMetered = false;
   uint64_t maxStrip = 0;
   /// "image", or the listing "mlir", "llvm" or "asm".
   std::string emit;

@@ -61,7 +61,8 @@ static void checkStackBefore(Instruction *place, bool isFatal) {
       module.getOrInsertFunction(kStackIsLow, builder.getVoidTy()));
 }
 
-void mlir::tpal::python::checkStackInRecursions(Module &module) {
+void mlir::tpal::python::checkStackInRecursions(Module &module,
+                                                bool isMetered) {
   SmallVector<Instruction *> places;
   {
     CallGraph graph(module);
@@ -69,6 +70,15 @@ void mlir::tpal::python::checkStackInRecursions(Module &module) {
       if (cycle.hasCycle())
         for (CallGraphNode *node : *cycle)
           places.push_back(findPlace(node, *cycle));
+  }
+  // Virtual cores share one thread, and so cannot keep a limit in it.
+  if (isMetered) {
+    for (Instruction *place : places) {
+      IRBuilder<> builder(place);
+      builder.CreateCall(module.getOrInsertFunction(kCheckSimulatedStack,
+                                                    builder.getVoidTy()));
+    }
+    return;
   }
   if (places.empty())
     return;

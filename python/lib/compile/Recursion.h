@@ -15,7 +15,7 @@ namespace mlir::tpal::python {
 
 /// Adds the checks of StackCheck.h. This comes after optimisation, which it
 /// would hinder, and which turns many recursive calls into none.
-void checkStackInRecursions(llvm::Module &module);
+void checkStackInRecursions(llvm::Module &module, bool isMetered);
 
 } // namespace mlir::tpal::python
 

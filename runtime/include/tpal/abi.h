@@ -122,6 +122,14 @@ void tpal_run(const tpal_descriptor *descriptor, const tpal_site *site,
 /// program's memory it writes only marks and join records.
 void tpal_beat(tpal_worker *worker, tpal_mark *newest);
 
+/// For the handler of a loop that has [next, end) left. It returns where in
+/// that range to pretend that the loop is, so that half of the rest is the part
+/// that the runtime wants.
+uint64_t tpal_choose_split(tpal_worker *worker, uint64_t next, uint64_t end);
+
+/// Returns the size of the pool, less one.
+uint64_t tpal_count_thieves(tpal_worker *worker);
+
 void tpal_sync_signals(tpal_worker *worker);
 
 /// Returns a closure of `size` bytes, aligned to 8, for the next `tpal_fork`.

@@ -8,12 +8,15 @@ endif()
 add_executable(tpal-model-check EXCLUDE_FROM_ALL
   Checker.cpp
   DequeChecks.cpp
+  DeskChecks.cpp
+  FlagChecks.cpp
   GateChecks.cpp
-  JoinChecks.cpp
   WatchChecks.cpp
+  WorkerChecks.cpp
+  ${TPAL_SCHEDULER_SOURCES}
   )
 target_include_directories(tpal-model-check PRIVATE . ${PROJECT_SOURCE_DIR}/runtime)
 target_include_directories(tpal-model-check SYSTEM PRIVATE ${TPAL_RELACY_DIR})
-target_compile_definitions(tpal-model-check PRIVATE TPAL_SYNC_HEADER="Primitives.h")
-target_compile_options(tpal-model-check PRIVATE -O1)
+# Relacy replaces only the plain `operator delete`.
+target_compile_options(tpal-model-check PRIVATE -O1 -fno-sized-deallocation)
 target_link_libraries(tpal-model-check PRIVATE TPALRuntimeHeaders TPALWarnings)

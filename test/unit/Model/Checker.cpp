@@ -8,13 +8,14 @@
 //
 // First the protocol's scenarios must pass as it is shipped. Then they run once
 // for each ordering that it uses, with that one relaxed, and once without the
-// assumption of runtime/platform/linux/Sync.h. A line for each says how that
-// was caught.
+// assumption of runtime/platform/linux/Platform.h. A line for each says how
+// that was caught.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Checker.h"
 
+#include <algorithm>
 #include <cstring>
 #include <iostream>
 #include <optional>
@@ -45,7 +46,7 @@ static std::optional<Ordering> relaxed;
 static bool usesDelay = false, trustsDelay = true;
 
 static const Check *current;
-static std::chrono::steady_clock::time_point modelTime;
+static Nanoseconds modelTime;
 
 static rl::memory_order translate(std::memory_order order) {
   switch (order) {
@@ -79,18 +80,23 @@ rl::memory_order model::chooseOrder(const Site &site, const char *operation,
 
 void model::waitOutStores() {
   usesDelay = true;
-  modelTime += std::chrono::seconds(1);
+  modelTime += kSecond;
   if (trustsDelay)
     rl::systemwide_fence(Site());
 }
 
-std::chrono::steady_clock::time_point Clock::now() { return modelTime; }
+Nanoseconds tpal::now() { return modelTime; }
+
+void tpal::relax(Site site) {
+  modelTime += 10 * kMillisecond;
+  yield(site);
+}
 
 namespace {
 template <int NumThreads>
 struct Suite : rl::test_suite<Suite<NumThreads>, NumThreads> {
   void before() {
-    modelTime = decltype(modelTime)(std::chrono::seconds(1));
+    modelTime = kSecond;
     scenario = current->create();
   }
   void thread(unsigned index) { scenario->run(index); }
@@ -101,8 +107,10 @@ struct Suite : rl::test_suite<Suite<NumThreads>, NumThreads> {
 
 struct Protocol {
   std::vector<Check> checks;
-  /// How the names of its own headers begin.
-  std::string_view prefix;
+  /// The names of its own files, whose orderings are relaxed.
+  std::vector<std::string_view> stems;
+  /// How many random executions to try, unless the user says.
+  uint64_t count = 20000;
 };
 
 struct Outcome {
@@ -123,6 +131,7 @@ static Outcome search(const Check &check, std::optional<uint64_t> count,
   params.search_type = count ? rl::sched_random : rl::sched_bound;
   params.iteration_count = count.value_or(0);
   params.context_bound = check.preemptions.value_or(0);
+  params.execution_depth_limit = 50000;
   current = &check;
   if (check.numThreads == 2)
     rl::simulate<Suite<2>>(params);
@@ -145,11 +154,10 @@ static bool passes(const Check &check, uint64_t count) {
   return true;
 }
 
-static void reportWeakened(const std::vector<Check> &checks) {
-  constexpr uint64_t kExecutions = 15000;
+static void reportWeakened(const std::vector<Check> &checks, uint64_t count) {
   rl::ostringstream log;
   for (Check check : checks) {
-    Outcome outcome = search(check, kExecutions, log);
+    Outcome outcome = search(check, count, log);
     // Random schedules seldom let one thread get far ahead.
     if (!outcome.hasFailed() && check.preemptions) {
       check.preemptions = std::min(*check.preemptions, 1U);
@@ -166,23 +174,27 @@ static void reportWeakened(const std::vector<Check> &checks) {
 
 static Protocol getProtocol(std::string_view name) {
   if (name == "deque")
-    return {getDequeChecks(), "Deque"};
-  if (name == "join")
-    return {getJoinChecks(), "Task"};
+    return {getDequeChecks(), {"Deque"}};
+  if (name == "desk")
+    return {getDeskChecks(), {"Desk", "Task"}};
+  if (name == "flag")
+    return {getFlagChecks(), {"BeatFlag"}};
   if (name == "watch")
-    return {getWatchChecks(), "Watch"};
+    return {getWatchChecks(), {"Watch"}, 5000};
+  if (name == "worker")
+    return {getWorkerChecks(), {}, 5000};
   if (name == "gate")
-    return {getGateChecks(), "SignalGate"};
+    return {getGateChecks(), {"SignalGate"}};
   return {};
 }
 
 int main(int argc, char **argv) {
   std::cout << std::unitbuf;
-  auto [checks, prefix] = getProtocol(argc > 1 ? argv[1] : "");
-  uint64_t count = argc > 2 ? std::strtoull(argv[2], nullptr, 10) : 20000;
+  auto [checks, stems, usualCount] = getProtocol(argc > 1 ? argv[1] : "");
+  uint64_t count = argc > 2 ? std::strtoull(argv[2], nullptr, 10) : usualCount;
   if (checks.empty() || count == 0) {
     std::cerr << "usage: " << argv[0]
-              << " deque|join|watch|gate [RANDOM_EXECUTIONS]\n";
+              << " deque|desk|flag|watch|worker|gate [RANDOM_EXECUTIONS]\n";
     return 1;
   }
   for (const Check &check : checks)
@@ -190,17 +202,18 @@ int main(int argc, char **argv) {
       return 1;
 
   for (const Ordering &ordering : orderings) {
-    if (ordering.file.substr(0, prefix.size()) != prefix)
+    std::string_view stem = ordering.file.substr(0, ordering.file.find('.'));
+    if (std::find(stems.begin(), stems.end(), stem) == stems.end())
       continue;
     relaxed = ordering;
     std::cout << "relaxed " << ordering.operation << " in " << ordering.function
               << " (" << ordering.file << ":" << ordering.line << ")";
-    reportWeakened(checks);
+    reportWeakened(checks, usualCount);
   }
   relaxed.reset();
   if (usesDelay) {
     trustsDelay = false;
     std::cout << "stores that take any time";
-    reportWeakened(checks);
+    reportWeakened(checks, usualCount);
   }
 }

@@ -7,7 +7,7 @@
 #ifndef TPAL_TEST_UNIT_MODEL_CHECKER_H
 #define TPAL_TEST_UNIT_MODEL_CHECKER_H
 
-#include "Primitives.h"
+#include "Platform.h"
 
 #include <memory>
 #include <optional>
@@ -39,7 +39,9 @@ std::unique_ptr<Scenario> create() {
 }
 
 std::vector<Check> getDequeChecks();
-std::vector<Check> getJoinChecks();
+std::vector<Check> getDeskChecks();
+std::vector<Check> getFlagChecks();
+std::vector<Check> getWorkerChecks();
 std::vector<Check> getWatchChecks();
 std::vector<Check> getGateChecks();
 

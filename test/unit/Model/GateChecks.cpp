@@ -11,7 +11,7 @@ using namespace tpal;
 using namespace tpal::model;
 
 namespace {
-/// Thread 0 goes in and out of a kernel, and the others try to signal it.
+/// ThreadState 0 goes in and out of a kernel, and the others try to signal it.
 class LeaveAndSignal final : public Scenario {
 public:
   /// A periodic source keeps the gate open, and then no delay is needed.

@@ -1,4 +1,4 @@
-//===- WatchChecks.cpp - No wake-up is lost -------------------------------===//
+//===- WatchChecks.cpp - Parking and waking -------------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -18,80 +18,84 @@ namespace {
 /// back, and each blocks until all have started. So if a thread stays parked
 /// while a task is on offer, Relacy reports a deadlock. It does so too if one
 /// misses its dismissal.
-class ParkAndWake final : public Scenario {
+class ParkAndWake final : public Scenario, Watch::Workers {
 public:
-  ParkAndWake(unsigned poolThreads, unsigned spare) : poolThreads(poolThreads) {
+  ParkAndWake(unsigned poolThreads, unsigned spare, bool wakesAll)
+      : poolThreads(poolThreads), wakesAll(wakesAll) {
     watch.setSpare(spare);
-    for (unsigned thread = 0; thread < poolThreads; ++thread)
-      watch.startWatching();
+    for (unsigned seat = 0; seat < poolThreads; ++seat)
+      watch.addSeat(seat);
   }
 
-  void run(unsigned thread) override { thread == 0 ? call() : serve(); }
+  void run(unsigned thread) override {
+    thread == 0 ? call() : serve(thread - 1);
+  }
 
   void finish() override {
-    expect(watch.countIdle() == 0, "no thread is counted after its end");
-  }
-
-  // What `Watch` asks.
-  bool isDismissed() const { return dismissed.load(std::memory_order_relaxed); }
-  bool needsWatching() const { return !deque.looksEmpty(); }
-  uint64_t countSteals() const {
-    return steals.load(std::memory_order_relaxed);
+    expect(watch.getAwake().count() == 0, "no thread is counted after its end");
   }
 
 private:
+  bool isDismissed(unsigned) const override { return dismissed.load(); }
+  bool needsWatching() const override { return !deque.looksEmpty(); }
+  uint64_t countSteals() const override {
+    return steals.load(std::memory_order_relaxed);
+  }
+  Semaphore &getBell(unsigned seat) const override { return bells[seat]; }
+
   void call() {
+    if (wakesAll)
+      watch.wakeAllBut(/*left=*/0, /*ownShare=*/1);
     for (unsigned task = 0; task < poolThreads; ++task) {
       deque.push(&tasks[task]);
       watch.ensureWatcher();
     }
-    awaitAllTasks(/*started=*/0);
-    dismissed.store(true, std::memory_order_relaxed);
-    watch.announceDismissals();
+    for (unsigned task = 0; task < poolThreads; ++task)
+      started.wait();
+    for (unsigned task = 0; task < poolThreads; ++task)
+      mayEnd.post();
+    dismissed.store(true);
+    for (unsigned seat = 0; seat < poolThreads; ++seat)
+      watch.announceDismissal(seat);
   }
 
   /// `Worker::serve`, which may give up its search at any time; here, at once.
-  void serve() {
+  void serve(unsigned seat) {
+    watch.arrive(seat);
     // As after a short task of an earlier kernel.
-    watch.standAside(*this, *this);
-    while (!isDismissed()) {
+    watch.standAside(seat);
+    while (!isDismissed(seat)) {
       if (!deque.steal([](int *) { return true; })) {
-        watch.park(*this, *this);
+        watch.startWatching(seat);
+        watch.park(seat);
         continue;
       }
-      watch.stopWatching();
+      watch.stopWatching(seat);
       steals.fetch_add(1, std::memory_order_relaxed);
-      awaitAllTasks(/*started=*/1);
-      watch.startWatching();
+      started.post();
+      mayEnd.wait();
     }
-    watch.stopWatching();
-  }
-
-  void awaitAllTasks(unsigned started) {
-    std::unique_lock lock(mutex);
-    numStarted += started;
-    if (numStarted == poolThreads)
-      allStarted.notify_all();
-    allStarted.wait(lock, [&] { return numStarted == poolThreads; });
+    watch.leave(seat);
   }
 
   const unsigned poolThreads;
-  Watch watch;
+  const bool wakesAll;
+  Watch watch{*this};
+  mutable std::array<Semaphore, 2> bells;
   Deque<int, 2> deque;
   std::array<int, 2> tasks{};
   Atomic<bool> dismissed;
   Atomic<uint64_t> steals;
-
-  Mutex mutex;
-  ConditionVariable allStarted;
-  unsigned numStarted = 0;
+  Semaphore started, mayEnd;
 };
 } // namespace
 
 std::vector<Check> model::getWatchChecks() {
-  return {{"one pool thread", 2, 2, create<ParkAndWake, 1, 0>},
-          {"one that is spare", 2, 2, create<ParkAndWake, 1, 1>},
-          {"two pool threads", 3, 0, create<ParkAndWake, 2, 0>},
-          {"one of two spare", 3, std::nullopt, create<ParkAndWake, 2, 1>},
-          {"both spare", 3, std::nullopt, create<ParkAndWake, 2, 2>}};
+  return {
+      {"one pool thread", 2, 2, create<ParkAndWake, 1, 0, false>},
+      {"one that is spare", 2, 1, create<ParkAndWake, 1, 1, false>},
+      {"two pool threads", 3, std::nullopt, create<ParkAndWake, 2, 0, false>},
+      {"woken as a tree", 3, std::nullopt, create<ParkAndWake, 2, 0, true>},
+      {"one of two spare", 3, std::nullopt, create<ParkAndWake, 2, 1, false>},
+      {"both spare", 3, std::nullopt, create<ParkAndWake, 2, 2, false>}};
 }

@@ -155,11 +155,12 @@ def TPAL_LoopOp : TPAL_Op<"loop", [
 
     When a beat is taken at any `tpal.prppt` within the loop, in this function
     or in one that it calls, and no older loop has iterations left, the
-    *handler* is called. It receives the first iteration that has not started,
-    the current end, which is greater, and the handler operands. It returns the
-    new end, having forked a task for the iterations that it cut off. The
+    *handler* is called. It receives the first iteration that it may take, the
+    current end, which is greater, and the handler operands. It returns the new
+    end, having forked a task for the iterations that it cut off. The
     interrupted iteration then carries on. A handler that returns the end
-    unchanged may not be asked again.
+    unchanged may not be asked again. It is shown all the iterations that have
+    not started, or only the last ones if the runtime wants a smaller part.
 
     ```mlir
     %sum = tpal.loop (%i) = %begin to %end

@@ -245,6 +245,16 @@ def TPAL_WorkerOp : TPAL_SchedulingOp<"worker"> {
   let assemblyFormat = "attr-dict";
 }
 
+def TPAL_ThievesOp : TPAL_SchedulingOp<"thieves"> {
+  let summary = "counts the other workers";
+  let description = [{
+    Returns how many workers there are beside the running one. It is a hint for
+    how to split work, and no result may depend on it.
+  }];
+  let results = (outs Index:$result);
+  let assemblyFormat = "attr-dict";
+}
+
 def TPAL_LogOpenOp : TPAL_Op<"log_open",
     [AllTypesMatch<["array", "log"]>, MemoryEffects<[MemWrite]>]> {
   let summary = "makes a view that records calls";

@@ -28,8 +28,10 @@ enum class PointForm {
   Poll,
 };
 
-/// Returns a machine for position-independent code on this CPU.
-llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createHostMachine();
+/// Returns a machine for position-independent code in this process. `cpu` is
+/// "native", or one whose instructions the host has.
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
+createHostMachine(StringRef cpu = "native");
 
 /// Returns a machine for code that a linker will see. `cpu` is one of this
 /// architecture's, or "native".
@@ -37,11 +39,13 @@ llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
 createMachineFor(StringRef cpu);
 
 /// Translates a module in the LLVM dialect, optimises it and gives its points
-/// their form. Returns null after reporting an error.
+/// their form. Code that `isMetered` runs in the simulator alone. Returns null
+/// after reporting an error.
 std::unique_ptr<llvm::Module> buildLLVMModule(ModuleOp module,
                                               llvm::LLVMContext &context,
                                               llvm::TargetMachine &machine,
-                                              PointForm form);
+                                              PointForm form,
+                                              bool isMetered = false);
 
 /// Emits an object file, with the twin if `module` has nops for points. Such an
 /// object registers itself with the runtime from a constructor.

@@ -16,7 +16,11 @@ class LLJIT;
 namespace mlir::tpal {
 
 struct JITOptions {
-  PointForm pointForm = PointForm::Rollforward;
+  PointForm pointForm = PointForm::Poll;
+  /// The host must be able to run its code.
+  std::string cpu = "native";
+  /// Whether it is for the simulator, which must then be the first library.
+  bool isMetered = false;
   /// Searched for external symbols in order, and then the process is.
   std::vector<std::string> sharedLibraries;
   /// Lets gdb see into the code. ORC never takes a module off gdb's list, so

@@ -13,6 +13,7 @@
 #ifndef TPAL_TARGET_ROLLFORWARD_ROLLFORWARD_H
 #define TPAL_TARGET_ROLLFORWARD_ROLLFORWARD_H
 
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/PassManager.h"
 #include "llvm/Support/Error.h"
 
@@ -38,6 +39,14 @@ constexpr llvm::StringLiteral kCopiedDebugSections[] = {
 
 /// `nopl 0(%rax,%rax)`, which is as long as a `jmp rel32`.
 constexpr uint8_t kNop[] = {0x0f, 0x1f, 0x44, 0x00, 0x00};
+
+/// Whether the machine code for `instruction` leaves its function for another.
+bool becomesCall(const llvm::Instruction &instruction);
+
+/// Returns the tagged polls that a signal would reliably bring a thread to.
+llvm::SmallVector<llvm::LoadInst *>
+findPollsForNops(llvm::Function &function,
+                 llvm::FunctionAnalysisManager &analyses);
 
 /// Turns the tagged polls of hot loops into nops that may branch. It must run
 /// after the optimiser, which would otherwise take them for barriers.

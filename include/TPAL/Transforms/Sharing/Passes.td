@@ -39,6 +39,18 @@ def ParallelizePass : Pass<"tpal-parallelize", "::mlir::ModuleOp"> {
   ];
 }
 
+def MarkExtraWorkPass : Pass<"tpal-mark-extra-work", "::mlir::ModuleOp"> {
+  let summary = "Tell the simulator of work that one worker would not do";
+  let description = [{
+    Puts calls to the simulator around the code that makes and merges a
+    `tpal.view`, and around what a branch does only if it is `tpal.stolen`. So
+    that work does not count towards a speed-up.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect"
+  ];
+}
+
 def PrivatizeAtomicsPass : Pass<"tpal-privatize-atomics", "::mlir::ModuleOp"> {
   let summary = "Turn the atomics that a parallel loop never observes into reducers";
   let description = [{

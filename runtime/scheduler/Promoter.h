@@ -1,0 +1,99 @@
+//===- Promoter.h - When to promote, and for whom ---------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A busy worker promotes for two reasons. It *deals* at the start of a region
+// or task that has a team, once for each member. And it answers an idle
+// worker's request, as often as its running time has paid for. So
+//
+//   promotions <= regions * (workers - 1) + running time / pace,
+//
+// which is the Heartbeat paper's bound on work with a very short period. That
+// is affordable because nobody asks unless a core would otherwise be idle, and
+// because credits stop both kinds where they lose time.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_RUNTIME_SCHEDULER_PROMOTER_H
+#define TPAL_RUNTIME_SCHEDULER_PROMOTER_H
+
+#include "scheduler/Forecast.h"
+#include "scheduler/Pool.h"
+#include "scheduler/Scope.h"
+
+namespace tpal {
+
+class Promoter {
+public:
+  /// The running time that pays for one promotion.
+  static constexpr Nanoseconds kPace = 250;
+
+  Promoter(Pool &pool, Desk &desk) : pool(pool), desk(desk) {}
+
+  /// `poolSize` counts one caller. A `period` earns a credit.
+  void configure(unsigned newPoolSize, Nanoseconds newPeriod) {
+    poolSize = newPoolSize;
+    period = newPeriod;
+  }
+  unsigned getPoolSize() const { return poolSize; }
+
+  /// Says that this worker may have latent work. Nothing else clears the flag,
+  /// since the watcher may have parked just before.
+  void inviteRequests() {
+    desk.flag.set(TPAL_FLAG_CLEAR);
+    pool.watch.ensureWatcher();
+  }
+
+  /// Sets a stolen task's flag, and the time of its first promotion.
+  void startTask(Scope &scope);
+  /// Learns from an outermost region that has beaten.
+  void endRegion(const Scope &scope);
+
+  /// Answers a beat on demand. The scope's marks must be linked.
+  void takeRequest(Scope &scope);
+
+  /// Promotes once, whatever the policy. Returns false if nothing is latent.
+  bool promoteOldest(Scope &scope);
+
+  /// A hand-written handler may itself reach a promotion point, or fail.
+  bool isInHandler() const { return inHandler; }
+  void abandonHandler() { inHandler = isAnswering = false; }
+
+  /// For a loop's handler, which gives away half of what it is shown. Returns
+  /// where in [next, end) that should start.
+  uint64_t chooseSplit(Scope &scope, uint64_t next, uint64_t end);
+
+  /// Deals or queues a task. Returns false if it must wait for its join.
+  bool share(Scope &scope, Task &task);
+
+  /// Settles the account of a task. It `isLast` of its join record.
+  void noteJoin(Scope &scope, const Task &task, Nanoseconds waited,
+                bool isLast);
+
+private:
+  void plan(Scope &scope, uint64_t iterations);
+  void deal(Scope &scope, Nanoseconds time);
+  void keepQuiet(Scope &scope, Nanoseconds until);
+  void keepQuietAfterDeal(Scope &scope, Nanoseconds time);
+
+  Pool &pool;
+  Desk &desk;
+  unsigned poolSize = 1;
+  Nanoseconds period = 0;
+  Forecast forecast;
+  Nanoseconds lastRegionEnd = 0;
+
+  bool inHandler = false;
+  /// Whether the handler runs for a beat on demand, and so may deal.
+  bool isAnswering = false;
+  /// The workers for the part that the handler is making; 0 for half the team.
+  unsigned group = 0;
+  /// Whether it was shown less than all that is left, and whether it may be.
+  bool wasShownLess = false, mayShowLess = true;
+};
+
+} // namespace tpal
+
+#endif // TPAL_RUNTIME_SCHEDULER_PROMOTER_H

@@ -1,0 +1,47 @@
+//===- Scope.h - What a region or a stolen task runs in ---------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_RUNTIME_SCHEDULER_SCOPE_H
+#define TPAL_RUNTIME_SCHEDULER_SCOPE_H
+
+#include "scheduler/Credits.h"
+#include "scheduler/MarkChain.h"
+#include "scheduler/Team.h"
+
+namespace tpal {
+
+/// A failure jumps over these, so they must not need a destructor.
+struct Scope {
+  /// The time that it and its stolen descendants have run.
+  Nanoseconds getWork(Nanoseconds time) const {
+    return time - start - waited + stolenWork;
+  }
+
+  MarkChain marks;
+  Scope *outer = nullptr;
+  /// The innermost region: this scope, or one on another worker's stack.
+  const void *region = nullptr;
+  Credits *credits = nullptr;
+
+  /// For an outermost region, names its code until its team is chosen.
+  const void *unplannedSite = nullptr;
+  Team team;
+  unsigned numDealt = 0;
+  /// Whether it has dealt since its last join of a dealt task.
+  bool hasDealt = false;
+
+  /// A region reads no clock before its first beat, and until then this is 0.
+  Nanoseconds start = 0;
+  /// The time up to which its running has paid for promotions.
+  Nanoseconds paidUntil = 0;
+  Nanoseconds waited = 0, stolenWork = 0;
+  /// What the tasks of the join record that is being joined have saved.
+  Nanoseconds gain = 0;
+};
+
+} // namespace tpal
+
+#endif // TPAL_RUNTIME_SCHEDULER_SCOPE_H

@@ -1,0 +1,99 @@
+//===- Team.h - The workers that a task may deal to -------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Random stealing takes a microsecond to double the workers in a region, and
+// splits unevenly. So a region starts with a *team*, and *deals* a part of its
+// work to a named worker with a part of the team, which does the same. The same
+// iterations thus reach the same worker in each region, which may have their
+// data in its cache.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_RUNTIME_SCHEDULER_TEAM_H
+#define TPAL_RUNTIME_SCHEDULER_TEAM_H
+
+#include "Platform.h"
+#include "platform/Units.h"
+
+#include <algorithm>
+
+#define kHop double(KNOB("HOP", 600))
+#define kPromotion double(KNOB("PROM", 60))
+namespace tpal {
+
+/// Consecutive ranks, of which the task's own worker has the first. A region's
+/// caller has rank 0, and the pool's waking threads follow in their order.
+class Team {
+public:
+  Team() = default;
+  /// The team of a region that is expected to take `work`, if that is not 0.
+  Team(unsigned size, Nanoseconds work)
+      : size(size),
+        workPerMember(work ? std::clamp<Nanoseconds>(work / size, 1, UINT16_MAX)
+                           : UINT16_MAX) {}
+
+  unsigned getSize() const { return size; }
+  unsigned getFirst() const { return first; }
+
+  /// Returns how many workers should go with the next part of a loop.
+  unsigned chooseGroup() {
+    if (group == 0 || size <= group)
+      group = findGroup(size);
+    return group;
+  }
+
+  /// Returns the fraction of the work that those should get. Groups start one
+  /// after another, and should end together.
+  double getFractionOfGroup() const {
+    double others = static_cast<double>(size - group) / group;
+    double meanStart =
+        others * (kHop + kPromotion * (others + 3) / 2) / (others + 1);
+    double lead = (meanStart - (kHop + kPromotion)) / workPerMember;
+    return (1 + std::clamp(lead, -0.5, 0.5)) * group / size;
+  }
+
+  /// Gives up the last `count` workers, but never the first.
+  Team split(unsigned count) {
+    Team given = *this;
+    given.size = std::clamp(count, 1U, size - 1U);
+    size -= given.size;
+    given.first = first + size;
+    given.group = 0;
+    return given;
+  }
+
+  void rejoin(const Team &other) {
+    if (other.first != first + size)
+      return;
+    size += other.size;
+    group = 0;
+    workPerMember = UINT16_MAX;
+  }
+
+private:
+  /// From dealing a task to seeing it done, less its work; and to deal one.
+
+  /// A hop takes as long as a dozen promotions, so the tree is wide and flat.
+  static unsigned findGroup(unsigned size) {
+    constexpr unsigned kMaxFan = 16;
+    if (size <= KNOB("FLAT", 16))
+      return 1;
+    unsigned fan = 1;
+    while (fan < kMaxFan && fan * fan < size)
+      ++fan;
+    return (size + fan - 1) / fan;
+  }
+
+  uint16_t first = 0, size = 1;
+  /// The size of the groups that it is being cut into; 0 before the first.
+  uint16_t group = 0;
+  /// In nanoseconds, up to the most that fit.
+  uint16_t workPerMember = UINT16_MAX;
+};
+
+} // namespace tpal
+
+#endif // TPAL_RUNTIME_SCHEDULER_TEAM_H
