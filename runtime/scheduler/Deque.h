@@ -99,22 +99,6 @@ public:
     return won ? item : nullptr;
   }
 
-  /// Owner only. Visits the items, but for the newest if that is on offer.
-  template <typename Visitor>
-  void forEach(Visitor visit) {
-    int64_t end = bottom.load(std::memory_order_relaxed);
-    for (int64_t index = top.load(std::memory_order_relaxed); index < end;
-         ++index)
-      visit(slot(index).load(std::memory_order_relaxed));
-  }
-
-  /// Owner only, if it never pops and does not offer the newest.
-  void clear() {
-    if (!looksEmpty())
-      top.store(bottom.load(std::memory_order_relaxed),
-                std::memory_order_relaxed);
-  }
-
   /// Takes the newest item if it is on offer, or else the oldest, if `accept`
   /// agrees; null if it does not, if there is none, or if another thread was
   /// faster. `accept` may be shown an item that has already left, but then its

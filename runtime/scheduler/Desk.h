@@ -46,13 +46,19 @@ public:
 
   /// Offers `task` to `recipient` first, unless too many are dealt already.
   bool deal(Task &task, Desk &recipient) {
-    if (dealt.isFull())
+    unsigned count = numDealt.load(std::memory_order_relaxed);
+    if (count == kMaxDealtTasks)
       return false;
     prepare(task, /*isDealt=*/true);
     task.state.store(Task::State::Dealt, std::memory_order_release);
     recipient.mail.store(&task, std::memory_order_release);
-    return dealt.push(&task);
+    dealt[count].store(&task, std::memory_order_release);
+    numDealt.store(count + 1, std::memory_order_relaxed);
+    return true;
   }
+
+  /// For when all the tasks that it has dealt are joined.
+  void forgetDealt() { numDealt.store(0, std::memory_order_relaxed); }
 
   /// Returns a task that must run before `task` is joined, if nobody has stolen
   /// it. Only hand-written forks leave others than `task` itself.
@@ -66,8 +72,11 @@ public:
   }
 
   /// Fetches the states of all the dealt tasks at once, and not one per join.
-  void prefetchDealt() {
-    dealt.forEach([](const Task *task) { prefetch(&task->state); });
+  void prefetchDealt() const {
+    findDealt([](const Task &task) {
+      prefetch(&task.state);
+      return false;
+    });
   }
 
   /// Returns the task that was last dealt to this worker, if it can be claimed.
@@ -92,11 +101,9 @@ public:
   // Any thread's side.
 
   /// Takes a dealt task that its recipient has not.
-  Task *stealDealt() {
-    while (Task *task = dealt.steal([](const Task *) { return true; }))
-      if (task->getState() == Task::State::Dealt && task->claim())
-        return task;
-    return nullptr;
+  Task *stealDealt() const {
+    return findDealt(
+        [](Task &task) { return isUnclaimed(task) && task.claim(); });
   }
 
   /// These are hints.
@@ -109,7 +116,7 @@ public:
   }
   bool needsWatching() const {
     return (flag.needsWatching() && getRegion()) || !queued.looksEmpty() ||
-           !dealt.looksEmpty();
+           findDealt(isUnclaimed);
   }
 
   /// A pool thread that is dismissed finishes its task and steals no more. The
@@ -121,12 +128,24 @@ public:
   Host &host;
   /// Promoting into a full deque would add no parallelism that is not there.
   Deque<Task, kMaxQueuedTasks> queued;
-  /// Lets thieves find the tasks whose recipients are slow to come.
-  Deque<Task, kMaxDealtTasks> dealt;
   alignas(kCacheLine) Counters counters;
   Semaphore bell;
 
 private:
+  static bool isUnclaimed(const Task &task) {
+    return task.state.load(std::memory_order_relaxed) == Task::State::Dealt;
+  }
+
+  template <typename Predicate>
+  Task *findDealt(Predicate matches) const {
+    unsigned count = numDealt.load(std::memory_order_relaxed);
+    for (unsigned index = 0; index < count; ++index)
+      if (Task *task = dealt[index].load(std::memory_order_acquire);
+          task && matches(*task))
+        return task;
+    return nullptr;
+  }
+
   void prepare(Task &task, bool isDealt) {
     task.setParent(getRunning());
     task.region.store(getRegion(), std::memory_order_relaxed);
@@ -136,6 +155,9 @@ private:
 
   alignas(kCacheLine) Atomic<Task *> running{nullptr};
   Atomic<const void *> region{nullptr};
+  /// Lets thieves find the tasks whose recipients are slow to come.
+  alignas(kCacheLine) Atomic<unsigned> numDealt{0};
+  Atomic<Task *> dealt[kMaxDealtTasks] = {};
   /// What an idle worker spins on.
   alignas(kCacheLine) Atomic<Task *> mail{nullptr};
   Atomic<bool> dismissed{false};

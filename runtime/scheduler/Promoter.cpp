@@ -12,7 +12,7 @@
 using namespace tpal;
 
 /// The work that makes one more member of a team worth its while.
-#define kWorkPerMember KNOB("GRAIN", 1000)
+#define kWorkPerMember KNOB("GRAIN", 700)
 
 /// A task runs this long before it answers requests. Most that are stolen are
 /// shorter, and would only make their own thieves wait.
@@ -154,11 +154,12 @@ uint64_t Promoter::chooseSplit(Scope &scope, uint64_t next, uint64_t end) {
     return next;
 
   // A loop of few iterations shares the workers out among those.
-  group = std::max<unsigned>(scope.team.chooseGroup(),
+  group = std::max<unsigned>(scope.team.getGroupSize(),
                              std::lround(scope.team.getSize() / total));
   auto part = std::clamp<uint64_t>(
-      static_cast<uint64_t>(total * scope.team.getFractionOfGroup() + 0.5), 1,
-      left - left / 2);
+      static_cast<uint64_t>(total * scope.team.getFractionOfGroup() +
+                            KNOB("ROUND", 50) / 100.0),
+      1, left - left / 2);
   wasShownLess = part < left / 2;
   return part <= left / 2 ? end - 2 * part : next;
 }
@@ -198,7 +199,7 @@ void Promoter::noteJoin(Scope &scope, const Task &task, Nanoseconds waited,
     desk.flag.set(TPAL_FLAG_LOOP_ENTRY);
   }
   if (task.wasDealt && --scope.numDealt == 0)
-    desk.dealt.clear();
+    desk.forgetDealt();
   if (!isLast)
     return;
   Nanoseconds gain = std::exchange(scope.gain, 0);

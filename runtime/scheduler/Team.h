@@ -20,8 +20,8 @@
 
 #include <algorithm>
 
-#define kHop double(KNOB("HOP", 600))
-#define kPromotion double(KNOB("PROM", 60))
+#define kHop double(KNOB("HOP", 700))
+#define kPromotion double(KNOB("PROM", 70))
 namespace tpal {
 
 /// Consecutive ranks, of which the task's own worker has the first. A region's
@@ -31,7 +31,7 @@ public:
   Team() = default;
   /// The team of a region that is expected to take `work`, if that is not 0.
   Team(unsigned size, Nanoseconds work)
-      : size(size),
+      : size(size), numGroups(countGroups(size)),
         workPerMember(work ? std::clamp<Nanoseconds>(work / size, 1, UINT16_MAX)
                            : UINT16_MAX) {}
 
@@ -39,20 +39,16 @@ public:
   unsigned getFirst() const { return first; }
 
   /// Returns how many workers should go with the next part of a loop.
-  unsigned chooseGroup() {
-    if (group == 0 || size <= group)
-      group = findGroup(size);
-    return group;
-  }
+  unsigned getGroupSize() const { return size / numGroups; }
 
   /// Returns the fraction of the work that those should get. Groups start one
   /// after another, and should end together.
   double getFractionOfGroup() const {
-    double others = static_cast<double>(size - group) / group;
+    double others = numGroups - 1;
     double meanStart =
         others * (kHop + kPromotion * (others + 3) / 2) / (others + 1);
     double lead = (meanStart - (kHop + kPromotion)) / workPerMember;
-    return (1 + std::clamp(lead, -0.5, 0.5)) * group / size;
+    return (1 + std::clamp(lead, -0.5, 0.5)) * getGroupSize() / size;
   }
 
   /// Gives up the last `count` workers, but never the first.
@@ -61,7 +57,9 @@ public:
     given.size = std::clamp(count, 1U, size - 1U);
     size -= given.size;
     given.first = first + size;
-    given.group = 0;
+    given.numGroups = countGroups(given.size);
+    numGroups = numGroups > 2 ? std::min<unsigned>(numGroups - 1, size)
+                              : countGroups(size);
     return given;
   }
 
@@ -69,7 +67,7 @@ public:
     if (other.first != first + size)
       return;
     size += other.size;
-    group = 0;
+    numGroups = countGroups(size);
     workPerMember = UINT16_MAX;
   }
 
@@ -77,19 +75,19 @@ private:
   /// From dealing a task to seeing it done, less its work; and to deal one.
 
   /// A hop takes as long as a dozen promotions, so the tree is wide and flat.
-  static unsigned findGroup(unsigned size) {
+  static unsigned countGroups(unsigned size) {
     constexpr unsigned kMaxFan = 16;
     if (size <= KNOB("FLAT", 16))
-      return 1;
+      return size;
     unsigned fan = 1;
     while (fan < kMaxFan && fan * fan < size)
       ++fan;
-    return (size + fan - 1) / fan;
+    return fan;
   }
 
   uint16_t first = 0, size = 1;
-  /// The size of the groups that it is being cut into; 0 before the first.
-  uint16_t group = 0;
+  /// What it is being cut into. The last stays with this task's worker.
+  uint16_t numGroups = 1;
   /// In nanoseconds, up to the most that fit.
   uint16_t workPerMember = UINT16_MAX;
 };

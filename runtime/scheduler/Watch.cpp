@@ -93,23 +93,24 @@ bool Watch::wakeOne() {
 void Watch::announceDismissal(unsigned seat) { wake(seat); }
 
 void Watch::wakeAllBut(unsigned left, unsigned ownShare) {
-  unsigned sleepers = read(numAsleep), none = 0;
+  unsigned sleepers = read(numAsleep);
   left = std::max(left, read(spare));
-  if (sleepers > left && read(owed) == 0 &&
-      owed.compare_exchange_strong(none, sleepers - left,
+  int seen = owed.load(std::memory_order_relaxed);
+  if (sleepers > left && seen <= 0 &&
+      owed.compare_exchange_strong(seen, sleepers - left,
                                    std::memory_order_relaxed))
     passOnWakeUps(ownShare);
 }
 
 void Watch::passOnWakeUps(unsigned most) {
-  for (unsigned count = read(owed); count != 0 && most != 0;) {
-    if (!owed.compare_exchange_strong(count, count - 1,
-                                      std::memory_order_relaxed))
-      continue;
-    if (!wakeOne())
+  for (; most != 0 && owed.load(std::memory_order_relaxed) > 0; --most) {
+    int ticket = owed.fetch_add(-1, std::memory_order_relaxed);
+    if (ticket <= 0)
+      return;
+    // Each ticket names another sleeper, so wakers seldom race for one.
+    std::optional<unsigned> seat = asleep.findNth(ticket - 1);
+    if (!(seat && wake(*seat)) && !wakeOne())
       return owed.store(0, std::memory_order_relaxed);
-    --most;
-    count = read(owed);
   }
 }
 

@@ -153,7 +153,7 @@ private:
   Atomic<bool> hasSentry{false};
 
   /// Wake-ups that are still to be made.
-  alignas(kCacheLine) Atomic<unsigned> owed{0};
+  alignas(kCacheLine) Atomic<int> owed{0};
   /// A thread that has been woken is in neither until it runs. Whoever erases a
   /// sleeper rings its bell.
   SeatSet awake, asleep;

@@ -41,11 +41,6 @@ void Worker::returnTo(Scope &outer) {
     promoter.inviteRequests();
 }
 
-void Worker::endSharedRegion() {
-  promoter.endRegion(*scope);
-  desk.dealt.clear();
-}
-
 /// The members of a team end at about the same time, and the next region may
 /// follow at once. So it pays to wait a little before disturbing anyone.
 Nanoseconds Worker::getLingering(const Task &task) const {
@@ -129,8 +124,6 @@ Nanoseconds Worker::runStolen(Task &task) {
   scope = stolen.outer;
   desk.setRunning(suspended);
   desk.setRegion(scope ? scope->region : nullptr);
-  if (!scope)
-    desk.dealt.clear();
   return end - stolen.start;
 }
 

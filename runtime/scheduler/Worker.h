@@ -83,7 +83,7 @@ public:
     if (outer)
       return returnTo(*outer);
     if (scope->start != 0)
-      endSharedRegion();
+      promoter.endRegion(*scope);
     scope = nullptr;
     desk.setRegion(nullptr);
     desk.flag.set(TPAL_FLAG_LOOP_ENTRY);
@@ -104,7 +104,6 @@ public:
 
 private:
   void returnTo(Scope &outer);
-  void endSharedRegion();
   Task *awaitTask(unsigned seat);
   /// Returns the time that it took.
   Nanoseconds runStolen(Task &task);

@@ -16,7 +16,7 @@ using namespace tpal;
 static unsigned deal(Team team, double work, std::vector<double> &shares) {
   unsigned levels = 0, numDealt = 0;
   for (; team.getSize() > 1; ++numDealt) {
-    unsigned group = team.chooseGroup();
+    unsigned group = team.getGroupSize();
     double part = work * team.getFractionOfGroup();
     work -= part;
     levels = std::max(levels, 1 + deal(team.split(group), part, shares));

@@ -24,8 +24,8 @@ namespace mlir::tpal {
 using namespace mlir;
 using namespace mlir::tpal;
 
-/// Beneath a parallel recursion a beat promotes an older frame, so a loop's
-/// points only have to answer promptly, and a short loop need not split.
+/// Beneath a parallel recursion a beat promotes an older frame, so a short loop
+/// need not split. A long one, near the root, must split as finely as any.
 static constexpr uint64_t kRecursiveEffortFactor = 4;
 
 /// A stolen task of a recursion makes more, so few need be on offer; one beat
@@ -80,12 +80,12 @@ static DescriptorAttr aggregate(MLIRContext *context,
     stack.cover(row.stack);
   }
 
-  uint64_t effort =
-      kDefaultStripEffort * (leastRho > 0 ? kRecursiveEffortFactor : 1);
+  uint64_t serialEffort =
+      kDefaultSerialEffort * (leastRho > 0 ? kRecursiveEffortFactor : 1);
   uint64_t capacity = leastRho > 0 ? kRecursiveCapacity : kLoopCapacity;
   auto [stackKb, fullStacks] = chooseStack(stack);
   return DescriptorAttr::get(
-      context, /*strip_effort=*/effort, /*serial_effort=*/effort,
+      context, kDefaultStripEffort, serialEffort,
       std::min<uint64_t>(closure, TPAL_MAX_CLOSURE_BYTES), capacity,
       leastRho > kWideRecursion ? DequePolicy::Newest : DequePolicy::Oldest,
       capacity + (mostRho > 0 ? kRecursiveStolenTasks : kMaxHalvings), stackKb,

@@ -80,7 +80,7 @@ static FixedOrder chooseOrder(scf::ParallelOp loop, EffortAnalysis &efforts) {
                     llvm::IsaPred<FloatType, IndexType, IntegerType>))
     return {1, kChainLength, kChainLength};
   int64_t lanes = chooseLanes(loop, effort->fixed);
-  int64_t strip = llvm::bit_floor(kDefaultStripEffort / effort->fixed);
+  int64_t strip = llvm::bit_floor(kDefaultSerialEffort / effort->fixed);
   return {lanes, std::clamp<int64_t>(strip / lanes, 2, kMaxLeafRows),
           isRaggedGather(loop) ? kShortRow : lanes};
 }

@@ -43,7 +43,8 @@ using namespace mlir::tpal;
 static constexpr unsigned kMaxCopiedDepth = 3;
 
 /// A serial loop has points only so that a beat need not wait for it, and they
-/// cost it registers. One that never exceeds this many strips does without.
+/// cost it registers. One that never exceeds this many strips, or short loops,
+/// does without.
 static constexpr uint64_t kMaxUnpolledStrips = 4;
 
 static unsigned getNestDepth(Operation *op) {
@@ -311,7 +312,8 @@ private:
 } // namespace
 
 LogicalResult StripMinePass::chooseBudgets() {
-  stripBudget = serialBudget = kDefaultStripEffort;
+  stripBudget = kDefaultStripEffort;
+  serialBudget = kDefaultSerialEffort;
   if (auto descriptor = DescriptorAttr::lookup(getOperation())) {
     stripBudget = descriptor.getStripEffort();
     serialBudget = descriptor.getSerialEffort();
@@ -343,8 +345,10 @@ Operation *StripMinePass::stripMine(Operation *loop) {
   uint64_t iterations = getMaxIterations(loop);
   uint64_t unpolled = std::max(length, getRoom(iteration->fixed, serialBudget));
   if (isa<scf::ForOp>(loop) && !hasNestedPoints(loop))
-    unpolled = std::max(
-        unpolled, getRoom(iteration->fixed, kMaxUnpolledStrips * stripBudget));
+    unpolled =
+        std::max(unpolled, getRoom(iteration->fixed,
+                                   kMaxUnpolledStrips *
+                                       std::max(stripBudget, serialBudget)));
   if (iteration->isStatic() && iterations <= unpolled) {
     StringRef limit = iterations <= length ? "one strip" : "serial-effort";
     loop->walk<WalkOrder::PreOrder>([&](scf::ParallelOp nested) {

@@ -42,7 +42,7 @@ using namespace mlir::tpal;
 using Values = SmallVector<Value>;
 
 /// A block costs a call and a mark, and so is longer than a strip.
-constexpr uint64_t kBlockEffort = 4 * kDefaultStripEffort;
+constexpr uint64_t kBlockEffort = 4 * kDefaultSerialEffort;
 /// The work that pays for copying one element of an array in and out.
 constexpr uint64_t kEffortPerElement = 1024;
 /// A loop of unknown effort has about so many blocks, of at most so many

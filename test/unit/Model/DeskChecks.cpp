@@ -62,7 +62,7 @@ public:
         Job &job = prepare(0, /*height=*/0);
         isDealt ? getDesk(0).deal(job, getDesk(1)) : getDesk(0).offer(job);
         join(0, 0);
-        getDesk(0).dealt.clear();
+        getDesk(0).forgetDealt();
       }
     }
   }

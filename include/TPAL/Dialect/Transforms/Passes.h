@@ -12,8 +12,11 @@
 namespace mlir::tpal {
 
 /// The work between two promotion points, in estimated operations. More makes
-/// strips cheaper to enter; less lets shorter regions split.
-constexpr uint64_t kDefaultStripEffort = 4096;
+/// strips cheaper to enter; less lets many workers split a short loop evenly.
+constexpr uint64_t kDefaultStripEffort = 2048;
+
+/// The work that is not worth sharing.
+constexpr uint64_t kDefaultSerialEffort = 4096;
 
 /// The value of an effort option that was not given.
 constexpr uint64_t kEffortFromDescriptor = UINT64_MAX;
