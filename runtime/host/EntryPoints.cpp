@@ -59,8 +59,9 @@ uint64_t tpal_choose_split(tpal_worker *worker, uint64_t next, uint64_t end) {
   return ThreadState::from(worker).chooseSplit(next, end);
 }
 
-uint64_t tpal_count_thieves(tpal_worker *worker) {
-  return ThreadState::from(worker).getWorker().getPromoter().getPoolSize() - 1;
+uint64_t tpal_count_thieves() {
+  ThreadState *thread = ThreadState::getCurrent();
+  return thread ? thread->getWorker().getPromoter().getPoolSize() - 1 : 0;
 }
 
 void tpal_sync_signals(tpal_worker *worker) {

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Sharing a piece of work that is too short loses time. A join that shows such
-// a loss costs credits, and a worker that has none does not promote. It earns
+// Sharing a piece of work that is too short loses time. Each such loss costs a
+// credit, and a worker that has none does not promote. It earns
 // one per period. So a run of tiny loops soon goes serial, and is tried again
 // once per period, while work that gains from sharing is never held back.
 //
@@ -22,14 +22,14 @@ namespace tpal {
 
 class Credits {
 public:
-  /// The most that can be banked, and what a caller starts with.
-  static constexpr int64_t kCap = 256;
+  /// The most that can be banked, and what a caller or a stolen task starts
+  /// with.
+  static constexpr int64_t kCap = 64;
 
   /// A stolen task must run this long to save more than it cost.
   static constexpr Nanoseconds kStealCost = 700;
 
-  Credits(int64_t balance, Nanoseconds start)
-      : balance(balance), earnedUntil(start) {}
+  explicit Credits(Nanoseconds start) : earnedUntil(start) {}
 
   bool isSpent() const { return balance <= 0; }
 
@@ -48,16 +48,14 @@ public:
     return earnedUntil + (1 - balance) * period;
   }
 
-  /// Pays for a loss of `time`. One mishap leaves only a short debt.
-  void charge(Nanoseconds time) {
-    balance =
-        std::max(balance - std::max<int64_t>(time / kStealCost, 1), -kMaxDebt);
-  }
+  /// Pays for `count` losses. One mishap leaves only a short debt.
+  void charge(int64_t count) { balance = std::max(balance - count, -kMaxDebt); }
+  void deposit(int64_t count) { balance = std::min(balance + count, kCap); }
 
 private:
   static constexpr int64_t kMaxDebt = 3;
 
-  int64_t balance;
+  int64_t balance = kCap;
   Nanoseconds earnedUntil;
 };
 

@@ -11,15 +11,13 @@
 
 using namespace tpal;
 
-/// The work that makes one more member of a team worth its while.
-#define kWorkPerMember KNOB("GRAIN", 700)
-
 /// A task runs this long before it answers requests. Most that are stolen are
 /// shorter, and would only make their own thieves wait.
-#define kYouth KNOB("YOUTH", 1000)
+static constexpr Nanoseconds kYouth = kMicrosecond;
 
-/// The most promotions that one request brings.
-#define kMaxBatch KNOB("BATCH", 4)
+/// One request may bring one more promotion for each so many workers, who can
+/// take them faster than they can ask.
+static constexpr unsigned kWorkersPerPromotion = 8, kMaxPromotionsPerBeat = 4;
 
 /// Sleepers come too late for a shorter region, unless others follow this soon.
 static constexpr Nanoseconds kWorthWaking = 100 * kMicrosecond;
@@ -27,6 +25,14 @@ static constexpr Nanoseconds kWorthWaking = 100 * kMicrosecond;
 /// A region's caller wakes one more sleeper itself for each so much work.
 static constexpr Nanoseconds kWorkPerWakeUp = kMillisecond;
 static constexpr Nanoseconds kMaxOwnWakeUps = 4;
+
+/// A task that lasts this long makes up for several that are too short. In an
+/// uneven tree most are, and the few others hold nearly all the work.
+static constexpr Nanoseconds kLongSample = 2 * kMicrosecond;
+static constexpr int64_t kLossesPerWin = 8;
+
+/// At most a third of what sharing has gained may be lost again.
+static constexpr Nanoseconds kGainPerCredit = 3 * Credits::kStealCost;
 
 /// Beside a task this long the cost is small, whatever it saved.
 static constexpr Nanoseconds kLongTask = 10 * kMicrosecond;
@@ -36,20 +42,16 @@ void Promoter::keepQuiet(Scope &scope, Nanoseconds until) {
   desk.flag.setQuietUntil(until);
 }
 
-/// A team's members should end together, and requests would only disturb them.
-void Promoter::keepQuietAfterDeal(Scope &scope, Nanoseconds time) {
-  keepQuiet(scope, time + (poolSize > 2 ? KNOB("DQ", 5000) : kYouth));
-}
-
-void Promoter::startTask(Scope &scope) {
-  if (desk.getRunning()->wasDealt)
-    keepQuietAfterDeal(scope, scope.start);
-  else
-    keepQuiet(scope, scope.start + kYouth);
+void Promoter::startTask(Scope &scope, const Task &task) {
+  keepQuiet(scope, scope.start + (task.wasDealt ? getDealTime() : kYouth));
   if (scope.team.getSize() > 1)
     desk.flag.set(TPAL_FLAG_LOOP_ENTRY);
   else
     inviteRequests();
+}
+
+unsigned Promoter::countWorthwhile(Nanoseconds work) const {
+  return std::clamp<Nanoseconds>(work / Credits::kStealCost, 1, poolSize);
 }
 
 void Promoter::plan(Scope &scope, uint64_t iterations) {
@@ -58,13 +60,14 @@ void Promoter::plan(Scope &scope, uint64_t iterations) {
   Nanoseconds work = 0;
   if (poolSize > 2) {
     work = forecast.begin(site, iterations);
-    wanted = std::clamp<Nanoseconds>(work / kWorkPerMember, 2, poolSize);
+    wanted = std::max(countWorthwhile(work), 2U);
     if (work >= kWorthWaking || scope.start - lastRegionEnd < kWorthWaking)
       pool.watch.wakeAllBut(
           poolSize - wanted,
           std::min(1 + work / kWorkPerWakeUp, kMaxOwnWakeUps));
   }
-  scope.team = Team(std::min(wanted, pool.watch.getAwake().count() + 1), work);
+  scope.team = Team(std::min(poolSize, pool.watch.getAwake().count() + 1));
+  scope.team.enlist(wanted, work);
 }
 
 void Promoter::endRegion(const Scope &scope) {
@@ -74,47 +77,69 @@ void Promoter::endRegion(const Scope &scope) {
   forecast.end(scope.getWork(lastRegionEnd));
 }
 
+/// A recursion may join nothing until it ends, so its losses must be seen
+/// sooner.
+void Promoter::judgeSample(Scope &scope, Nanoseconds time) {
+  bool isDone = scope.sample->isDone();
+  if (!isDone && time - scope.sampledAt < kLongSample)
+    return;
+  if (isDone && scope.sample->work < Credits::kStealCost) {
+    scope.credits->charge(scope.numSampled);
+    scope.numDoubted += scope.numSampled;
+  } else {
+    // Only its join can tell whether it has gained, so this earns nothing new.
+    int64_t excused =
+        std::min(scope.numDoubted, scope.numSampled * kLossesPerWin);
+    scope.credits->deposit(excused);
+    scope.numDoubted -= excused;
+  }
+  scope.sample = nullptr;
+}
+
 void Promoter::takeRequest(Scope &scope) {
   Nanoseconds time = now();
   if (scope.start == 0) {
     scope.start = time;
     scope.paidUntil = time - kPace;
   }
-  if (!scope.credits->available(time, period)) {
+  if (scope.sample)
+    judgeSample(scope, time);
+  bool hasMore = true;
+  if (!scope.credits->available(time, period))
     desk.flag.snoozeUntil(scope.credits->getNextEarning(period));
-    return inviteRequests();
-  }
-  if (scope.unplannedSite || scope.team.getSize() > 1)
-    return deal(scope, time);
+  else if (scope.unplannedSite || scope.team.getSize() > 1)
+    hasMore = deal(scope, time);
+  else
+    hasMore = answer(scope, time);
 
-  // Many thieves can take more than one task between two beats.
-  Nanoseconds count =
-      std::min<Nanoseconds>((time - scope.paidUntil) / kPace,
-                            std::min<unsigned>(kMaxBatch, 1 + poolSize / 8));
-  if (count <= 0) {
-    keepQuiet(scope, scope.paidUntil + kPace);
-    return inviteRequests();
-  }
-  keepQuiet(scope, time + kPace);
-  for (; count > 0 && !desk.queued.isFull(); --count) {
-    if (!promoteOldest(scope))
-      return desk.flag.setExhausted();
-  }
-  inviteRequests();
+  // Without latent work the next loop to be entered beats, and deals to what is
+  // left of the team.
+  if (hasMore)
+    inviteRequests();
+  else
+    desk.flag.setExhausted();
 }
 
-void Promoter::deal(Scope &scope, Nanoseconds time) {
-  keepQuietAfterDeal(scope, time);
-  isAnswering = true;
-  bool hasMore = false;
-  do
+bool Promoter::deal(Scope &scope, Nanoseconds time) {
+  keepQuiet(scope, time + getDealTime());
+  isDealing = true;
+  bool hasMore = true;
+  while (hasMore && (scope.unplannedSite || scope.team.getSize() > 1) &&
+         !desk.queued.isFull())
     hasMore = promoteOldest(scope);
-  while (hasMore && scope.team.getSize() > 1 && !desk.queued.isFull());
-  isAnswering = false;
-  // The next loop to be entered then deals to the rest of the team.
-  if (!hasMore)
-    return desk.flag.setExhausted();
-  inviteRequests();
+  isDealing = false;
+  return hasMore;
+}
+
+bool Promoter::answer(Scope &scope, Nanoseconds time) {
+  Nanoseconds count = std::min<Nanoseconds>(
+      (time - scope.paidUntil) / kPace,
+      std::min(1 + poolSize / kWorkersPerPromotion, kMaxPromotionsPerBeat));
+  keepQuiet(scope, (count > 0 ? time : scope.paidUntil) + kPace);
+  for (; count > 0 && !desk.queued.isFull(); --count)
+    if (!promoteOldest(scope))
+      return false;
+  return true;
 }
 
 bool Promoter::promoteOldest(Scope &scope) {
@@ -136,6 +161,8 @@ bool Promoter::promoteOldest(Scope &scope) {
     if (outcome != TPAL_PROMOTED_NOTHING) {
       desk.counters.promotions.increment();
       desk.host.notePromotion();
+      // A hand-written handler need not fork.
+      scope.unplannedSite = nullptr;
       return true;
     }
   }
@@ -143,68 +170,80 @@ bool Promoter::promoteOldest(Scope &scope) {
 }
 
 uint64_t Promoter::chooseSplit(Scope &scope, uint64_t next, uint64_t end) {
-  if (!isAnswering)
+  if (!isDealing || poolSize <= 2)
     return next;
-  // The iteration that is running stays here, and counts.
   uint64_t left = end - next;
-  double total = static_cast<double>(left) + 1;
   if (scope.unplannedSite)
     plan(scope, left);
-  if (poolSize <= 2 || scope.team.getSize() == 1 || !mayShowLess)
+  const Team &team = scope.team;
+  if (team.getSize() == 1 || !mayShowLess)
     return next;
 
-  // A loop of few iterations shares the workers out among those.
-  group = std::max<unsigned>(scope.team.getGroupSize(),
-                             std::lround(scope.team.getSize() / total));
-  auto part = std::clamp<uint64_t>(
-      static_cast<uint64_t>(total * scope.team.getFractionOfGroup() +
-                            KNOB("ROUND", 50) / 100.0),
-      1, left - left / 2);
+  // The iteration that is running stays here, and counts. A loop of few
+  // iterations shares the workers out among those.
+  double total = static_cast<double>(left) + 1;
+  group = std::max<unsigned>(team.getGroupSize(),
+                             std::lround(team.getSize() / total));
+  auto part = static_cast<uint64_t>(
+      std::max(std::round(total * team.getFractionOfGroup()), 1.0));
   wasShownLess = part < left / 2;
   return part <= left / 2 ? end - 2 * part : next;
 }
 
 bool Promoter::share(Scope &scope, Task &task) {
   task.team = {};
-  if (isAnswering && scope.unplannedSite)
+  if (isDealing && scope.unplannedSite)
     plan(scope, /*iterations=*/1);
-  bool isShared = false;
-  if (isAnswering && scope.team.getSize() > 1) {
+  Desk *leader = nullptr;
+  if (isDealing && scope.team.getSize() > 1) {
     task.team = scope.team.split(group ? group : scope.team.getSize() / 2);
-    Desk *leader = pool.findLeader(task.team);
-    isShared = leader && desk.deal(task, *leader);
-    scope.hasDealt = true;
-    scope.numDealt += isShared;
+    leader = pool.findLeader(task.team);
   }
-  if (!isShared && !desk.offer(task))
+  if (leader && desk.deal(task, *leader)) {
+    ++scope.numDealt;
+  } else if (!desk.offer(task)) {
     return false;
+  } else if (scope.sample) {
+    ++scope.numSampled;
+  } else {
+    scope.sample = &task;
+    scope.sampledAt = scope.paidUntil;
+    scope.numSampled = 1;
+  }
   pool.watch.ensureWatcher();
   return true;
 }
 
 void Promoter::noteJoin(Scope &scope, const Task &task, Nanoseconds waited,
                         bool isLast) {
+  if (scope.sample == &task)
+    scope.sample = nullptr;
+  if (task.wasDealt && --scope.numDealt == 0)
+    desk.forgetDealt();
+  scope.team.rejoin(task.team);
+
   // A short task's own time proves little: fetching its data from another core
   // can take longer than running it in place would have.
   Nanoseconds saved = task.work - Credits::kStealCost;
   scope.stolenWork += std::max<Nanoseconds>(saved, 0);
   scope.gain += task.work >= kLongTask ? std::max(saved - waited, kLongTask)
                                        : saved - waited;
-  if (KNOB("NEUTRAL", 1) && task.work != 0 && waited == 0 && !task.wasDealt &&
-      saved < 0)
-    scope.gain -= saved;
-  if (task.wasDealt && KNOB("REST", 2000) &&
-      task.work >= task.team.getSize() * KNOB("REST", 2000) && poolSize > 2) {
-    scope.team.rejoin(task.team);
-    desk.flag.set(TPAL_FLAG_LOOP_ENTRY);
-  }
-  if (task.wasDealt && --scope.numDealt == 0)
-    desk.forgetDealt();
   if (!isLast)
     return;
+
+  // What follows a join, in a merge sort or a run of inner loops, is likely to
+  // be about as long as what came before.
+  Nanoseconds work = scope.stolenWork -
+                     std::exchange(scope.stolenWorkBefore, scope.stolenWork);
+  if (unsigned wanted = countWorthwhile(work);
+      wanted > 2 && scope.team.hasReserve()) {
+    scope.team.enlist(wanted, work);
+    desk.flag.set(TPAL_FLAG_LOOP_ENTRY);
+  }
+
   Nanoseconds gain = std::exchange(scope.gain, 0);
   if (gain < 0)
-    scope.credits->charge(-gain);
-  else
-    desk.counters.refunds.increment();
+    return scope.credits->charge(1 - gain / Credits::kStealCost);
+  scope.credits->deposit(gain / kGainPerCredit);
+  desk.counters.refunds.increment();
 }

@@ -39,6 +39,12 @@ public:
   }
   unsigned getPoolSize() const { return poolSize; }
 
+  /// A team's members should end within this time of each other, and meanwhile
+  /// thieves would only disturb them.
+  Nanoseconds getDealTime() const {
+    return poolSize > 2 ? 5 * kMicrosecond : kMicrosecond;
+  }
+
   /// Says that this worker may have latent work. Nothing else clears the flag,
   /// since the watcher may have parked just before.
   void inviteRequests() {
@@ -47,7 +53,7 @@ public:
   }
 
   /// Sets a stolen task's flag, and the time of its first promotion.
-  void startTask(Scope &scope);
+  void startTask(Scope &scope, const Task &task);
   /// Learns from an outermost region that has beaten.
   void endRegion(const Scope &scope);
 
@@ -59,7 +65,7 @@ public:
 
   /// A hand-written handler may itself reach a promotion point, or fail.
   bool isInHandler() const { return inHandler; }
-  void abandonHandler() { inHandler = isAnswering = false; }
+  void abandonHandler() { inHandler = isDealing = false; }
 
   /// For a loop's handler, which gives away half of what it is shown. Returns
   /// where in [next, end) that should start.
@@ -73,10 +79,14 @@ public:
                 bool isLast);
 
 private:
+  /// Returns the size of the team that `work` is worth.
+  unsigned countWorthwhile(Nanoseconds work) const;
   void plan(Scope &scope, uint64_t iterations);
-  void deal(Scope &scope, Nanoseconds time);
+  void judgeSample(Scope &scope, Nanoseconds time);
+  // These return false if they have found that nothing more is latent.
+  bool deal(Scope &scope, Nanoseconds time);
+  bool answer(Scope &scope, Nanoseconds time);
   void keepQuiet(Scope &scope, Nanoseconds until);
-  void keepQuietAfterDeal(Scope &scope, Nanoseconds time);
 
   Pool &pool;
   Desk &desk;
@@ -86,8 +96,7 @@ private:
   Nanoseconds lastRegionEnd = 0;
 
   bool inHandler = false;
-  /// Whether the handler runs for a beat on demand, and so may deal.
-  bool isAnswering = false;
+  bool isDealing = false;
   /// The workers for the part that the handler is making; 0 for half the team.
   unsigned group = 0;
   /// Whether it was shown less than all that is left, and whether it may be.

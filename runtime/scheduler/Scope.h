@@ -9,7 +9,7 @@
 
 #include "scheduler/Credits.h"
 #include "scheduler/MarkChain.h"
-#include "scheduler/Team.h"
+#include "scheduler/Task.h"
 
 namespace tpal {
 
@@ -29,17 +29,26 @@ struct Scope {
   /// For an outermost region, names its code until its team is chosen.
   const void *unplannedSite = nullptr;
   Team team;
+  /// The dealt tasks that are not yet joined, and whether their joins have
+  /// begun.
   unsigned numDealt = 0;
-  /// Whether it has dealt since its last join of a dealt task.
-  bool hasDealt = false;
+  bool hasPrefetched = false;
 
   /// A region reads no clock before its first beat, and until then this is 0.
   Nanoseconds start = 0;
   /// The time up to which its running has paid for promotions.
   Nanoseconds paidUntil = 0;
   Nanoseconds waited = 0, stolenWork = 0;
+  /// A task that stands for those which were queued since it was, and when.
+  const Task *sample = nullptr;
+  Nanoseconds sampledAt = 0;
+  int64_t numSampled = 0;
+  /// The credits that short samples have cost it.
+  int64_t numDoubted = 0;
   /// What the tasks of the join record that is being joined have saved.
   Nanoseconds gain = 0;
+  /// `stolenWork`, before that record.
+  Nanoseconds stolenWorkBefore = 0;
 };
 
 } // namespace tpal

@@ -15,13 +15,10 @@
 #ifndef TPAL_RUNTIME_SCHEDULER_TEAM_H
 #define TPAL_RUNTIME_SCHEDULER_TEAM_H
 
-#include "Platform.h"
 #include "platform/Units.h"
 
 #include <algorithm>
 
-#define kHop double(KNOB("HOP", 700))
-#define kPromotion double(KNOB("PROM", 70))
 namespace tpal {
 
 /// Consecutive ranks, of which the task's own worker has the first. A region's
@@ -29,11 +26,16 @@ namespace tpal {
 class Team {
 public:
   Team() = default;
-  /// The team of a region that is expected to take `work`, if that is not 0.
-  Team(unsigned size, Nanoseconds work)
-      : size(size), numGroups(countGroups(size)),
-        workPerMember(work ? std::clamp<Nanoseconds>(work / size, 1, UINT16_MAX)
-                           : UINT16_MAX) {}
+  /// All but the first are in reserve.
+  explicit Team(unsigned count) : capacity(count) {}
+
+  /// Calls up `wanted` workers, or all there are, for `work`; 0 if not known.
+  void enlist(unsigned wanted, Nanoseconds work) {
+    size = std::min<unsigned>(wanted, capacity);
+    numGroups = countGroups(size);
+    workPerMember =
+        work ? std::clamp<Nanoseconds>(work / size, 1, kLong) : kLong;
+  }
 
   unsigned getSize() const { return size; }
   unsigned getFirst() const { return first; }
@@ -45,17 +47,19 @@ public:
   /// after another, and should end together.
   double getFractionOfGroup() const {
     double others = numGroups - 1;
-    double meanStart =
-        others * (kHop + kPromotion * (others + 3) / 2) / (others + 1);
-    double lead = (meanStart - (kHop + kPromotion)) / workPerMember;
+    double meanDelay =
+        others * (kHop + kPromotion * (others + 3) / 2) / numGroups;
+    double lead = (meanDelay - (kHop + kPromotion)) / workPerMember;
     return (1 + std::clamp(lead, -0.5, 0.5)) * getGroupSize() / size;
   }
 
-  /// Gives up the last `count` workers, but never the first.
+  /// Gives up the last `count` workers, but never the first, and the reserve.
   Team split(unsigned count) {
     Team given = *this;
     given.size = std::clamp(count, 1U, size - 1U);
     size -= given.size;
+    given.capacity -= size;
+    capacity = size;
     given.first = first + size;
     given.numGroups = countGroups(given.size);
     numGroups = numGroups > 2 ? std::min<unsigned>(numGroups - 1, size)
@@ -63,21 +67,24 @@ public:
     return given;
   }
 
+  /// Takes the workers that were given up last into its reserve.
   void rejoin(const Team &other) {
-    if (other.first != first + size)
-      return;
-    size += other.size;
-    numGroups = countGroups(size);
-    workPerMember = UINT16_MAX;
+    if (other.first == first + capacity)
+      capacity += other.capacity;
   }
+  bool hasReserve() const { return capacity > size; }
 
 private:
-  /// From dealing a task to seeing it done, less its work; and to deal one.
+  /// The nanoseconds from dealing a task to seeing it done, less its work; and
+  /// those to deal one.
+  static constexpr double kHop = 700, kPromotion = 70;
+  /// Beside this much work those do not matter.
+  static constexpr uint16_t kLong = UINT16_MAX;
 
-  /// A hop takes as long as a dozen promotions, so the tree is wide and flat.
+  /// A hop takes as long as ten promotions, so the tree is wide and flat.
   static unsigned countGroups(unsigned size) {
     constexpr unsigned kMaxFan = 16;
-    if (size <= KNOB("FLAT", 16))
+    if (size <= kMaxFan)
       return size;
     unsigned fan = 1;
     while (fan < kMaxFan && fan * fan < size)
@@ -85,11 +92,10 @@ private:
     return fan;
   }
 
-  uint16_t first = 0, size = 1;
+  uint16_t first = 0, size = 1, capacity = 1;
   /// What it is being cut into. The last stays with this task's worker.
   uint16_t numGroups = 1;
-  /// In nanoseconds, up to the most that fit.
-  uint16_t workPerMember = UINT16_MAX;
+  uint16_t workPerMember = kLong;
 };
 
 } // namespace tpal

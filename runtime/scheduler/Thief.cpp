@@ -8,11 +8,11 @@
 
 using namespace tpal;
 
-/// Attempts between two looks at the clock.
-#define kAttemptsPerLook KNOB("LOOK", 4)
+/// Attempts between two looks at the clock, and between two yields.
+static constexpr unsigned kAttemptsPerLook = 4, kAttemptsPerYield = 16;
 
 /// Attempts for which a thief stays with a victim that it has asked.
-#define kAttemptsPerAnswer KNOB("STAY", 4)
+static constexpr unsigned kAttemptsPerAnswer = 4;
 
 namespace {
 /// What a thread with nothing on its stack looks for.
@@ -99,7 +99,7 @@ Task *Thief::look(Search search, Nanoseconds patience) {
     // However late it is, it looks at about every worker once.
     if (time - idleSince >= patience && attempt >= pool.getDesks().size())
       break;
-    if (attempt % 16 == 0 &&
+    if (attempt % kAttemptsPerYield == 0 &&
         (time - idleSince >= kYieldAfter || pool.watch.isCrowded()))
       yield();
   }

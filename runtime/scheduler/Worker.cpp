@@ -24,9 +24,6 @@ static constexpr Nanoseconds kRoundOfWait = 100 * kMicrosecond;
 /// Beside a longer task, the switches between crowded threads cost little.
 static constexpr Nanoseconds kShortTask = kMillisecond;
 
-/// The losses that a stolen task may make before it must earn more.
-#define kTaskCredits KNOB("TC", 16)
-
 void Worker::configure(const Options &options) {
   promoter.configure(options.poolSize, options.period);
   desk.queued.configure(options.dequeCapacity, options.offersNewest);
@@ -41,17 +38,11 @@ void Worker::returnTo(Scope &outer) {
     promoter.inviteRequests();
 }
 
-/// The members of a team end at about the same time, and the next region may
-/// follow at once. So it pays to wait a little before disturbing anyone.
-Nanoseconds Worker::getLingering(const Task &task) const {
-  if (!task.wasDealt)
-    return KNOB("L0", 0);
-  return promoter.getPoolSize() > 2 ? KNOB("LINGER", 5000) : 500;
-}
-
 void Worker::join(Task &task, tpal_mark *newest, bool isLast) {
   Nanoseconds waited = 0;
-  if (task.wasDealt && std::exchange(scope->hasDealt, false))
+  // Unless it is fetched already, a dealt task's state is a miss.
+  if (task.wasDealt &&
+      !std::exchange(scope->hasPrefetched, scope->numDealt > 1))
     desk.prefetchDealt();
   while (!task.isDone()) {
     Task *own = desk.takeBack(task);
@@ -72,7 +63,7 @@ Nanoseconds Worker::waitFor(const Task &task) {
   desk.flag.set(TPAL_FLAG_LOOP_ENTRY);
   desk.host.beginWait(task);
   Nanoseconds start = now();
-  bool takesOthers = desk.host.hasRoomForAnyTask() && KNOB("ANY", 1);
+  bool takesOthers = desk.host.hasRoomForAnyTask();
   thief.becomeIdle(start, getLingering(task));
 
   Nanoseconds patience = kRoundOfWait;
@@ -105,13 +96,13 @@ Nanoseconds Worker::runStolen(Task &task) {
   stolen.region = task.region.load(std::memory_order_relaxed);
   stolen.team = task.team;
   stolen.start = now();
-  Credits allowance(kTaskCredits, stolen.start);
+  Credits allowance(stolen.start);
   stolen.credits = &allowance;
   Task *suspended = desk.getRunning();
   scope = &stolen;
   desk.setRunning(&task);
   desk.setRegion(stolen.region);
-  promoter.startTask(stolen);
+  promoter.startTask(stolen, task);
 
   desk.host.runStolen(task, stolen.marks.getRoot());
 

@@ -55,7 +55,7 @@ public:
   void configure(const Options &options);
 
   /// For a new caller.
-  void resetCredits() { credits = Credits(Credits::kCap, now()); }
+  void resetCredits() { credits = Credits(now()); }
 
   /// Whether it has no credit, and a watcher will notice when one falls due.
   bool isWaitingForCredit() const {
@@ -107,14 +107,17 @@ private:
   Task *awaitTask(unsigned seat);
   /// Returns the time that it took.
   Nanoseconds runStolen(Task &task);
-  Nanoseconds getLingering(const Task &task) const;
+  /// After a dealt task the next region may follow at once.
+  Nanoseconds getLingering(const Task &task) const {
+    return task.wasDealt ? promoter.getDealTime() : 0;
+  }
 
   Desk desk;
 
   alignas(kCacheLine) Pool &pool;
   const unsigned index;
   Scope *scope = nullptr;
-  Credits credits{Credits::kCap, now()};
+  Credits credits{now()};
   bool standsAside = true;
   Promoter promoter;
   Thief thief;

@@ -23,7 +23,8 @@ using namespace tpal::test;
 
 TEST(Credits, AreEarnedOnePerPeriodUpToTheCap) {
   constexpr Nanoseconds kPeriod = 30 * kMicrosecond;
-  Credits credits(0, /*start=*/0);
+  Credits credits(/*start=*/0);
+  credits.charge(Credits::kCap);
   EXPECT_FALSE(credits.available(kPeriod - 1, kPeriod));
   EXPECT_EQ(credits.getNextEarning(kPeriod), kPeriod);
 
@@ -34,7 +35,7 @@ TEST(Credits, AreEarnedOnePerPeriodUpToTheCap) {
 }
 
 TEST(Credits, ALargeLossLeavesAShortDebt) {
-  Credits credits(Credits::kCap, /*start=*/0);
+  Credits credits(/*start=*/0);
   credits.charge(kSecond);
   EXPECT_FALSE(credits.available(1, /*period=*/1));
   EXPECT_TRUE(credits.available(4, /*period=*/1));

@@ -100,13 +100,6 @@ public:
       IRRewriter(op).replaceOpWithNewOp<LLVM::PtrToIntOp>(op, op.getType(),
                                                           worker);
     });
-    function.walk([&](ThievesOp op) {
-      IRRewriter rewriter(op);
-      Value count = runtime.createCall(rewriter, op.getLoc(),
-                                       RuntimeFunction::CountThieves, worker);
-      rewriter.replaceOp(
-          op, createCast(rewriter, op.getLoc(), count, op.getType()));
-    });
     lowerRegions(function);
     for (Record &record : llvm::make_second_range(records))
       record.allocation.erase();

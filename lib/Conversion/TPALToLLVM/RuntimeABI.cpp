@@ -160,7 +160,7 @@ LLVM::LLVMFuncOp RuntimeABI::declare(RuntimeFunction function) {
   case RuntimeFunction::ChooseSplit:
     return create("tpal_choose_split", i64, {ptr, i64, i64});
   case RuntimeFunction::CountThieves:
-    return create("tpal_count_thieves", i64, {ptr});
+    return create("tpal_count_thieves", i64, {});
   case RuntimeFunction::SyncSignals:
     return create("tpal_sync_signals", none, {ptr}, {"cold"});
   case RuntimeFunction::ClosureAlloc:

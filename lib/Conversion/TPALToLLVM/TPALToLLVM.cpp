@@ -103,9 +103,13 @@ struct ConvertTPALToLLVMPass
     for (func::FuncOp function : originals)
       if (takesJoinRecord(function))
         function.erase();
-    module.walk([](Operation *op) {
-      if (isa<ThievesOp, WorkerOp>(op))
-        replaceWithZero(op);
+    module.walk([](WorkerOp op) { replaceWithZero(op); });
+    module.walk([&](ThievesOp op) {
+      IRRewriter rewriter(op);
+      Value count = runtime.createCall(rewriter, op.getLoc(),
+                                       RuntimeFunction::CountThieves, {});
+      rewriter.replaceOp(
+          op, createCast(rewriter, op.getLoc(), count, op.getType()));
     });
     // The points that are left are outside any task.
     module.walk([&](PrpptOp point) {

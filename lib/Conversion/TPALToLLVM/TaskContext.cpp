@@ -16,7 +16,7 @@ using namespace mlir::tpal;
 static bool usesScheduler(Operation *op) {
   if (auto function = dyn_cast<func::FuncOp>(op))
     return takesJoinRecord(function);
-  return isa<PrpptOp, LoopOp, MarkOp, JrallocOp, ThievesOp, WorkerOp>(op);
+  return isa<PrpptOp, LoopOp, MarkOp, JrallocOp, WorkerOp>(op);
 }
 
 TaskFunctions::TaskFunctions(RuntimeABI &runtime) : runtime(runtime) {

@@ -127,8 +127,8 @@ void tpal_beat(tpal_worker *worker, tpal_mark *newest);
 /// that the runtime wants.
 uint64_t tpal_choose_split(tpal_worker *worker, uint64_t next, uint64_t end);
 
-/// Returns the size of the pool, less one.
-uint64_t tpal_count_thieves(tpal_worker *worker);
+/// Returns the size of the pool, less one; 0 before this thread's first region.
+uint64_t tpal_count_thieves(void);
 
 void tpal_sync_signals(tpal_worker *worker);
 

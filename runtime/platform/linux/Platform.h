@@ -30,7 +30,6 @@
 #include <sched.h>
 #include <semaphore.h>
 
-#define KNOB(name, value) Nanoseconds(value)
 namespace tpal {
 
 /// Twice the largest pool, whose threads may be replaced while they run.

@@ -20,13 +20,6 @@
 #include <utility>
 #include <vector>
 
-#include <cstdlib>
-#define KNOB(name, value)                                                      \
-  ([] {                                                                        \
-    static const Nanoseconds v =                                               \
-        getenv("K_" name) ? atoll(getenv("K_" name)) : value;                  \
-    return v;                                                                  \
-  }())
 namespace tpal {
 namespace simulator {
 

@@ -15,7 +15,6 @@
 
 #include "platform/Units.h"
 
-#define KNOB(name, value) Nanoseconds(value)
 // Not relacy.hpp, whose macros redefine `new` and the names of the orderings.
 #include <relacy/context.hpp>
 // The rest need that one first.
