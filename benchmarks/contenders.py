@@ -9,7 +9,7 @@ from benchmarks.process import Tuning
 
 SERIAL = "serial"
 ELISION = "tpal-elision"
-FORMS = ("rollforward", "poll")
+FORMS = ("poll", "rollforward")
 NUMBA = "numba"
 PARLAY = "parlay"
 OPENMP_REDUCTION = "openmp-reduction"

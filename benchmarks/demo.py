@@ -36,7 +36,7 @@ def _run(arguments: argparse.Namespace) -> int:
     labels = {
         SERIAL: "serial C",
         "mlir-openmp-outer": f"upstream OpenMP ({threads})",
-        tpal_name("rollforward", workers): f"TPAL ({threads})",
+        tpal_name("poll", workers): f"TPAL ({threads})",
     }
     entrants = [each for each in contenders(spmv, workers) if each.name in labels]
     result = measure(spmv, entrants, toolchain, Schedule(batches=1, rounds_per_batch=7))

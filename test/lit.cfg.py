@@ -1,9 +1,10 @@
 # ruff: noqa: F821
 # lit provides `config` and `lit_config`.
 
+import ctypes
 import os
 import shutil
-import subprocess
+import struct
 import sys
 from pathlib import Path
 
@@ -40,9 +41,16 @@ runner_libs = ",".join(
 
 
 def papi_can_count():
-    """Asks PAPI's own tool, so that a fault in the runtime skips no test."""
-    output = subprocess.getoutput("papi_command_line perf::TASK-CLOCK")
-    return "Successfully added" in output
+    """Asks the kernel, so that a fault in the runtime or in PAPI skips no test."""
+    perf_event_open = {"x86_64": 298}.get(config.host_arch, 241)
+    # The software event of the task clock, stopped, and for user mode alone.
+    task_clock = struct.pack("IIQ24xQ16x", 1, 64, 1, 0b1100001)
+    event = ctypes.CDLL(None).syscall(perf_event_open, task_clock, 0, -1, -1, 0)
+    if event < 0:
+        lit_config.warning("perf_event_open is refused, so `papi` is not tested")
+        return False
+    os.close(event)
+    return True
 
 
 sources = "demand,ping,timer"
@@ -92,6 +100,8 @@ config.substitutions += [
 
 if config.host_arch == "x86_64":
     config.available_features.add("rollforward")
+if {"avx2", "bmi2", "fma"} <= set(Path("/proc/cpuinfo").read_text().split()):
+    config.available_features.add("x86-64-v3")
 if shutil.which("ld.gold"):
     config.available_features.add("gold")
 if config.llvm_tools_dir == "/usr/lib/llvm-22/bin":

@@ -52,11 +52,11 @@ static void bindSimulator(py::module_ &module) {
     check(TPAL_FIND(library, tpal_begin_simulation)(&simulation));
     TPAL_FIND(library, tpal_set_period_us)(tpal_get_period_us());
     TPAL_FIND(library, tpal_set_heartbeat)(tpal_get_heartbeat());
-    avoidsFastPaths = true;
+    isSimulating = true;
   });
   module.def("end_simulation", [] {
     void *library = Runtime::getSimulator().library;
-    avoidsFastPaths = false;
+    isSimulating = false;
     TPAL_FIND(library, tpal_end_simulation)();
     auto *describe = TPAL_FIND(library, tpal_describe_simulation);
     return std::pair(py::bytes(describe(/*as_json=*/false)),

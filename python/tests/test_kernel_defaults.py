@@ -403,3 +403,20 @@ def test_recursion_through_lambdas_within_a_function():
         return a + b
 
     assert fib(10) == 55
+
+
+def test_a_raised_stack_limit_counts(run_script):
+    script = """
+        import resource, tpal
+        _, hard = resource.getrlimit(resource.RLIMIT_STACK)
+
+        @tpal.jit
+        def depth(n):
+            return 0 if n == 0 else depth(n - 1) * 3 % 7 + 1
+
+        resource.setrlimit(resource.RLIMIT_STACK, (2 << 20, hard))
+        depth(10)
+        resource.setrlimit(resource.RLIMIT_STACK, (8 << 20, hard))
+        print(depth(200_000) > 0)
+    """
+    assert run_script(script) == "True\n"

@@ -131,7 +131,7 @@ class Kernel(_runtime.Callable, Generic[P, R]):
         self._options = options
         self._latest: Specialization | None = None
         self._dispatcher = _runtime.Dispatcher(function)
-        super().__init__(self._dispatcher)
+        super().__init__(self._dispatcher, options.metered)
 
     @property
     def py_func(self) -> Callable[P, R]:
@@ -239,7 +239,7 @@ class Kernel(_runtime.Callable, Generic[P, R]):
     def _call_slowly(self, /, *args: object, **kwargs: object) -> Any:
         __tracebackhide__ = True
         if _simulation.is_running() and not self._options.metered:
-            return self._metered._call_slowly(*args, **kwargs)
+            return self._metered(*args, **kwargs)
         if converted := _convert_all(args, kwargs):
             return self(*converted[0], **converted[1])
         try:

@@ -90,7 +90,7 @@ class Function(_runtime.Callable):
             self._entry = _runtime.Entry(
                 instance.code, signature, _layout(signature), explain, False
             )
-        super().__init__(self._entry)
+        super().__init__(self._entry, instance.recipe.options.metered)
 
     @functools.cached_property
     def _metered(self) -> Function:
@@ -99,7 +99,7 @@ class Function(_runtime.Callable):
     def _call_slowly(self, /, *args: object, **kwargs: object) -> Any:
         __tracebackhide__ = True
         if _simulation.is_running() and not self._instance.recipe.options.metered:
-            return self._metered._call_slowly(*args, **kwargs)
+            return self._metered(*args, **kwargs)
         name, kind, obstacle, _, slots, _ = self._signature
         if self._entry is None:
             raise TypeError(f"{name}() cannot be called from Python: {obstacle}")

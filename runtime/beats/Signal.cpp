@@ -72,17 +72,15 @@ static void handleSignal(int number, siginfo_t *info, void *context) {
   errno = savedErrno;
 }
 
-/// Installs our handler, and returns the one that it replaces.
-static Handler exchangeHandler(int number) {
-  struct sigaction action = {}, replaced = {};
+static void putHandlerInPlace(int number) {
+  struct sigaction action = {};
   action.sa_sigaction = handleSignal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
   // The host's signal must still end the calls that it ended. Ours reach none.
   if (!hasHandler(earlier) || earlier.sa_flags & SA_RESTART)
     action.sa_flags |= SA_RESTART;
   sigemptyset(&action.sa_mask);
-  sigaction(number, &action, &replaced);
-  return replaced.sa_sigaction;
+  sigaction(number, &action, nullptr);
 }
 
 void tpal::installSignalHandler(int number) {
@@ -91,7 +89,7 @@ void tpal::installSignalHandler(int number) {
     return;
   // Read first, since the host's signal may arrive at any moment.
   sigaction(number, nullptr, &earlier);
-  exchangeHandler(number);
+  putHandlerInPlace(number);
   installedSignal = number;
 }
 
@@ -108,9 +106,14 @@ void tpal::uninstallSignalHandler() {
 int tpal::getInstalledSignal() { return installedSignal; }
 
 void tpal::reclaimSignalHandler() {
-  Handler replaced = exchangeHandler(installedSignal);
-  if (replaced != handleSignal)
-    overflowHandler = replaced;
+  struct sigaction current;
+  sigaction(installedSignal, nullptr, &current);
+  // PAPI installs its own only for the first counter. Any other is the host's.
+  if (!overflowHandler && hasHandler(current) &&
+      current.sa_sigaction != handleSignal)
+    overflowHandler = current.sa_sigaction;
+  if (current.sa_sigaction == overflowHandler)
+    putHandlerInPlace(installedSignal);
 }
 
 bool tpal::keepSignalHandler() {
@@ -123,7 +126,7 @@ bool tpal::keepSignalHandler() {
   sigaction(installedSignal, nullptr, &current);
   if (!hasHandler(current)) {
     earlier = current;
-    exchangeHandler(installedSignal);
+    putHandlerInPlace(installedSignal);
   }
   return true;
 }

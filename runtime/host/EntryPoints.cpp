@@ -64,6 +64,12 @@ uint64_t tpal_count_thieves() {
   return thread ? thread->getWorker().getPromoter().getPoolSize() - 1 : 0;
 }
 
+void tpal_forget_stack() {
+  forgetStack();
+  if (ThreadState *thread = ThreadState::getCurrent())
+    thread->forgetDemands();
+}
+
 void tpal_sync_signals(tpal_worker *worker) {
   ThreadState::from(worker).getPacemaker().sync();
 }

@@ -66,6 +66,9 @@ public:
       adopt(descriptor);
   }
 
+  /// Has the next region pass its demands on again, with this stack's size.
+  void forgetDemands() { met = {}; }
+
   /// The life of a pool thread, which may use `spareStack` bytes more than any
   /// task needs.
   void serve(unsigned seat, size_t spareStack);

@@ -66,6 +66,8 @@ void tpal::declareStack(void *bottom, size_t size) {
   knownStack = {reinterpret_cast<uintptr_t>(bottom), size};
 }
 
+void tpal::forgetStack() { knownStack.reset(); }
+
 void tpal::askForHugePages(void *start, size_t size) {
   size_t skipped = -reinterpret_cast<uintptr_t>(start) % getpagesize();
   madvise(static_cast<char *>(start) + skipped, size - skipped, MADV_HUGEPAGE);

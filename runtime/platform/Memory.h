@@ -23,6 +23,8 @@ size_t measureStackRoom();
 
 /// Has that function take this for the calling thread's stack.
 void declareStack(void *bottom, size_t size);
+/// Has it look the stack up again.
+void forgetStack();
 
 /// They fault far less often. Only a hint.
 void askForHugePages(void *start, size_t size);

@@ -76,7 +76,7 @@ public:
   bool hasIdleWorkers() const { return share > 1 && !EventLog::isFull(); }
 
 private:
-  /// Four for each worker of the largest prediction.
+  /// Four for each core of a large machine.
   static constexpr uint16_t kImaginedWorkers = 1024;
   /// As many again may come to a region's long strands, this many at a time.
   static constexpr uint16_t kReinforcement = 64;

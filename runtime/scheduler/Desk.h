@@ -84,6 +84,9 @@ public:
     Task *task = mail.load(std::memory_order_acquire);
     if (!task)
       return nullptr;
+    // Its arguments follow it, and can travel while it is claimed.
+    for (size_t line = 1; line <= 2; ++line)
+      prefetch(reinterpret_cast<char *>(task) + line * kCacheLine);
     mail.store(nullptr, std::memory_order_relaxed);
     return task->claim() ? task : nullptr;
   }

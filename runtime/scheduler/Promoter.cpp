@@ -51,23 +51,36 @@ void Promoter::startTask(Scope &scope, const Task &task) {
 }
 
 unsigned Promoter::countWorthwhile(Nanoseconds work) const {
-  return std::clamp<Nanoseconds>(work / Credits::kStealCost, 1, poolSize);
+  // Only two leading bits count, so that a small change in the work does not
+  // move every member's part out of its cache.
+  auto count = static_cast<uint64_t>(work / Credits::kStealCost);
+  int dropped = count < 16 ? 0 : 62 - __builtin_clzll(count);
+  return std::clamp<uint64_t>(count >> dropped << dropped, 1, poolSize);
+}
+
+void Promoter::enlist(Scope &scope, unsigned wanted, Nanoseconds work) {
+  unsigned ranks = pool.watch.getAwake().count() + 1;
+  ranks -= std::min(scope.team.getFirst(), ranks - 1);
+  scope.team.enlist(std::min(wanted, ranks), work);
 }
 
 void Promoter::plan(Scope &scope, uint64_t iterations) {
   const void *site = std::exchange(scope.unplannedSite, nullptr);
+  Nanoseconds time = now(), work = 0;
+  if (scope.start == 0)
+    scope.start = time;
+  keepQuiet(scope, time + getDealTime());
   unsigned wanted = 2;
-  Nanoseconds work = 0;
   if (poolSize > 2) {
     work = forecast.begin(site, iterations);
     wanted = std::max(countWorthwhile(work), 2U);
-    if (work >= kWorthWaking || scope.start - lastRegionEnd < kWorthWaking)
+    if (work >= kWorthWaking || time - lastRegionEnd < kWorthWaking)
       pool.watch.wakeAllBut(
           poolSize - wanted,
           std::min(1 + work / kWorkPerWakeUp, kMaxOwnWakeUps));
   }
-  scope.team = Team(std::min(poolSize, pool.watch.getAwake().count() + 1));
-  scope.team.enlist(wanted, work);
+  scope.team = Team(poolSize);
+  enlist(scope, wanted, work);
 }
 
 void Promoter::endRegion(const Scope &scope) {
@@ -97,21 +110,10 @@ void Promoter::judgeSample(Scope &scope, Nanoseconds time) {
 }
 
 void Promoter::takeRequest(Scope &scope) {
-  Nanoseconds time = now();
-  if (scope.start == 0) {
-    scope.start = time;
-    scope.paidUntil = time - kPace;
-  }
-  if (scope.sample)
-    judgeSample(scope, time);
-  bool hasMore = true;
-  if (!scope.credits->available(time, period))
-    desk.flag.snoozeUntil(scope.credits->getNextEarning(period));
-  else if (scope.unplannedSite || scope.team.getSize() > 1)
-    hasMore = deal(scope, time);
-  else
-    hasMore = answer(scope, time);
-
+  // A region that has nothing to give away should not pay for a clock.
+  bool hasMore = scope.unplannedSite && !scope.credits->isSpent()
+                     ? deal(scope)
+                     : promoteIfDue(scope, now());
   // Without latent work the next loop to be entered beats, and deals to what is
   // left of the team.
   if (hasMore)
@@ -120,8 +122,24 @@ void Promoter::takeRequest(Scope &scope) {
     desk.flag.setExhausted();
 }
 
-bool Promoter::deal(Scope &scope, Nanoseconds time) {
+bool Promoter::promoteIfDue(Scope &scope, Nanoseconds time) {
+  if (scope.start == 0) {
+    scope.start = time;
+    scope.paidUntil = time - kPace;
+  }
+  if (scope.sample)
+    judgeSample(scope, time);
+  if (!scope.credits->available(time, period)) {
+    desk.flag.snoozeUntil(scope.credits->getNextEarning(period));
+    return true;
+  }
+  if (!scope.unplannedSite && scope.team.getSize() == 1)
+    return answer(scope, time);
   keepQuiet(scope, time + getDealTime());
+  return deal(scope);
+}
+
+bool Promoter::deal(Scope &scope) {
   isDealing = true;
   bool hasMore = true;
   while (hasMore && (scope.unplannedSite || scope.team.getSize() > 1) &&
@@ -237,7 +255,7 @@ void Promoter::noteJoin(Scope &scope, const Task &task, Nanoseconds waited,
                      std::exchange(scope.stolenWorkBefore, scope.stolenWork);
   if (unsigned wanted = countWorthwhile(work);
       wanted > 2 && scope.team.hasReserve()) {
-    scope.team.enlist(wanted, work);
+    enlist(scope, wanted, work);
     desk.flag.set(TPAL_FLAG_LOOP_ENTRY);
   }
 

@@ -4,15 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A busy worker promotes for two reasons. It *deals* at the start of a region
-// or task that has a team, once for each member. And it answers an idle
-// worker's request, as often as its running time has paid for. So
-//
-//   promotions <= regions * (workers - 1) + running time / pace,
-//
-// which is the Heartbeat paper's bound on work with a very short period. That
-// is affordable because nobody asks unless a core would otherwise be idle, and
-// because credits stop both kinds where they lose time.
+// A busy worker promotes for two reasons. It *deals* to its team, at the start
+// of a region or task and after a long join. And it answers an idle worker's
+// request, as often as its running time has paid for. That is a heartbeat with
+// a very short period, and docs/heartbeats.md has its bounds. It is affordable
+// because nobody asks unless a core would otherwise be idle, and because
+// credits stop both kinds where they lose time.
 //
 //===----------------------------------------------------------------------===//
 
@@ -81,10 +78,12 @@ public:
 private:
   /// Returns the size of the team that `work` is worth.
   unsigned countWorthwhile(Nanoseconds work) const;
+  void enlist(Scope &scope, unsigned wanted, Nanoseconds work);
   void plan(Scope &scope, uint64_t iterations);
   void judgeSample(Scope &scope, Nanoseconds time);
   // These return false if they have found that nothing more is latent.
-  bool deal(Scope &scope, Nanoseconds time);
+  bool promoteIfDue(Scope &scope, Nanoseconds time);
+  bool deal(Scope &scope);
   bool answer(Scope &scope, Nanoseconds time);
   void keepQuiet(Scope &scope, Nanoseconds until);
 

@@ -34,7 +34,8 @@ struct Scope {
   unsigned numDealt = 0;
   bool hasPrefetched = false;
 
-  /// A region reads no clock before its first beat, and until then this is 0.
+  /// A region reads no clock before it has work to share, and until then this
+  /// is 0.
   Nanoseconds start = 0;
   /// The time up to which its running has paid for promotions.
   Nanoseconds paidUntil = 0;

@@ -48,13 +48,6 @@ std::optional<unsigned> SeatSet::findNth(unsigned rank) const {
   return std::nullopt;
 }
 
-unsigned Watch::countWakeable() const {
-  unsigned sleepers = read(numAsleep);
-  return hasSentry.load(std::memory_order_relaxed)
-             ? sleepers - std::min(sleepers, read(spare))
-             : sleepers;
-}
-
 bool Watch::startWatching(unsigned seat) {
   unsigned seen = read(watcher);
   return seen == seat ||

@@ -91,7 +91,10 @@ public:
 
   /// False if waking a thread would help.
   bool hasWatcher() const {
-    return read(watcher) != kNobody || countWakeable() == 0;
+    unsigned sleepers = read(numAsleep);
+    return sleepers == 0 || read(watcher) != kNobody ||
+           (hasSentry.load(std::memory_order_relaxed) &&
+            sleepers <= read(spare));
   }
 
   void ensureWatcher() {
@@ -135,7 +138,6 @@ private:
     return count.load(std::memory_order_relaxed);
   }
 
-  unsigned countWakeable() const;
   void resign(unsigned seat);
   /// Returns false if nobody is asleep.
   bool wakeOne();

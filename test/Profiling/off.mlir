@@ -15,6 +15,7 @@
 // RUN: grep -q 'fill.loop0' %t.with
 
 // CALLS: tpal_beat
+// CALLS: tpal_choose_split
 // CALLS: tpal_closure_alloc
 // CALLS: tpal_fork
 // CALLS: tpal_join

@@ -1,10 +1,10 @@
 // REQUIRES: rollforward
 
-// RUN: tpal-run %s --dump-object=%t.nop.o
+// RUN: tpal-run %s --prppt=rollforward --dump-object=%t.nop.o
 // RUN: llvm-objdump -d --no-show-raw-insn %t.nop.o > %t.nop.s
 // RUN: FileCheck %s --check-prefix=NOP < %t.nop.s
 
-// RUN: tpal-run %s --prppt=poll --dump-object=%t.poll.o
+// RUN: tpal-run %s --dump-object=%t.poll.o
 // RUN: llvm-objdump -d --no-show-raw-insn %t.poll.o \
 // RUN:   | FileCheck %s --check-prefix=POLL --implicit-check-not=.twin
 

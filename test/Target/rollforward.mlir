@@ -4,9 +4,9 @@
 // nop. The entry of the parallel loop gives away iteration 2 alone, so the
 // program can end only if a signal brings the spinning worker to its handler.
 
-// RUN: env TPAL_NUM_THREADS=2 TPAL_STATS=1 tpal-run %s 2>&1 \
+// RUN: env TPAL_NUM_THREADS=2 TPAL_STATS=1 tpal-run %s --prppt=rollforward 2>&1 \
 // RUN:   | FileCheck %s --check-prefixes=CHECK,%if rollforward %{NOP%} %else %{POLL%}
-// RUN: env TPAL_NUM_THREADS=2 TPAL_STATS=1 tpal-run %s --prppt=poll 2>&1 \
+// RUN: env TPAL_NUM_THREADS=2 TPAL_STATS=1 tpal-run %s 2>&1 \
 // RUN:   | FileCheck %s --check-prefixes=CHECK,POLL
 
 // CHECK:     3

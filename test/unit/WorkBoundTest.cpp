@@ -79,7 +79,7 @@ struct Workload {
   const char *name;
   void (*run)();
   unsigned numCallers;
-  /// The outermost ones of each caller.
+  /// Of each caller.
   unsigned numRegions;
 };
 
@@ -120,7 +120,8 @@ TEST_P(WorkBound, Holds) {
                           (workload.numCallers + kWorkers - 1);
     uint64_t regions = uint64_t{workload.numRegions} * workload.numCallers;
     EXPECT_LE(tpal_get_counter("promotions"),
-              regions * (kWorkers - 1) + running / Promoter::kPace);
+              regions * (kWorkers - 1) + running / Promoter::kPace +
+                  /*log2(kWorkers)=*/2 * running / Credits::kStealCost);
     EXPECT_GE(tpal_get_counter("promotions"), workload.numCallers);
   }
 }
@@ -129,7 +130,7 @@ INSTANTIATE_TEST_SUITE_P(
     , WorkBound,
     testing::Values(Workload{"TinyRegions", runTinyRegions, 1, 10000},
                     Workload{"DeepRecursion", runDeepRecursion, 1, 1},
-                    Workload{"NestedRegions", runNestedRegions, 1, 1},
+                    Workload{"NestedRegions", runNestedRegions, 1, 10001},
                     Workload{"FailingCalls", runFailingCalls, 1, 2000},
                     Workload{"SeveralCallers", runTinyRegions, 3, 10000},
                     Workload{"SeveralFailingCallers", runFailingCalls, 3,

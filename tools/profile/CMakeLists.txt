@@ -1,6 +1,5 @@
 add_tpal_tool(tpal-profile
   CostGraph.cpp
-  Replay.cpp
   Report.cpp
   Summary.cpp
   tpal-profile.cpp

@@ -51,33 +51,14 @@ static void printMeasures(raw_ostream &out, const CostGraph &graph,
   printRow(summary.total, "total");
 }
 
-static void printPredictions(raw_ostream &out, const CostGraph &graph,
-                             const Summary &summary) {
-  auto printRow = [&](const Prediction &prediction, StringRef label) {
-    for (size_t index = 0; index != kWorkerCounts.size(); ++index)
-      out << formatv("{0,7:f2}", prediction.getSpeedUp(index));
-    out << "  " << label << '\n';
-  };
-  for (unsigned workers : kWorkerCounts)
-    out << formatv("{0,7}", workers);
-  out << "  workers\n";
-  if (summary.regions.size() > 1 || summary.serial != 0)
-    for (const RegionSummary &region : summary.regions)
-      printRow(region.prediction, graph.sites[region.site].getLabel());
-  printRow(summary.prediction, "total");
-}
-
-std::string mlir::tpal::formatTables(const CostGraph &graph, Weights weights) {
-  Summary summary(graph, weights);
+std::string mlir::tpal::formatTables(const CostGraph &graph, double tau) {
+  Summary summary(graph, tau);
   std::string text;
   raw_string_ostream out(text);
   out << formatv("Work and span in {0}, with a fork weighing {1}:\n\n",
                  graph.unit == CostUnit::Points ? "promotion points" : "time",
-                 formatCost(weights.fork, graph.unit));
+                 formatCost(tau, graph.unit));
   printMeasures(out, graph, summary);
-  out << "\nPredicted speed-up, from a replay of the graph. It is not a "
-         "measurement, and\nknows nothing of caches or memory bandwidth:\n\n";
-  printPredictions(out, graph, summary);
   for (const std::string &note : graph.notes)
     out << "\nnote: " << note << '\n';
   return text;
@@ -100,18 +81,10 @@ static void write(json::OStream &out, const Measures &measures) {
   out.attribute("parallelism", measures.getParallelism());
 }
 
-static void write(json::OStream &out, const Prediction &prediction) {
-  out.attributeObject("predicted_speed_up", [&] {
-    for (auto [index, workers] : enumerate(kWorkerCounts))
-      out.attribute(std::to_string(workers), prediction.getSpeedUp(index));
-  });
-}
-
 static void write(json::OStream &out, const RegionSummary &region,
                   ArrayRef<Site> sites) {
   write(out, sites[region.site]);
   write(out, region.measures);
-  write(out, region.prediction);
   out.attributeArray("nested", [&] {
     for (const auto &nested : region.nested)
       out.object([&] {
@@ -121,25 +94,21 @@ static void write(json::OStream &out, const RegionSummary &region,
   });
 }
 
-std::string mlir::tpal::formatJSON(const CostGraph &graph, Weights weights) {
-  Summary summary(graph, weights);
+std::string mlir::tpal::formatJSON(const CostGraph &graph, double tau) {
+  Summary summary(graph, tau);
   std::string text;
   raw_string_ostream stream(text);
   json::OStream out(stream, /*IndentSize=*/2);
   out.object([&] {
     out.attribute("unit", graph.unit == CostUnit::Points ? "points" : "ns");
     out.attribute("beats", graph.beats);
-    out.attribute("tau", weights.fork);
-    out.attribute("steal", weights.steal);
+    out.attribute("tau", tau);
     out.attributeArray("regions", [&] {
       for (const RegionSummary &region : summary.regions)
         out.object([&] { write(out, region, graph.sites); });
     });
     out.attribute("serial", summary.serial);
-    out.attributeObject("total", [&] {
-      write(out, summary.total);
-      write(out, summary.prediction);
-    });
+    out.attributeObject("total", [&] { write(out, summary.total); });
     out.attribute("notes", json::Array(graph.notes));
   });
   return text + '\n';

@@ -8,15 +8,14 @@
 #define TPAL_TOOLS_PROFILE_REPORT_H
 
 #include "CostGraph.h"
-#include "Replay.h"
 
 namespace mlir::tpal {
 
 /// Tables, for people.
-std::string formatTables(const CostGraph &graph, Weights weights);
+std::string formatTables(const CostGraph &graph, double tau);
 
 /// The same figures, unrounded.
-std::string formatJSON(const CostGraph &graph, Weights weights);
+std::string formatJSON(const CostGraph &graph, double tau);
 
 } // namespace mlir::tpal
 

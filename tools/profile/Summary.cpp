@@ -1,4 +1,4 @@
-//===- Summary.cpp - Work, span and predicted speed-up --------------------===//
+//===- Summary.cpp - Work and span ----------------------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -23,13 +23,6 @@ Measures &Measures::operator+=(const Measures &other) {
   forks += other.forks;
   work += other.work;
   span += other.span;
-  return *this;
-}
-
-Prediction &Prediction::operator+=(const Prediction &other) {
-  strands += other.strands;
-  for (auto [own, added] : llvm::zip_equal(times, other.times))
-    own += added;
   return *this;
 }
 
@@ -65,35 +58,18 @@ static void measure(const RegionGraph &region, double tau,
   summary.measures += current;
 }
 
-static Prediction predict(const RegionGraph &region, Weights weights) {
-  Prediction prediction;
-  for (const Node &node : region.nodes)
-    prediction.strands += node.cost;
-  for (auto [time, workers] : llvm::zip_equal(prediction.times, kWorkerCounts))
-    time = replay(region, workers, weights);
-  return prediction;
-}
-
-Summary::Summary(const CostGraph &graph, Weights weights) {
-  // On demand, a fork is made only if somebody is there to steal it.
-  Weights paid = weights;
-  if (graph.beats == "demand")
-    paid = {/*fork=*/0, weights.fork + weights.steal};
-
+Summary::Summary(const CostGraph &graph, double tau) {
   std::map<uint32_t, RegionSummary> bySite;
   for (const RegionGraph &region : graph.regions) {
     RegionSummary &summary = bySite[region.site];
     summary.site = region.site;
-    measure(region, weights.fork, summary);
-    summary.prediction += predict(region, paid);
+    measure(region, tau, summary);
     serial += region.serialBefore;
   }
 
-  total.work = total.span = prediction.strands = serial;
-  prediction.times.fill(serial);
+  total.work = total.span = serial;
   for (RegionSummary &summary : llvm::make_second_range(bySite)) {
     total += summary.measures;
-    prediction += summary.prediction;
     regions.push_back(std::move(summary));
   }
   llvm::sort(regions, [](const auto &lhs, const auto &rhs) {

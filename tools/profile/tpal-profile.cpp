@@ -20,9 +20,9 @@ using namespace mlir::tpal;
 namespace cl = llvm::cl;
 namespace fs = llvm::sys::fs;
 
-/// In nanoseconds. See docs/profiling.md for where they come from.
-static constexpr Weights kTimeWeights = {/*fork=*/50, /*steal=*/500};
-static constexpr Weights kPointWeights = {/*fork=*/1, /*steal=*/0};
+/// The weight of a fork in nanoseconds, as tpal-tune measures it, and in
+/// points.
+static constexpr unsigned kTauInTime = 50, kTauInPoints = 1;
 
 namespace {
 struct Options {
@@ -52,9 +52,6 @@ struct Options {
                             "Its promotion points; needs beats of every:N"))};
   cl::opt<unsigned> tau{
       "tau", cl::desc("The weight of a fork; 50 ns or 1 point by default"),
-      cl::cat(category)};
-  cl::opt<unsigned> steal{
-      "steal", cl::desc("The delay of a steal; 500 ns or no point by default"),
       cl::cat(category)};
 };
 } // namespace
@@ -118,14 +115,11 @@ static LogicalResult report(const Options &options, StringRef name,
       !beats.starts_with("random:"))
     return reportError("--unit=points needs a run with TPAL_HEARTBEAT=every:N, "
                        "since no other counts them");
-  Weights weights = countsPoints ? kPointWeights : kTimeWeights;
+  unsigned tau = countsPoints ? kTauInPoints : kTauInTime;
   if (options.tau.getNumOccurrences())
-    weights.fork = options.tau;
-  if (options.steal.getNumOccurrences())
-    weights.steal = options.steal;
-  return writeOutput(options.output, options.json
-                                         ? formatJSON(*graph, weights)
-                                         : formatTables(*graph, weights));
+    tau = options.tau;
+  return writeOutput(options.output, options.json ? formatJSON(*graph, tau)
+                                                  : formatTables(*graph, tau));
 }
 
 /// Returns the command's exit status.
@@ -160,7 +154,6 @@ int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   Options options;
   parseCommandLine(argc, argv, options.category,
-                   "Reports the work and span of a run, and predicts its "
-                   "speed-up\n");
+                   "Reports the work and span of a run\n");
   return failed(check(options)) ? 1 : run(options).value_or(1);
 }

@@ -17,6 +17,7 @@ struct Callable {
   /// The object that holds `target`.
   PyObject *owner;
   Target *target;
+  bool isMetered;
 };
 } // namespace
 
@@ -27,7 +28,8 @@ static Callable &asCallable(PyObject *self) {
 static PyObject *call(PyObject *self, PyObject *const *arguments, size_t flags,
                       PyObject *keywords) {
   try {
-    if (Target *target = asCallable(self).target; target && !avoidsFastPaths)
+    if (Target *target = asCallable(self).target;
+        target && asCallable(self).isMetered == isSimulating)
       if (py::object result =
               target->tryCall(arguments, PyVectorcall_NARGS(flags), keywords))
         return result.release().ptr();
@@ -57,8 +59,10 @@ static PyObject *create(PyTypeObject *type, PyObject *, PyObject *) {
 
 static int initialize(PyObject *self, PyObject *arguments, PyObject *) {
   PyObject *owner = nullptr;
-  if (!PyArg_UnpackTuple(arguments, "Callable", 1, 1, &owner))
+  int isMetered = 0;
+  if (!PyArg_ParseTuple(arguments, "Op", &owner, &isMetered))
     return -1;
+  asCallable(self).isMetered = isMetered != 0;
   Callable &callable = asCallable(self);
   if (owner == Py_None)
     return 0;

@@ -29,10 +29,11 @@ public:
                              PyObject *keywords) = 0;
 };
 
-/// While this is set, every call is slow. It needs the GIL.
-inline bool avoidsFastPaths = false;
+/// While this is set, only calls of metered code are fast. It needs the GIL.
+inline bool isSimulating = false;
 
-/// Returns the type `Callable(target)`. With None, every call is slow.
+/// Returns the type `Callable(target, is_metered)`. With None, every call is
+/// slow.
 py::object createCallableType();
 
 } // namespace mlir::tpal::python

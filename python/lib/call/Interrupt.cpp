@@ -18,6 +18,7 @@
 #include "Interrupt.h"
 
 #include "NumPy.h"
+#include "Stack.h"
 
 #include <array>
 #include <atomic>
@@ -118,8 +119,10 @@ InterruptScope::InterruptScope(const Runtime &runtime, bool hasPoints,
       mainRuntime.load(std::memory_order_relaxed))
     return;
   bool isNew = !hasJustRun(call);
-  if (isNew)
+  if (isNew) {
     installHooks();
+    followStackLimit();
+  }
   mainRuntime.store(&runtime, std::memory_order_relaxed);
   // A signal may have come before there was a hook.
   if (isNew && PyErr_CheckSignals() != 0) {

@@ -9,6 +9,9 @@
 #include "../StackCheck.h"
 #include "Runtime.h"
 
+#include <sys/resource.h>
+#include <utility>
+
 using namespace mlir::tpal::python;
 
 /// It starts above any stack, so that a thread's first check sets it. Static
@@ -40,4 +43,14 @@ void *mlir::tpal::python::lookupStackCheck(std::string_view symbol) {
     return nullptr;
   return reinterpret_cast<char *>(&limit) -
          reinterpret_cast<uintptr_t>(__builtin_thread_pointer());
+}
+
+void mlir::tpal::python::followStackLimit() {
+  static rlim_t known = 0;
+  rlimit current = {};
+  getrlimit(RLIMIT_STACK, &current);
+  if (std::exchange(known, current.rlim_cur) == current.rlim_cur)
+    return;
+  limit = UINTPTR_MAX;
+  tpal_forget_stack();
 }

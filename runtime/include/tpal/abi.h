@@ -164,6 +164,8 @@ void tpal_check_failure(void);
 
 /// Returns how many more bytes this thread's frames may take.
 uint64_t tpal_stack_room(void);
+/// For a thread whose stack limit has changed since its last kernel.
+void tpal_forget_stack(void);
 
 #define TPAL_MAX_RANK 64U
 

@@ -76,7 +76,7 @@ void tpal_simulated_register_nops() {
 }
 
 bool tpal::hasTwins() { return hasNops; }
-bool tpal::rollForward(uintptr_t &) { return false; }
+bool tpal::rollForward(uintptr_t &) { return rollForward(nullptr); }
 uintptr_t tpal::getAddress(void *) { return 0; }
 
 bool tpal::rollForward(void *) {

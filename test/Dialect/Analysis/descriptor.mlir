@@ -4,7 +4,7 @@
 // A loop program.
 // CHECK:      module attributes {tpal.descriptor = #tpal.descriptor<
 // CHECK-SAME: strip_effort = [[#STRIP:]],
-// CHECK-SAME: serial_effort = [[#STRIP]], closure_bytes = 80,
+// CHECK-SAME: serial_effort = [[#mul(STRIP,2)]], closure_bytes = 80,
 // CHECK-SAME: deque_capacity = 128, deque_policy = oldest, task_pool = 192,
 // CHECK-SAME: stack_kb = 384, full_stacks = 0>
 func.func @fill(%m: memref<?xindex>, %n: index) {
@@ -20,7 +20,7 @@ func.func @fill(%m: memref<?xindex>, %n: index) {
 
 // A recursive one.
 // CHECK:      module attributes {tpal.descriptor = #tpal.descriptor<
-// CHECK-SAME: strip_effort = [[#mul(STRIP,4)]], serial_effort = [[#mul(STRIP,4)]],
+// CHECK-SAME: strip_effort = [[#STRIP]], serial_effort = [[#mul(STRIP,8)]],
 // CHECK-SAME: deque_capacity = 16, deque_policy = oldest, task_pool = 272,
 // CHECK-SAME: stack_kb = 0, full_stacks = 4>
 func.func @binary() {
@@ -36,7 +36,7 @@ func.func @binary() {
 
 // With both, rho is the least and the sizes are the greatest.
 // CHECK:      module attributes {tpal.descriptor = #tpal.descriptor<
-// CHECK-SAME: strip_effort = [[#STRIP]], serial_effort = [[#STRIP]], closure_bytes = 80,
+// CHECK-SAME: strip_effort = [[#STRIP]], serial_effort = [[#mul(STRIP,2)]], closure_bytes = 80,
 // CHECK-SAME: deque_capacity = 128, deque_policy = oldest, task_pool = 384,
 // CHECK-SAME: stack_kb = 0, full_stacks = 4>
 func.func @binary() {

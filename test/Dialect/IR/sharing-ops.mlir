@@ -51,6 +51,8 @@ func.func @generated(%x: f32, %n: index, %a: memref<?xf32>) {
     tpal.defer %own : memref<?xf32>, @add_to(%x, %own : f32, memref<?xf32>) key %n combiner @add
     // CHECK: tpal.stolen
     %stolen = tpal.stolen
+    // CHECK: tpal.thieves
+    %thieves = tpal.thieves
   }
   return
 }

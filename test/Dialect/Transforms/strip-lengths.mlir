@@ -1,4 +1,4 @@
-// RUN: tpal-opt %s --tpal-annotate --tpal-strip-mine --verify-diagnostics \
+// RUN: tpal-opt %s --tpal-annotate --tpal-strip-mine=strip-effort=4096 --verify-diagnostics \
 // RUN:   | FileCheck %s
 
 // Twice as many f32 as f64 fit a vector, and a division vectorises too.

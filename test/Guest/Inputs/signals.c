@@ -77,6 +77,50 @@ static void chains(void) {
   EXPECT(action.sa_sigaction == countChained);
 }
 
+static void countPlainly(int number) {
+  numChained += isBlocked(number) ? 1 : 10;
+}
+
+static void *interruptForEver(void *thread) {
+  for (;; usleep(1000))
+    pthread_kill(*(pthread_t *)thread, tpal_get_signal());
+}
+
+static void keepsTheHostsFlags(void) {
+  struct sigaction action = {.sa_handler = countPlainly,
+                             .sa_flags = SA_NODEFER | SA_RESETHAND};
+  sigaction(tpal_get_signal(), &action, NULL);
+  expectSignals();
+  raise(tpal_get_signal());
+  EXPECT(numChained == 10 && !tpal_shutdown() && !isHandled(tpal_get_signal()));
+
+  // Without SA_RESTART, the host's signal ends a read.
+  action.sa_flags = 0;
+  sigaction(tpal_get_signal(), &action, NULL);
+  expectSignals();
+  static pthread_t reader;
+  reader = pthread_self();
+  pthread_t sender;
+  int ends[2];
+  EXPECT(pipe(ends) == 0 &&
+         !pthread_create(&sender, NULL, interruptForEver, &reader));
+  EXPECT(read(ends[0], &action, 1) == -1 && errno == EINTR);
+  _exit(0);
+}
+
+/// Python does this to save and restore a handler that it has never seen.
+static void survivesAReset(void) {
+  expectSignals();
+  signal(tpal_get_signal(), SIG_DFL);
+  expectSignals();
+
+  // A handler of the host's own stays, and gets none of the runtime's signals.
+  signal(tpal_get_signal(), countPlainly);
+  for (int round = 0; round < 20; ++round)
+    checksum(3000000);
+  EXPECT(numChained == 0);
+}
+
 /// The host's own signal still has its default effect.
 static void dies(void) {
   expectSignals();
@@ -224,6 +268,8 @@ int main(int argc, char **argv) {
       {"uses-none", usesNone},
       {"uses-the-chosen-one", usesTheChosenOne},
       {"chains", chains},
+      {"keeps-the-hosts-flags", keepsTheHostsFlags},
+      {"survives-a-reset", survivesAReset},
       {"dies", dies},
       {"keeps-errno", keepsErrno},
       {"blocked-from-the-start", blockedFromTheStart},

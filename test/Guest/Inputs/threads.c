@@ -154,6 +154,30 @@ static void honoursAffinity(void) {
   EXPECT(tpal_get_num_workers() == 1 && countThreads() == 1);
 }
 
+static atomic_int numWorkersCpus;
+
+static int64_t noteCpus(int64_t iteration) {
+  cpu_set_t own;
+  sched_getaffinity(0, sizeof(own), &own);
+  if (gettid() != getpid())
+    numWorkersCpus = CPU_COUNT(&own);
+  return 0;
+}
+
+/// Loading libgomp then pins this thread to the first of its places.
+static void seesPastOpenMP(void) {
+  cpu_set_t all;
+  sched_getaffinity(0, sizeof(all), &all);
+  int workers = tpal_get_num_workers();
+  setenv("OMP_PROC_BIND", "true", 1);
+  EXPECT(dlopen("libgomp.so.1", RTLD_NOW));
+  EXPECT(tpal_get_num_workers() == workers && !tpal_set_num_workers(2));
+  expectParallelism();
+  while (numWorkersCpus == 0)
+    sumOver(100000, noteCpus);
+  EXPECT(numWorkersCpus == CPU_COUNT(&all));
+}
+
 /// On one CPU every thread of the pool is spare.
 static void standsAside(void) {
   keepToOneCpu();
@@ -173,6 +197,7 @@ int main(int argc, char **argv) {
       {"shuts-down", shutsDown},
       {"does-without-threads", doesWithoutThreads},
       {"honours-affinity", honoursAffinity},
+      {"sees-past-openmp", seesPastOpenMP},
       {"stands-aside", standsAside},
       {0}};
   return runCase(argv, cases);
