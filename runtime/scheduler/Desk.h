@@ -87,8 +87,10 @@ public:
     // Its arguments follow it, and can travel while it is claimed.
     for (size_t line = 1; line <= 2; ++line)
       prefetch(reinterpret_cast<char *>(task) + line * kCacheLine);
+    // A swap would wait for an earlier store.
+    bool isClaimed = task->claim();
     mail.store(nullptr, std::memory_order_relaxed);
-    return task->claim() ? task : nullptr;
+    return isClaimed ? task : nullptr;
   }
 
   /// Says what this worker is running: the innermost region, and the stolen

@@ -39,7 +39,7 @@ public:
   /// A team's members should end within this time of each other, and meanwhile
   /// thieves would only disturb them.
   Nanoseconds getDealTime() const {
-    return poolSize > 2 ? 5 * kMicrosecond : kMicrosecond;
+    return (poolSize > 2 ? 5 : 2) * kMicrosecond;
   }
 
   /// Says that this worker may have latent work. Nothing else clears the flag,

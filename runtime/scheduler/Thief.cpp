@@ -9,7 +9,7 @@
 using namespace tpal;
 
 /// Attempts between two looks at the clock, and between two yields.
-static constexpr unsigned kAttemptsPerLook = 4, kAttemptsPerYield = 16;
+static constexpr unsigned kAttemptsPerLook = 8, kAttemptsPerYield = 16;
 
 /// Attempts for which a thief stays with a victim that it has asked.
 static constexpr unsigned kAttemptsPerAnswer = 4;

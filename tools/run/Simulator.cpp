@@ -35,11 +35,9 @@ LogicalResult tpal::prepareSimulator(const tpal_simulation &simulation) {
   library = dlopen(getSimulatorPath().c_str(), RTLD_NOW);
   if (!library)
     return reportError(Twine("cannot load the simulator: ") + dlerror());
-  if (const char *profile = std::getenv("TPAL_PROFILE"); profile && *profile)
-    return reportError(
-        "a simulation cannot be profiled; it has its own report");
-  if (!TPAL_FIND(library, tpal_settings_are_valid)())
-    return failure();
+  const char *profile = std::getenv("TPAL_PROFILE");
+  bool isProfiled = profile && *profile;
+  bool areValid = TPAL_FIND(library, tpal_settings_are_valid)();
   // For the constructors of the program, which are not simulated.
   TPAL_FIND(library, tpal_set_num_workers)(1);
   // The runtime would report on them a second time, and on a run of its own.
@@ -50,6 +48,11 @@ LogicalResult tpal::prepareSimulator(const tpal_simulation &simulation) {
   for (const std::string &name : names)
     unsetenv(name.c_str());
 
+  if (isProfiled)
+    return reportError(
+        "a simulation cannot be profiled; it has its own report");
+  if (!areValid)
+    return failure();
   // Refuse bad options before the program is compiled.
   if (const char *refusal =
           TPAL_FIND(library, tpal_check_simulation)(&simulation))
