@@ -64,17 +64,23 @@ void Promoter::enlist(Scope &scope, unsigned wanted, Nanoseconds work) {
   scope.team.enlist(std::min(wanted, ranks), work);
 }
 
-void Promoter::plan(Scope &scope, uint64_t iterations) {
-  const void *site = std::exchange(scope.unplannedSite, nullptr);
-  Nanoseconds time = now(), work = 0;
+void Promoter::startClock(Scope &scope) {
+  Nanoseconds time = now();
   if (scope.start == 0)
     scope.start = time;
   keepQuiet(scope, time + getDealTime());
+}
+
+void Promoter::plan(Scope &scope, uint64_t iterations) {
+  const void *site = std::exchange(scope.unplannedSite, nullptr);
+  Nanoseconds work = 0;
   unsigned wanted = 2;
+  // A pair has no choice to make, and reads the clock once its task is dealt.
   if (poolSize > 2) {
+    startClock(scope);
     work = forecast.begin(site, iterations);
     wanted = std::max(countWorthwhile(work), 2U);
-    if (work >= kWorthWaking || time - lastRegionEnd < kWorthWaking)
+    if (work >= kWorthWaking || scope.start - lastRegionEnd < kWorthWaking)
       pool.watch.wakeAllBut(
           poolSize - wanted,
           std::min(1 + work / kWorkPerWakeUp, kMaxOwnWakeUps));
@@ -146,6 +152,8 @@ bool Promoter::deal(Scope &scope) {
          !desk.queued.isFull())
     hasMore = promoteOldest(scope);
   isDealing = false;
+  if (!scope.unplannedSite && scope.start == 0)
+    startClock(scope);
   return hasMore;
 }
 

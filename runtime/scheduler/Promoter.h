@@ -79,6 +79,7 @@ private:
   /// Returns the size of the team that `work` is worth.
   unsigned countWorthwhile(Nanoseconds work) const;
   void enlist(Scope &scope, unsigned wanted, Nanoseconds work);
+  void startClock(Scope &scope);
   void plan(Scope &scope, uint64_t iterations);
   void judgeSample(Scope &scope, Nanoseconds time);
   // These return false if they have found that nothing more is latent.
