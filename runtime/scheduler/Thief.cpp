@@ -8,8 +8,7 @@
 
 using namespace tpal;
 
-/// Attempts between two looks at the clock, and between two yields.
-static constexpr unsigned kAttemptsPerLook = 8, kAttemptsPerYield = 16;
+static constexpr unsigned kAttemptsPerYield = 16;
 
 /// Attempts for which a thief stays with a victim that it has asked.
 static constexpr unsigned kAttemptsPerAnswer = 4;
@@ -17,6 +16,9 @@ static constexpr unsigned kAttemptsPerAnswer = 4;
 namespace {
 /// What a thread with nothing on its stack looks for.
 struct FreeSearch {
+  /// Attempts between two looks at the clock.
+  static constexpr unsigned kAttemptsPerLook = 8;
+
   bool isOver() const { return desk.isDismissed(); }
   bool wants(const Task *) const { return !isOver(); }
   bool wantsWorkOf(const Desk &) const { return true; }
@@ -39,6 +41,9 @@ struct FreeSearch {
 /// stack serially too. Other tasks of its region need room, and may delay it.
 /// Those of other regions might wait for a lock that a frame beneath holds.
 struct JoinSearch {
+  /// So often that no clock need be read once the wait is over.
+  static constexpr unsigned kAttemptsPerLook = 2;
+
   bool isOver() const { return awaited.getState() != Task::State::Shared; }
   bool wants(const Task *task) const {
     return region ? task->region.load(std::memory_order_relaxed) == region
@@ -92,7 +97,7 @@ Task *Thief::look(Search search, Nanoseconds patience) {
     }
 
     relax();
-    if (attempt % kAttemptsPerLook != 0)
+    if (attempt % Search::kAttemptsPerLook != 0)
       continue;
     time = now();
     search.prepare();

@@ -27,6 +27,9 @@ public:
     stealsFrom = time + lingers;
   }
 
+  /// Returns when it last read the clock.
+  Nanoseconds getTime() const { return time; }
+
   /// Returns any task. Returns null once this thread is dismissed, or has been
   /// idle for `patience`.
   Task *findAny(Nanoseconds patience);
@@ -46,7 +49,6 @@ private:
   const unsigned index;
   Random random;
   Nanoseconds idleSince = 0, stealsFrom = 0;
-  /// When it last read the clock.
   Nanoseconds time = 0;
 };
 

@@ -80,7 +80,7 @@ Nanoseconds Worker::waitFor(const Task &task) {
     }
   }
 
-  Nanoseconds waited = now() - start;
+  Nanoseconds waited = thief.getTime() - start;
   scope->waited += waited;
   desk.host.endWait();
   if (hadLatentWork)
