@@ -19,7 +19,7 @@ from benchmarks.toolchain import Toolchain
 # Each is a flag of tpal-compile or a variable in the environment.
 _FIXED_DEFAULTS = {
     "strip-effort": "--strip-effort=4096",
-    "serial-effort": "--serial-effort=4096",
+    "serial-effort": "--serial-effort=16384",
     "closure-bytes": "TPAL_CLOSURE_BYTES=0",
     "deque-capacity": "TPAL_DEQUE_CAPACITY=256",
     "deque-policy": "TPAL_DEQUE_POLICY=oldest",

@@ -29,6 +29,7 @@ expect() {
 export LD_DEBUG=libs LD_DEBUG_OUTPUT="$work/loaded"
 tpal-opt examples/collatz.mlir --tpal-pipeline -o lowered.mlir 2>/dev/null
 expect 350 tpal-run lowered.mlir
+expect 350 tpal-run lowered.mlir --simulate=4
 tpal-compile examples/collatz.mlir -o collatz
 expect 350 ./collatz
 tpal-profile --help >/dev/null
@@ -55,6 +56,9 @@ def total(x):
 
 
 print(total(np.arange(1_000_000)), flush=True)
+with tpal.simulate(4) as simulation:
+    total(np.arange(1_000_000))
+assert simulation.regions
 # This one prints, through the runner utilities.
 tpal.compile(Path("examples/collatz.mlir")).main()
 

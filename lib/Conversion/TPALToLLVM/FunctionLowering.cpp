@@ -22,6 +22,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "TPAL/Conversion/TPALToLLVM/PollTag.h"
+#include "TPAL/Dialect/Transforms/RarePoints.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
 #include "TaskContext.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -332,11 +333,15 @@ void FunctionLowering::lower(LoopOp loop) {
                          /*isVolatile=*/true);
   enter(builder, loc, mark, loop.getHandlerOperands());
 
+  Value isLong = guardPointsForLongLoops(loop);
+
   BlockArgument iteration = expandLoop(loop, [&](OpBuilder &condition) {
     return copy.createLoad(condition, loc, mark.end, 0, 1).front();
   });
   running.back().iteration = iteration;
   lowerOps(*iteration.getOwner());
+  if (isLong)
+    unswitch(iteration.getOwner()->getParentOp(), isLong);
   running.pop_back();
 }
 

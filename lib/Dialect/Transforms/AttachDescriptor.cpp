@@ -24,12 +24,8 @@ namespace mlir::tpal {
 using namespace mlir;
 using namespace mlir::tpal;
 
-/// Beneath a parallel recursion a beat promotes an older frame, so a short loop
-/// need not split. A long one, near the root, must split as finely as any.
-static constexpr uint64_t kRecursiveEffortFactor = 4;
-
 /// A stolen task of a recursion makes more, so few need be on offer; one beat
-/// forks at most log2(workers). A loop gets the paper's capacity.
+/// queues at most four. A loop gets the paper's capacity.
 static constexpr uint64_t kRecursiveCapacity = 16;
 static constexpr uint64_t kLoopCapacity = 128;
 
@@ -80,12 +76,10 @@ static DescriptorAttr aggregate(MLIRContext *context,
     stack.cover(row.stack);
   }
 
-  uint64_t serialEffort =
-      kDefaultSerialEffort * (leastRho > 0 ? kRecursiveEffortFactor : 1);
   uint64_t capacity = leastRho > 0 ? kRecursiveCapacity : kLoopCapacity;
   auto [stackKb, fullStacks] = chooseStack(stack);
   return DescriptorAttr::get(
-      context, kDefaultStripEffort, serialEffort,
+      context, kDefaultStripEffort, kDefaultSerialEffort,
       std::min<uint64_t>(closure, TPAL_MAX_CLOSURE_BYTES), capacity,
       leastRho > kWideRecursion ? DequePolicy::Newest : DequePolicy::Oldest,
       capacity + (mostRho > 0 ? kRecursiveStolenTasks : kMaxHalvings), stackKb,

@@ -10,6 +10,7 @@ add_tpal_library(TPALDialectTransforms
   OutlinePar.cpp
   PrintTaskAnalysis.cpp
   RaggedLoops.cpp
+  RarePoints.cpp
   Reductions.cpp
   ScaleProducts.cpp
   Sharing.cpp

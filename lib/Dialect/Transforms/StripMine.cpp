@@ -22,6 +22,7 @@
 #include "RaggedLoops.h"
 #include "TPAL/Dialect/Transforms/LoopHints.h"
 #include "TPAL/Dialect/Transforms/Passes.h"
+#include "TPAL/Dialect/Transforms/RarePoints.h"
 #include "TPAL/Dialect/Transforms/Reductions.h"
 #include "TPAL/Dialect/Transforms/Sharing.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
@@ -338,6 +339,9 @@ Operation *StripMinePass::stripMine(Operation *loop) {
   if (!iteration || (maxStrip && hasNestedPoints(loop)) ||
       getRoom(iteration->fixed, stripBudget) == 0) {
     report(loop, "loop is promotable, with a point in every iteration");
+    if (isa<scf::ParallelOp>(loop) && !iteration && !maxStrip &&
+        !FixedOrder::get(loop))
+      movePointIntoBranch(cast<scf::ParallelOp>(loop));
     return buildPromotableTree(loop, /*room=*/nullptr, *symbols);
   }
 

@@ -20,7 +20,7 @@ func.func @fill(%m: memref<?xindex>, %n: index) {
 
 // A recursive one.
 // CHECK:      module attributes {tpal.descriptor = #tpal.descriptor<
-// CHECK-SAME: strip_effort = [[#STRIP]], serial_effort = [[#mul(STRIP,8)]],
+// CHECK-SAME: strip_effort = [[#STRIP]], serial_effort = [[#mul(STRIP,2)]],
 // CHECK-SAME: deque_capacity = 16, deque_policy = oldest, task_pool = 272,
 // CHECK-SAME: stack_kb = 0, full_stacks = 4>
 func.func @binary() {
