@@ -47,7 +47,7 @@ static int sleepFor(double nanoseconds) {
 }
 
 #pragma GCC visibility push(default)
-// NOLINTBEGIN(readability-identifier-naming)
+// NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier)
 extern "C" {
 
 int tpal_simulated_clock_gettime(clockid_t, timespec *result) {
@@ -86,5 +86,5 @@ unsigned tpal_simulated_sleep(unsigned seconds) {
 }
 
 } // extern "C"
-// NOLINTEND(readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming,bugprone-reserved-identifier)
 #pragma GCC visibility pop
