@@ -31,6 +31,10 @@ static constexpr Nanoseconds kMaxOwnWakeUps = 4;
 static constexpr Nanoseconds kLongSample = 2 * kMicrosecond;
 static constexpr int64_t kLossesPerWin = 8;
 
+/// A join that lost also pays for what no clock has seen: the request, the beat
+/// and the fork.
+static constexpr int64_t kCreditsPerLoss = 2;
+
 /// At most a third of what sharing has gained may be lost again.
 static constexpr Nanoseconds kGainPerCredit = 3 * Credits::kStealCost;
 
@@ -269,7 +273,7 @@ void Promoter::noteJoin(Scope &scope, const Task &task, Nanoseconds waited,
 
   Nanoseconds gain = std::exchange(scope.gain, 0);
   if (gain < 0)
-    return scope.credits->charge(1 - gain / Credits::kStealCost);
+    return scope.credits->charge(kCreditsPerLoss - gain / Credits::kStealCost);
   scope.credits->deposit(gain / kGainPerCredit);
   desk.counters.refunds.increment();
 }
