@@ -42,7 +42,9 @@ add_tpal_python_module(_runtime
   lib/call/Entry.cpp
   lib/call/Guard.cpp
   lib/call/Interrupt.cpp
+  lib/call/Memory.cpp
   lib/call/Processor.cpp
+  lib/call/Random.cpp
   lib/call/Runtime.cpp
   lib/call/Slot.cpp
   lib/call/Stack.cpp

@@ -19,6 +19,7 @@ function(add_runtime name objects platform)
     beats/Pacemaker.cpp
     beats/PingThread.cpp
     host/Allocation.cpp
+    host/Containers.cpp
     host/Counters.cpp
     host/Descriptor.cpp
     host/EntryPoints.cpp

@@ -166,35 +166,52 @@ DenseSet<Value> BufferFlow::findRetained(bool externalsRetain) const {
       });
   });
 
+  return findSources([&](OpOperand &use) {
+    Operation *user = use.getOwner();
+    unsigned index = use.getOperandNumber();
+    if (auto exit = dyn_cast<func::ReturnOp>(user))
+      return mentioned.contains(exit.getParentOp());
+    func::FuncOp callee = getCallee(user);
+    if (callee && callee.isExternal())
+      return externalsRetain && !getAccess(callee, index) &&
+             !onlyReads(callee, index);
+    return losesTrack(use);
+  });
+}
+
+DenseSet<Value> BufferFlow::findHeld() const {
+  if (!module->walk([](HoldOp) { return WalkResult::interrupt(); })
+           .wasInterrupted())
+    return {};
+  return findSources(
+      [](OpOperand &use) { return isa<HoldOp>(use.getOwner()); });
+}
+
+DenseSet<Value>
+BufferFlow::findSources(function_ref<bool(OpOperand &)> isWanted) const {
   DenseMap<Value, SmallVector<Value>> sources;
-  SetVector<Value> retained;
+  SetVector<Value> found;
   auto visit = [&](OpOperand &use) {
     Operation *user = use.getOwner();
     unsigned index = use.getOperandNumber();
     SmallVector<Value> targets = getAliases(use);
-    bool isLost = losesTrack(use);
-    if (auto exit = dyn_cast<func::ReturnOp>(user)) {
-      isLost = mentioned.contains(exit.getParentOp());
+    if (auto exit = dyn_cast<func::ReturnOp>(user))
       for (func::CallOp call : getCalls(exit.getParentOp()))
         targets.push_back(call.getResult(index));
-    } else if (func::FuncOp callee = getCallee(user)) {
-      if (callee.isExternal())
-        isLost = externalsRetain && !getAccess(callee, index) &&
-                 !onlyReads(callee, index);
-      else
-        targets.push_back(callee.getArgument(index));
-    }
+    else if (func::FuncOp callee = getCallee(user);
+             callee && !callee.isExternal())
+      targets.push_back(callee.getArgument(index));
     for (Value target : targets)
       sources[target].push_back(use.get());
-    if (isLost)
-      retained.insert(use.get());
+    if (isWanted(use))
+      found.insert(use.get());
   };
   module->walk([&](Operation *op) {
     for (OpOperand &use : op->getOpOperands())
       if (isa<BaseMemRefType>(use.get().getType()))
         visit(use);
   });
-  for (unsigned next = 0; next < retained.size(); ++next)
-    retained.insert_range(sources.lookup(retained[next]));
-  return {retained.begin(), retained.end()};
+  for (unsigned next = 0; next < found.size(); ++next)
+    found.insert_range(sources.lookup(found[next]));
+  return {found.begin(), found.end()};
 }

@@ -468,8 +468,13 @@ bool Dependences::separate(const Access &first, const Access &second,
                            Assumptions &assumptions) {
   if (isa<ParOp>(footprint.getScope()) && first.part == second.part)
     return true;
-  if (!first.root || !second.root)
-    return false;
+  if (!first.root || !second.root) {
+    Value known = first.root ? first.root : second.root;
+    if (!known || !(first.isHeld || second.isHeld) || !canTestOverlap(known))
+      return false;
+    assumptions.unheld.insert(known);
+    return true;
+  }
   if (first.root != second.root) {
     bool mayBeSame = !first.isOrdered() && !second.isOrdered() &&
                      first.indices.size() == second.indices.size() &&

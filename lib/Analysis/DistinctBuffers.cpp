@@ -7,6 +7,7 @@
 #include "TPAL/Analysis/DistinctBuffers.h"
 
 #include "TPAL/Analysis/Effects.h"
+#include "TPAL/Dialect/IR/TPALOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -60,7 +61,8 @@ static bool predates(Value value, Value later) {
 
 /// Whether the op that defines `base` allocates it.
 bool DistinctBuffers::isFresh(Value base, unsigned depth) {
-  if (isa_and_present<memref::AllocOp, memref::AllocaOp>(base.getDefiningOp()))
+  if (isa_and_present<ContainerOp, memref::AllocOp, memref::AllocaOp>(
+          base.getDefiningOp()))
     return true;
   auto call = base.getDefiningOp<func::CallOp>();
   if (!call || depth == 0)

@@ -7,6 +7,7 @@
 #include "TPAL/Analysis/Footprint.h"
 
 #include "Places.h"
+#include "TPAL/Dialect/Analysis/Marks.h"
 #include "TPAL/Dialect/IR/TPALOps.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -85,7 +86,12 @@ void Footprint::Walker::record(Access::Kind kind, Operation *op, Value memref,
       continue;
     }
     if (!place->root) {
-      recordUnknown(kind, op);
+      // Giving up a reference changes nothing that others can see.
+      if (place->isHeld && isa<memref::DeallocOp>(op))
+        continue;
+      // Nothing could make a view of it, to keep calls in order.
+      recordUnknown(isa<func::CallOp>(op) ? Access::Write : kind, op);
+      footprint.accesses.back().isHeld = place->isHeld;
       continue;
     }
     Place element = *place;
@@ -104,9 +110,10 @@ void Footprint::Walker::record(Access::Kind kind, Operation *op, Value memref,
     for (; exact && exact->isBlurred; exact = exact->caller)
       block = exact->call->getBlock();
     element.facts.append(indices.getFacts(block, exact));
-    footprint.accesses.push_back(
-        {kind, op, context, part, element.root, element.capture, element.origin,
-         element.facts, position && !place->isBlurred});
+    footprint.accesses.push_back({kind, op, context, part, element.root,
+                                  element.capture, element.origin,
+                                  element.facts, position && !place->isBlurred,
+                                  /*isHeld=*/false, place->isInPart});
   }
 }
 
@@ -127,6 +134,8 @@ void Footprint::Walker::visitCall(CallOpInterface call) {
   auto callee = dyn_cast_if_present<func::FuncOp>(target);
   if (target && target->hasAttr("llvm.readnone"))
     return;
+  if (target && target->hasAttr(kPostedAttrName))
+    return record(Access::Update, call, call.getArgOperands().front());
   if (!callee || callee.isExternal() || !isa<func::CallOp>(call) ||
       blurredCalls.size() > kMaxBlurredCalls) {
     for (Value operand : call.getArgOperands())
@@ -191,7 +200,13 @@ void Footprint::Walker::visit(Operation *op) {
     };
   };
   llvm::TypeSwitch<Operation *>(op)
-      .Case<memref::LoadOp>(recordElement(Access::Read))
+      .Case([&](memref::LoadOp load) {
+        if (!load->hasAttr(kHintAttrName))
+          recordElement(Access::Read)(load);
+      })
+      .Case([&](PartOp part) {
+        record(Access::Read, op, part.getHeader(), ValueRange());
+      })
       .Case<memref::StoreOp>(recordElement(Access::Write))
       .Case<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(
           recordElement(Access::Atomic))

@@ -156,6 +156,21 @@ Places PlaceAnalysis::resolve(Value memref, const CallContext *context) {
   if (isOutside)
     return {getRoot(memref)};
 
+  // The parts of a container count as lying after its header, far apart.
+  if (auto part = dyn_cast_if_present<PartOp>(op))
+    return llvm::map_to_vector<1>(
+        get(part.getHeader(), context), [&](const Place *header) {
+          constexpr int64_t kSpan = int64_t{1} << 44;
+          if (!header->root)
+            return header;
+          Place place = *header;
+          place.isInPart = true;
+          if (!place.isBlurred) {
+            place.origin = {kSpan * static_cast<int64_t>(1 + part.getPart())};
+            place.axes.front().size = kSpan;
+          }
+          return keep(place);
+        });
   if (isRelativeView(op))
     return transform(op->getOperand(0),
                      [&](const Place &place) { return blur(&place); });
@@ -214,9 +229,14 @@ Places PlaceAnalysis::resolveSources(Value memref, const CallContext *context) {
     bool isParameter =
         !op && value.getParentBlock()->isEntryBlock() &&
         isa<FunctionOpInterface>(value.getParentBlock()->getParentOp());
-    if (isa_and_present<memref::AllocOp, memref::AllocaOp>(op) &&
+    if (isa_and_present<ContainerOp, memref::AllocOp, memref::AllocaOp>(op) &&
         (isInCallee || !indices.isOutside(value, context))) {
       found.insert(&own);
+      continue;
+    }
+    if (isa_and_present<FetchOp>(op) &&
+        (isInCallee || !indices.isOutside(value, context))) {
+      found.insert(&held);
       continue;
     }
     if (isa_and_present<ub::PoisonOp>(op))

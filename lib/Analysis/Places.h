@@ -31,6 +31,8 @@ struct Place {
   Facts facts = {};
   /// Whether it is rather in a buffer that the running part has allocated.
   bool isPrivate = false;
+  /// As in `Access`.
+  bool isHeld = false, isInPart = false;
 };
 
 class PlaceAnalysis {
@@ -66,6 +68,8 @@ private:
   SymbolTableCollection &symbolTables;
   const Place unknown = {};
   const Place own = {nullptr, nullptr, {}, {}, false, {}, /*isPrivate=*/true};
+  const Place held = {nullptr, nullptr, {},    {},
+                      false,   {},      false, /*isHeld=*/true};
   std::deque<Place> all;
   DenseMap<std::pair<Value, const CallContext *>, Places> places;
   DenseMap<const Place *, const Place *> blurred;

@@ -10,7 +10,9 @@
 #include "call/Dispatcher.h"
 #include "call/Entry.h"
 #include "call/Interrupt.h"
+#include "call/Memory.h"
 #include "call/Processor.h"
+#include "call/Random.h"
 #include "tpal/tpal.h"
 
 #include <pybind11/stl.h>
@@ -88,8 +90,11 @@ static void makeCollectable(PyHeapTypeObject *heapType) {
 static void bindCalls(py::module_ &module) {
   module.attr("Callable") = createCallableType();
   module.def("describe_processor", describeProcessor);
-  module.def("get_capsule_address", [](const py::capsule &capsule) {
-    return reinterpret_cast<uintptr_t>(capsule.get_pointer());
+  module.def("find_random_function", findRandomFunction);
+  module.def("find_sort", [](const py::object &dtype) {
+    auto *description = reinterpret_cast<PyArray_Descr *>(dtype.ptr());
+    return reinterpret_cast<uintptr_t>(
+        PyDataType_GetArrFuncs(description)->sort[NPY_QUICKSORT]);
   });
   py::class_<Code>(module, "Code")
       .def(py::init<const Code::Image &, const Code::Addresses &,
@@ -97,9 +102,12 @@ static void bindCalls(py::module_ &module) {
   py::class_<Target> target(module, "Target");
   py::class_<Entry, Target>(module, "Entry")
       .def(py::init<py::object, py::handle, py::handle, py::object, bool>())
-      .def("call", [](Entry &entry, const py::tuple &arguments) {
-        if (py::object result = entry.call(
-                PySequence_Fast_ITEMS(arguments.ptr()), arguments.size()))
+      .def_readwrite("leaves_results", &Entry::leavesResults)
+      .def("call", [](Entry &entry, const py::tuple &arguments,
+                      Leftovers *leftovers) {
+        if (py::object result =
+                entry.call(PySequence_Fast_ITEMS(arguments.ptr()),
+                           arguments.size(), leftovers))
           return result;
         throw std::runtime_error("an argument changed while it was checked");
       });
@@ -117,5 +125,6 @@ PYBIND11_MODULE(_runtime, module) {
   InterruptScope::initialize();
   bindSettings(module);
   bindSimulator(module);
+  bindMemory(module);
   bindCalls(module);
 }

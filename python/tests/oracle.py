@@ -26,8 +26,18 @@ def sample(dtype, shape=40, seed=0):
 
 
 def assert_same(actual, expected, exact_types=True):
-    if isinstance(expected, tuple):
-        assert type(actual) is type(expected) and len(actual) == len(expected)
+    if isinstance(expected, set | dict):
+        assert type(actual) is type(expected)
+        if isinstance(expected, set):
+            assert actual == expected
+        else:
+            assert_same([*actual.items()], [*expected.items()], exact_types)
+        return
+    if isinstance(expected, tuple | list):
+        assert (type(actual), len(actual)) == (type(expected), len(expected)), (
+            actual,
+            expected,
+        )
         for number, pair in enumerate(zip(actual, expected, strict=True)):
             try:
                 assert_same(*pair, exact_types)
@@ -41,7 +51,10 @@ def assert_same(actual, expected, exact_types=True):
     got, wanted = np.asarray(actual), np.asarray(expected)
     assert got.shape == wanted.shape
     assert got.dtype == wanted.dtype or not exact_types, (got.dtype, wanted.dtype)
-    if wanted.dtype.kind in "fc":
+    if wanted.dtype.names:
+        for name in wanted.dtype.names:
+            assert_same(got[name], wanted[name], exact_types)
+    elif wanted.dtype.kind in "fc":
         tolerance = 200 * max(
             np.finfo(x).eps for x in (wanted.dtype, np.result_type(got, 1.0))
         )
@@ -58,9 +71,8 @@ def _duplicate(arguments):
         if isinstance(value, tuple) and not hasattr(value, "_fields"):
             return tuple(map(duplicate, value))
         if not isinstance(value, np.ndarray) or not isinstance(value.base, np.ndarray):
-            return (
-                copy.deepcopy(value, copies) if isinstance(value, np.ndarray) else value
-            )
+            is_mutable = isinstance(value, np.ndarray | list | dict | set)
+            return copy.deepcopy(value, copies) if is_mutable else value
         memory = duplicate(value.base).ravel("K")
         offset = value.ctypes.data - value.base.ctypes.data
         return np.ndarray(value.shape, value.dtype, memory, offset, value.strides)

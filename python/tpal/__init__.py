@@ -2,7 +2,8 @@
 
 from tpal import _threadpoolctl, atomic, errors, extending, types
 from tpal._intrinsics import fold, par, prange
-from tpal._kernel import Kernel, jit
+from tpal._jit import jit
+from tpal._kernel import Kernel
 from tpal._module import Function, Module, compile
 from tpal._settings import (
     get_heartbeat,
@@ -13,6 +14,7 @@ from tpal._settings import (
     stats,
 )
 from tpal._simulation import Simulation, simulate
+from tpal._ufuncs import guvectorize, vectorize
 from tpal._version import __version__
 
 __all__ = [
@@ -28,6 +30,7 @@ __all__ = [
     "fold",
     "get_heartbeat",
     "get_num_threads",
+    "guvectorize",
     "jit",
     "par",
     "prange",
@@ -37,6 +40,7 @@ __all__ = [
     "simulate",
     "stats",
     "types",
+    "vectorize",
 ]
 
 _threadpoolctl.install()

@@ -46,6 +46,10 @@ def as_array(value: Any) -> Array | None:
         return None
 
 
+def _is_field(view: Array) -> bool:
+    return isinstance(view.base, np.ndarray) and view.base.dtype.names is not None
+
+
 def check_addressable(value: Array) -> None:
     """Refuses an array whose elements the processor cannot use as they are."""
     if not value.dtype.isnative:
@@ -53,7 +57,8 @@ def check_addressable(value: Array) -> None:
             f"its dtype {value.dtype.str} is not in this machine's byte order; "
             f"convert it with astype('{value.dtype.name}')"
         )
-    if not value.flags.aligned:
+    # The field of a packed record is copied.
+    if not value.flags.aligned and not _is_field(value):
         raise ValueError(
             f"its data is not aligned for {value.dtype}; pass a copy() of it"
         )
@@ -121,6 +126,8 @@ def _check_array(slot: Slot, value: Any) -> Array:
 
 
 def _has_layout(slot: Slot, view: Array) -> bool:
+    if not view.flags.aligned:
+        return False
     if slot.is_tensor or slot.strides is None:
         return view.flags.c_contiguous
     wanted = slot.strides or [None] * view.ndim
@@ -201,6 +208,7 @@ def call(
     slots: Sequence[Slot],
     arguments: Sequence[object],
     names: Sequence[str],
+    leftovers: _runtime.Leftovers | None = None,
 ) -> Any:
     """Calls `entry` with what the `arguments` for its `slots` can be made into."""
     __tracebackhide__ = True
@@ -227,7 +235,8 @@ def call(
     stand_ins = {i: copy for i, copy in copies.items() if not slots[i].is_tensor}
     try:
         result = entry.call(
-            tuple(copies.get(index, value) for index, value in enumerate(values))
+            tuple(copies.get(index, value) for index, value in enumerate(values)),
+            leftovers,
         )
     finally:
         # What a failing call wrote is seen, just as it is without a copy.

@@ -1,22 +1,36 @@
-"""`tpal.jit`, and the object that it returns."""
+"""The object that `tpal.jit` returns."""
 
 from __future__ import annotations
 
 import enum
 import functools
 import inspect
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from types import FunctionType, MethodType
-from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
 
-from tpal import _arguments, _program, _runtime, _simulation, _source
-from tpal._program import FloatingPoint, Options, PointForm, Slot
-from tpal._specialization import Listing, Request, Specialization, specialize
+from tpal import _arguments, _bundles, _program, _runtime, _simulation, _source
+from tpal._guests import Visit
+from tpal._lowered import Request
+from tpal._program import Options
+from tpal._specialization import Listing, Specialization, specialize
+from tpal._traits import Traits
 from tpal.errors import KernelError
 from tpal.types import Constant
-from tpal.types.objects import Buffer, CopyingBuffer, is_number, typeof
+from tpal.types.objects import (
+    Buffer,
+    CopyingBuffer,
+    Guest,
+    Parts,
+    get_container_class,
+    get_stream_class,
+    invite,
+    is_number,
+    typeof,
+)
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -24,6 +38,10 @@ R = TypeVar("R")
 
 def _convert(value: Any) -> Any:
     """Returns `value` itself, unless kernels take it only as something else."""
+    if isinstance(value, Parts):
+        return value
+    if get_container_class(value):
+        return invite(value)
     if isinstance(value, tuple):
         items = [_convert(item) for item in value]
         is_same = all(new is old for new, old in zip(items, value, strict=True))
@@ -33,6 +51,8 @@ def _convert(value: Any) -> Any:
     ):
         raise OverflowError("the integer does not fit in 64 bits")
     view = _arguments.as_array(value)
+    if parts := _bundles.split(value if view is None else view):
+        return parts
     if view is None:
         return value
     _arguments.check_addressable(view)
@@ -46,6 +66,8 @@ def _convert(value: Any) -> Any:
 
 def _check(value: object) -> None:
     """Refuses an argument that a kernel could only be compiled anew for."""
+    if isinstance(value, Guest):
+        return
     for item in value if isinstance(value, tuple) else ():
         _check(item)
     if isinstance(typeof(value), Constant) and not (
@@ -55,7 +77,7 @@ def _check(value: object) -> None:
     ):
         raise TypeError(
             f"kernels do not support values of type {type(value).__name__}; "
-            "use numbers, NumPy arrays and tuples of them"
+            "use numbers, NumPy arrays, and tuples, lists, dicts and sets of them"
         )
 
 
@@ -78,19 +100,12 @@ def _name_leaves(name: str, value: object) -> Iterator[str]:
     if isinstance(value, tuple):
         for index, item in enumerate(value):
             yield from _name_leaves(f"{name}[{index}]", item)
-    elif is_number(value) or isinstance(value, np.ndarray):
+    elif (
+        is_number(value)
+        or isinstance(value, np.ndarray | Guest)
+        or get_stream_class(value)
+    ):
         yield name
-
-
-def _overlaps(slots: Sequence[Slot], leaves: Sequence[object]) -> bool:
-    """Whether an array that may be written overlaps another."""
-    values = zip(slots, leaves, strict=True)
-    arrays = [(slot.is_written, value) for slot, value in values if slot.is_array]
-    return any(
-        (writes or other_writes) and np.may_share_memory(array, other)
-        for index, (writes, array) in enumerate(arrays)
-        for other_writes, other in arrays[:index]
-    )
 
 
 def _get_signature(function: FunctionType) -> inspect.Signature:
@@ -122,11 +137,15 @@ class Kernel(_runtime.Callable, Generic[P, R]):
         boundscheck: bool | None,
         cache: bool,
         options: Options,
+        traits: Traits = Traits(),  # noqa: B008
     ) -> None:
         functools.update_wrapper(self, function)
         _source.read(function)
         self._function = function
         self._boundscheck = boundscheck
+        self._traits = traits
+        #: Stands for those two in a trace.
+        self._style = repr((boundscheck, *traits))
         self._cache = cache
         self._options = options
         self._latest: Specialization | None = None
@@ -223,18 +242,24 @@ class Kernel(_runtime.Callable, Generic[P, R]):
             # Another thread may have compiled it while this one waited.
             if found := find():
                 return found
-            request = Request(self._boundscheck, self._options, disjoint)
+            request = Request(self._boundscheck, self._options, self._traits, disjoint)
             self._latest, trace = specialize(
                 self._function, values, request, self._cache
             )
+            self._note_compilation(values)
             self._dispatcher.add(trace, self._latest.entry, self._latest)
             return self._latest, [trace.objects[at] for at in trace.leaves]
+
+    def _note_compilation(self, values: tuple[object, ...]) -> None:
+        """For a subclass."""
 
     @functools.cached_property
     def _metered(self) -> Kernel[..., Any]:
         """The copy that simulations run."""
         options = self._options._replace(metered=True)
-        return Kernel(self._function, self._boundscheck, self._cache, options)
+        return Kernel(
+            self._function, self._boundscheck, self._cache, options, self._traits
+        )
 
     def _call_slowly(self, /, *args: object, **kwargs: object) -> Any:
         __tracebackhide__ = True
@@ -242,29 +267,29 @@ class Kernel(_runtime.Callable, Generic[P, R]):
             return self._metered(*args, **kwargs)
         if converted := _convert_all(args, kwargs):
             return self(*converted[0], **converted[1])
-        try:
-            call = self._prepare(args, kwargs)
-        except KernelError as error:
-            # It names the user's line. Our frames would bury that.
-            raise error.with_traceback(None) from error.__cause__
-        return call()
+        with ExitStack() as stack:
+            try:
+                call = self._prepare(args, kwargs, stack)
+            except KernelError as error:
+                # It names the user's line. Our frames would bury that.
+                raise error.with_traceback(None) from error.__cause__
+            return call()
 
     def _prepare(
-        self, args: tuple[object, ...], kwargs: dict[str, object]
+        self, args: tuple[object, ...], kwargs: dict[str, object], stack: ExitStack
     ) -> Callable[[], Any]:
         """Readies a call that the dispatcher could not make, and teaches it to."""
         named = self._bind(args, kwargs)
         values = tuple(named.values())
         chosen, leaves = self._specialize(values, disjoint=True)
-        if _overlaps(chosen.slots, leaves):
-            chosen, leaves = self._specialize(values, disjoint=False)
         names = [
             self._describe(x) for each in named.items() for x in _name_leaves(*each)
         ]
         names += [f"a global or closure array of {self.__name__}()"] * len(leaves)
-        return functools.partial(
-            _arguments.call, chosen.entry, chosen.slots, leaves, names
-        )
+        visit = Visit(chosen, leaves, names, stack)
+        if visit.overlaps:
+            chosen, _ = self._specialize(values, disjoint=False)
+        return functools.partial(visit.call, chosen)
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         """Binds as a function does, which also makes help() and doctest see one."""
@@ -281,88 +306,18 @@ class Kernel(_runtime.Callable, Generic[P, R]):
         # The state comes second, since it may lead back to this kernel.
         functions = _pickling.pack(self._function)
         state = functions, self._boundscheck is True, self._cache, self._options
-        return _create_empty, (), (*state, self._boundscheck is False)
+        return _create_empty, (), (*state, self._boundscheck is False, self._traits)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         from tpal import _pickling
 
-        # Version 1 has no last item: there, not to check was only the default.
-        functions, is_checked, cache, options, *is_unchecked = state
-        boundscheck = is_checked if is_checked or any(is_unchecked) else None
-        Kernel.__init__(self, _pickling.unpack(functions), boundscheck, cache, options)
+        # Version 1 ends after the options: there, not to check was only the default.
+        functions, is_checked, cache, options, *rest = state
+        is_unchecked, traits = *rest, *(False, Traits())[len(rest) :]
+        boundscheck = is_checked if is_checked or is_unchecked else None
+        function = _pickling.unpack(functions)
+        Kernel.__init__(self, function, boundscheck, cache, options, traits)
 
 
 def _create_empty() -> Kernel[..., Any]:
     return Kernel.__new__(Kernel)
-
-
-@overload
-def jit(
-    function: Callable[P, R],
-    /,
-    *,
-    boundscheck: bool | None = ...,
-    check: bool = ...,
-    cache: bool = ...,
-    serial: bool = ...,
-    fp: FloatingPoint = ...,
-    prppt: PointForm = ...,
-    max_strip: int = ...,
-) -> Kernel[P, R]: ...
-
-
-@overload
-def jit(
-    *,
-    boundscheck: bool | None = ...,
-    check: bool = ...,
-    cache: bool = ...,
-    serial: bool = ...,
-    fp: FloatingPoint = ...,
-    prppt: PointForm = ...,
-    max_strip: int = ...,
-) -> Callable[[Callable[P, R]], Kernel[P, R]]: ...
-
-
-def jit(
-    function: object = None,
-    /,
-    *,
-    boundscheck: bool | None = None,
-    check: bool = False,
-    cache: bool = True,
-    serial: bool = False,
-    fp: FloatingPoint = "default",
-    prppt: PointForm = "poll",
-    max_strip: int = 0,
-) -> object:
-    """Makes a kernel of a function. Use it as `@jit` or as `@jit(options)`.
-
-    Args:
-        boundscheck: Whether an index out of range raises IndexError. By default it
-            does, unless the caller is a kernel that has opted out.
-        check: Whether to test each `independent=True`, serially and slowly.
-        cache: Whether to use the disk cache.
-        serial: Whether to compile the serial elision instead.
-        fp: With "strict", no product and sum are fused, and elementary functions
-            are libm's.
-        prppt: The form of a promotion point. "rollforward" uses a signal.
-        max_strip: The most iterations between two points, so that tests can
-            split small loops; 0 for no limit.
-
-    All but the first come from the kernel that Python calls, also for its callees.
-    """
-    options = Options(serial, prppt, max_strip, check, fp=fp).checked()
-    is_checked = None if boundscheck is None else bool(boundscheck)
-
-    def decorate(function: object) -> Kernel[..., Any]:
-        if isinstance(function, Kernel):
-            function = function.py_func
-        if not isinstance(function, FunctionType):
-            raise TypeError(
-                f"tpal.jit takes a Python function, not {type(function).__name__}; "
-                "types come from the arguments of each call"
-            )
-        return Kernel(function, is_checked, bool(cache), options)
-
-    return decorate if function is None else decorate(function)

@@ -7,8 +7,31 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tpal._program import Explanation, Layout
+from tpal._program import Explanation, Layout, Options
+from tpal._rows import Row
+from tpal._traits import Traits
 from tpal.errors import Diagnostic, Span
+
+
+class Request(NamedTuple):
+    """How to compile."""
+
+    #: None for the default, which a callee may change.
+    boundscheck: bool | None
+    options: Options
+    traits: Traits
+    #: Whether to assume that no array that is written overlaps another.
+    disjoint: bool
+
+
+class Rows(NamedTuple):
+    """How the containers that Python sees are laid out."""
+
+    #: By the positions of the parameters.
+    parameters: dict[int, Row]
+    #: If not None, the kernel returns the address of a list that has its result.
+    result: Row | None
+    printed: list[Row]
 
 
 class Leaf(NamedTuple):
@@ -43,7 +66,7 @@ def _fill(argument: object, words: Iterator[int]) -> Any:
         return argument.template.format(*_fill(argument.items, words))
     if isinstance(argument, Late):
         count = np.dtype(argument.dtype).itemsize // 8
-        bits = np.array([next(words) for _ in range(count)], np.int64)
+        bits = np.array([next(words, 0) for _ in range(count)], np.int64)
         return argument.cls(bits.view(argument.dtype)[0].item())
     if type(argument) is tuple:
         return tuple(_fill(item, words) for item in argument)
@@ -88,5 +111,6 @@ class Lowered(NamedTuple):
     parameters: list[Leaf]
     results: list[Leaf]
     layout: Layout
+    rows: Rows
     failures: list[Failure]
     remarks: list[Diagnostic]

@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from tpal import _lapack, _runtime
+from tpal import _runtime, _services
 from tpal.errors import (
     CompileError,
     CompileWarning,
@@ -123,21 +123,23 @@ class Program(NamedTuple):
     image: Image
     listing: str
 
-    def load(self, options: Options, libraries: Sequence[str] = ()) -> _runtime.Code:
+    def load(
+        self,
+        options: Options,
+        libraries: Sequence[str] = (),
+        addresses: dict[str, int] | None = None,
+    ) -> _runtime.Code:
         """Warns of what the compiler warned of, and maps the code."""
         for diagnostic in dict.fromkeys(self.diagnostics):
             if diagnostic.severity == "warning":
                 _warn(diagnostic, CompileWarning)
             elif "stays serial" in diagnostic.message and not options.serial:
                 _warn(diagnostic, SerialLoopWarning)
-        routines = (
-            name for name in self.declarations if name.startswith(_lapack.PREFIX)
-        )
-        addresses = {name: _lapack.find_address(name) for name in routines}
+        known = _services.find_addresses(self.declarations) | (addresses or {})
         try:
             return _runtime.Code(
                 self.image,
-                addresses,
+                known,
                 libraries,
                 not self.retains_buffers,
                 options.metered,

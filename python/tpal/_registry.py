@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
+
+from tpal.errors import UnsupportedError
 
 
 class Member(NamedTuple):
@@ -12,9 +15,37 @@ class Member(NamedTuple):
     name: str
     is_method: bool
 
-    @property
-    def __name__(self) -> str:
-        return self.name
+
+@functools.cache
+def get_method(name: str) -> Member:
+    """Returns the same object each time, as a constant needs."""
+    return Member(name, is_method=True)
+
+
+class InNumba(NamedTuple):
+    """Stands for `function` where a kernel that follows Numba's rules calls it."""
+
+    function: object
+
+
+class Composite:
+    """Calling one in a kernel calls the overloads of its class, with its parts."""
+
+    _parts: tuple[object, ...]
+
+
+class Refused:
+    """Something of Numba's that TPAL does not have. It raises when it is called."""
+
+    def __init__(self, what: str, hint: str) -> None:
+        self._what = what
+        self._hint = hint
+
+    def _explain(self) -> UnsupportedError:
+        return UnsupportedError(f"{self._what} is not supported by TPAL", self._hint)
+
+    def __call__(self, *args: object, **kwargs: object) -> Any:
+        raise self._explain()
 
 
 class Overload(NamedTuple):
@@ -29,6 +60,8 @@ class Overload(NamedTuple):
     #: If not, it is asked about each member of a union.
     takes_unions: bool = False
     is_users: bool = False
+    #: Whether it takes any arguments, and so must be asked last.
+    is_general: bool = False
 
 
 _overloads: dict[object, list[Overload]] = {}
@@ -42,14 +75,20 @@ def add(target: object, overload: Overload) -> None:
     if overload.is_users:
         known.insert(0, known.pop())
         _extended.append(f"{getattr(target, '__module__', '')}.{get_name(target)}")
-    known.sort(key=lambda each: (not each.is_users, not each.takes_unions))
+    known.sort(
+        key=lambda each: (not each.is_users, not each.takes_unions, each.is_general)
+    )
 
 
-def find(target: object) -> list[Overload]:
-    return _overloads.get(target, []) if isinstance(target, Hashable) else []
+def find(target: object, is_numba: bool = False) -> list[Overload]:
+    if not isinstance(target, Hashable):
+        return []
+    return _overloads.get(InNumba(target) if is_numba else target, [])
 
 
 def get_name(target: object) -> str:
+    if isinstance(target, Member):
+        return target.name
     return str(getattr(target, "__name__", type(target).__name__))
 
 

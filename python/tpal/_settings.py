@@ -20,6 +20,14 @@ def get_num_threads() -> int:
     return _runtime.get_num_workers()
 
 
+def get_thread_id() -> int:
+    """In a kernel's `prange`, returns a number below `get_num_threads()`.
+
+    No two iterations that run at once have the same. Anywhere else it returns 0.
+    """
+    return 0
+
+
 def set_num_threads(count: int) -> None:
     """Sets how many threads work on a call, counting the one that makes it."""
     _runtime.set_num_workers(max(-1, min(operator.index(count), 2**31 - 1)))

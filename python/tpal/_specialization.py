@@ -7,38 +7,31 @@ import re
 import zlib
 from collections.abc import Sequence
 from types import FunctionType
-from typing import Literal, NamedTuple, cast
+from typing import Literal, cast
 
 from tpal import _cache, _program, _registry, _runtime
-from tpal._lowered import Failure, Leaf, Lowered
-from tpal._program import Explanation, Options, Program, Slot
+from tpal._lowered import Failure, Leaf, Lowered, Request
+from tpal._printing import Printer
+from tpal._program import Explanation, Program, Slot
 from tpal._trace import Trace
 from tpal.errors import Diagnostic
 
 Listing = Literal["typed", "mlir", "llvm", "asm"]
 
 
-class Request(NamedTuple):
-    """How to compile."""
+def _build(request: Request, mlir: bytes, emit: _program.Product = "image") -> Program:
+    return _program.build(
+        mlir,
+        "<kernel>",
+        request.options,
+        is_kernel=True,
+        disjoint=request.disjoint,
+        emit=emit,
+    )
 
-    #: None for the default, which a callee may change.
-    boundscheck: bool | None
-    options: Options
-    #: Whether to assume that no array that is written overlaps another.
-    disjoint: bool
 
-    def build(self, mlir: bytes, emit: _program.Product = "image") -> Program:
-        return _program.build(
-            mlir,
-            "<kernel>",
-            self.options,
-            is_kernel=True,
-            disjoint=self.disjoint,
-            emit=emit,
-        )
-
-    def key(self, trace: Trace) -> object:
-        return trace.fingerprint(), _registry.describe(), tuple(self)
+def _get_key(request: Request, trace: Trace) -> object:
+    return trace.fingerprint(), _registry.describe(), tuple(request)
 
 
 def _retype(slots: Sequence[Slot], leaves: Sequence[Leaf]) -> list[Slot]:
@@ -56,9 +49,14 @@ def _add_hint(remark: Diagnostic) -> Diagnostic:
 
 
 def _explain(
-    failures: Sequence[Failure], home: tuple[str, int, str], message: bytes
+    failures: Sequence[Failure],
+    home: tuple[str, int, str],
+    printer: Printer | None,
+    message: bytes,
 ) -> Explanation:
     """`home` is the file, the first line and the name of the kernel."""
+    if printer and (error := printer.take_error()):
+        return Explanation(error, *home)
     if found := re.search(rb"error: #(\d+)((?: -?\d+)*)$", message):
         return failures[int(found[1])].explain([*map(int, found[2].split())])
     explanation = _program.explain(home[2], message)
@@ -86,25 +84,30 @@ class Specialization:
         results = _retype(signature.results, lowered.results)
         code = function.__code__
         home = code.co_filename, code.co_firstlineno, code.co_name
+        self.rows = lowered.rows
+        printer = Printer(self.rows.printed) if self.rows.printed else None
         self.entry = _runtime.Entry(
-            program.load(request.options),
+            program.load(
+                request.options, addresses=printer.addresses if printer else {}
+            ),
             signature._replace(parameters=self.slots, results=results),
             lowered.layout,
-            functools.partial(_explain, lowered.failures, home),
+            functools.partial(_explain, lowered.failures, home, printer),
             request.disjoint,
         )
+        self.entry.leaves_results = self.rows.result is not None
 
     def list(self, what: Listing) -> str:
         if what == "typed":
             return zlib.decompress(self._lowered.typed).decode(errors="surrogateescape")
-        return self.request.build(zlib.decompress(self._lowered.mlir), what).listing
+        return _build(self.request, zlib.decompress(self._lowered.mlir), what).listing
 
 
 def _fetch(request: Request, trace: Trace) -> tuple[Lowered, Program] | None:
-    steps = _cache.load(("steps", request.key(trace)))
+    steps = _cache.load(("steps", _get_key(request, trace)))
     if steps is None or not trace.repeat(*steps):
         return None
-    compiled = _cache.load(request.key(trace), _shared(trace))
+    compiled = _cache.load(_get_key(request, trace), _shared(trace))
     return cast("tuple[Lowered, Program] | None", compiled)
 
 
@@ -124,14 +127,13 @@ def specialize(
     from tpal.frontend import driver
 
     trace = Trace(function, arguments)
-    start = request.key(trace) if cache else None
-    boundscheck = request.options.check or request.boundscheck
-    lowered = driver.lower(function, arguments, trace, boundscheck)
-    program = request.build(lowered.mlir)
+    start = _get_key(request, trace) if cache else None
+    lowered = driver.lower(function, arguments, trace, request)
+    program = _build(request, lowered.mlir)
     lowered = lowered._replace(
         mlir=zlib.compress(lowered.mlir, 1), typed=zlib.compress(lowered.typed, 1)
     )
     if cache and trace.is_repeatable:
-        _cache.store(request.key(trace), (lowered, program), _shared(trace))
+        _cache.store(_get_key(request, trace), (lowered, program), _shared(trace))
         _cache.store(("steps", start), trace.summarize())
     return Specialization(request, lowered, program, function), trace

@@ -17,7 +17,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tpal import _runtime, _source
-from tpal.types.objects import find_overrides, is_number
+from tpal._registry import Composite
+from tpal.types.declared import Declared, is_numbas
+from tpal.types.objects import (
+    Guest,
+    find_overrides,
+    get_stream_class,
+    is_draw,
+    is_number,
+)
 
 
 class Access(enum.IntEnum):
@@ -60,7 +68,8 @@ def _is_atom(value: object) -> bool:
     """Whether it is immutable, and holds no array."""
     if type(value) is tuple:
         return all(map(_is_atom, value))
-    return value is None or is_number(value) or isinstance(value, str | np.dtype)
+    kinds = str | np.dtype | np.datetime64 | np.timedelta64
+    return value is None or is_number(value) or isinstance(value, kinds)
 
 
 def is_plain(value: object) -> bool:
@@ -83,13 +92,18 @@ def is_plain(value: object) -> bool:
         | FunctionType
         | BuiltinFunctionType
         | np.ufunc
+        | Declared
         | ModuleType
     )
     return value is None or value is ... or isinstance(value, kinds) or is_kernel(value)
 
 
 def _is_known_by_identity(value: object) -> bool:
-    if is_users_function(value) or is_kernel(value) or isinstance(value, MethodType):
+    if (
+        is_users_function(value)
+        or is_kernel(value)
+        or isinstance(value, MethodType | Composite)
+    ):
         return False
     return callable(value) or isinstance(value, ModuleType | enum.Enum)
 
@@ -112,10 +126,10 @@ def _find_parts(value: object) -> list[tuple[Access, int | str]]:
     if isinstance(value, tuple):
         return [(Access.ITEM, index) for index in range(len(value))]
     if is_kernel(value):
-        return [(Access.ATTRIBUTE, "_function"), (Access.ATTRIBUTE, "_boundscheck")]
+        return [(Access.ATTRIBUTE, "_function"), (Access.ATTRIBUTE, "_style")]
     if isinstance(value, MethodType):
         return [(Access.ATTRIBUTE, "__func__"), (Access.ATTRIBUTE, "__self__")]
-    return []
+    return [(Access.ATTRIBUTE, "__self__")] if is_draw(value) else []
 
 
 def _describe_code(code: CodeType) -> object:
@@ -160,7 +174,9 @@ def _describe(value: Any, is_pinned: bool) -> object:
         return np.array(value).tobytes() if is_pinned else None
     if isinstance(value, enum.Enum):
         return value.name, str.__str__(value) if isinstance(value, str) else None
-    if isinstance(value, str | np.dtype):
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        return repr(value)
+    if isinstance(value, str | np.dtype | Declared) or is_numbas(value):
         return str(value)
     if is_users_function(value):
         return _describe_function(value)
@@ -206,7 +222,9 @@ class Trace:
         self.objects.append(value)
         # What differs between calls must not be taken for a global that equals it.
         is_passed = is_argument and (
-            is_number(value) or isinstance(value, np.ndarray | tuple)
+            is_number(value)
+            or isinstance(value, np.ndarray | tuple | Guest)
+            or bool(get_stream_class(value))
         )
         is_atom = not is_passed and _is_atom(value)
         first = (
@@ -217,7 +235,11 @@ class Trace:
             self._pinned.add(position)
         if is_atom or first != position:
             return
-        if isinstance(value, np.ndarray) or is_number(value):
+        if (
+            isinstance(value, np.ndarray | Guest)
+            or is_number(value)
+            or get_stream_class(value)
+        ):
             self.leaves.append(position)
         for access, key in _find_parts(value):
             self._meet(

@@ -58,7 +58,7 @@ class KernelError(Exception):
     are the calls that led there, outermost first.
     """
 
-    def __init__(self, message: str, hint: str, span: Span | None = None) -> None:
+    def __init__(self, message: str, hint: str = "", span: Span | None = None) -> None:
         super().__init__(message, hint)
         self.message = message
         self.hint = hint
@@ -67,7 +67,9 @@ class KernelError(Exception):
 
     def __str__(self) -> str:
         spans = [*self.callers, self.span] if self.span else []
-        return "\n".join([self.message, *map(str, spans), f"hint: {self.hint}"])
+        return "\n".join(
+            [self.message, *map(str, spans), *[f"hint: {self.hint}"] * bool(self.hint)]
+        )
 
 
 class UnsupportedError(KernelError, NotImplementedError):

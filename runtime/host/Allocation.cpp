@@ -16,11 +16,6 @@ using namespace tpal;
 /// From this size on, malloc starts by mapping each buffer afresh.
 constexpr uint64_t kLargeBytes = 128 << 10;
 
-/// Whether `buffer` is one that malloc may have made, and not a global's.
-static bool isAllocated(void *buffer) {
-  return buffer && reinterpret_cast<uintptr_t>(buffer) != TPAL_GLOBAL_BUFFER;
-}
-
 void *tpal_alloc_untracked(uint64_t size) {
   if (size >= kLargeBytes)
     askToKeepPages();
@@ -41,7 +36,7 @@ void *tpal_alloc(uint64_t size) {
 }
 
 void tpal_free(void *buffer) {
-  if (!isAllocated(buffer))
+  if (!isBuffer(buffer))
     return;
   Heap &heap = getCurrentHeap();
   Heap::Shard &own = getCurrentShard();
@@ -53,19 +48,21 @@ void tpal_free(void *buffer) {
 uint64_t tpal_pool_mark() { return getCurrentShard().markPool(); }
 
 void tpal_pool_add(void *buffer) {
-  if (isAllocated(buffer))
+  if (isBuffer(buffer) || getTag(buffer) == TPAL_CONTAINER_TAG)
     getCurrentShard().addToPool(buffer, getCurrentHeap());
 }
 
 bool tpal_pool_take(uint64_t mark, void *buffer) {
-  return getCurrentShard().takeFromPool(mark, buffer);
+  return getCurrentShard().takeFromPool(mark, buffer, getCurrentHeap());
 }
 
 uint64_t tpal_pool_keep(uint64_t mark, void *buffer) {
   return getCurrentShard().keepInPool(mark, buffer);
 }
 
-void tpal_pool_release(uint64_t mark) { getCurrentShard().releasePool(mark); }
+void tpal_pool_release(uint64_t mark) {
+  getCurrentShard().releasePool(mark, getCurrentHeap());
+}
 
 void tpal_heap_configure(void *const *lent, size_t numLent, size_t hugeBytes) {
   Heap &heap = getCurrentHeap();
@@ -75,9 +72,13 @@ void tpal_heap_configure(void *const *lent, size_t numLent, size_t hugeBytes) {
 }
 
 bool tpal_heap_take(void *buffer) {
-  return isAllocated(buffer) && getCurrentHeap().unlist(buffer, nullptr);
+  return isBuffer(buffer) && getCurrentHeap().take(buffer);
 }
 
 void tpal_heap_free_all() { getCurrentHeap().freeAll(); }
+
+void tpal_heap_take_all(void (*take)(void *, void *), void *context) {
+  getCurrentHeap().takeAll(take, context);
+}
 
 uint64_t tpal_stack_room() { return measureStackRoom(); }

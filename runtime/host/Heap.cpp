@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -17,6 +18,7 @@ using namespace tpal;
 Heap::~Heap() {
   for (Shard *shard = shards.load(std::memory_order_relaxed); shard;)
     delete std::exchange(shard, shard->next);
+  delete counts.load(std::memory_order_relaxed);
 }
 
 Heap::Shard &Heap::getShard() {
@@ -35,12 +37,12 @@ Heap::Shard &Heap::getShard() {
   return *own;
 }
 
-bool Heap::unlist(void *buffer, Shard *own) {
-  if (own && own->unlist(buffer))
+bool Heap::unlist(void *buffer, Shard *own, bool searchesPools) {
+  if (own && own->unlist(buffer, searchesPools))
     return true;
   for (Shard *shard = shards.load(std::memory_order_acquire); shard;
        shard = shard->next)
-    if (shard != own && shard->unlist(buffer))
+    if (shard != own && shard->unlist(buffer, searchesPools))
       return true;
   return false;
 }
@@ -49,19 +51,66 @@ bool Heap::isLent(void *buffer) const {
   return std::find(lent, lent + numLent, buffer) != lent + numLent;
 }
 
-void Heap::freeAll() {
+void Heap::hold(void *buffer, Shard &own) {
+  ReferenceCounts *known = counts.load(std::memory_order_acquire);
+  if (!known) {
+    auto made = std::make_unique<ReferenceCounts>();
+    if (counts.compare_exchange_strong(known, made.get()))
+      known = made.release();
+  }
+  if (known->add(buffer) && !own.unlistRecent(buffer))
+    unlist(buffer, &own, /*searchesPools=*/false);
+}
+
+bool Heap::release(void *buffer) {
+  using Left = ReferenceCounts::Left;
+  ReferenceCounts *known = counts.load(std::memory_order_acquire);
+  Left left = known ? known->remove(buffer) : Left::Uncounted;
+  if (left == Left::None && !isLent(buffer))
+    std::free(buffer);
+  return left != Left::Uncounted;
+}
+
+bool Heap::take(void *buffer) {
+  ReferenceCounts *known = counts.load(std::memory_order_relaxed);
+  if (!known || !known->forget(buffer))
+    return unlist(buffer, nullptr);
+  while (unlist(buffer, nullptr))
+    continue;
+  return !isLent(buffer);
+}
+
+void Heap::takeAll(void (*take)(void *, void *), void *context) {
+  auto give = [&](void *buffer) {
+    if (isBuffer(buffer) && !isCounted(buffer))
+      take(buffer, context);
+  };
   for (Shard *shard = shards.load(std::memory_order_acquire); shard;
        shard = shard->next) {
     while (shard->numRecent > 0) {
       std::atomic<void *> &slot = shard->recent[--shard->numRecent];
-      std::free(slot.load(std::memory_order_relaxed));
+      give(slot.load(std::memory_order_relaxed));
       slot.store(nullptr, std::memory_order_relaxed);
     }
-    for (void *buffer : shard->older)
-      std::free(buffer);
+    if (shard->size.load(std::memory_order_relaxed) == 0 && shard->pool.empty())
+      continue;
+    std::for_each(shard->older.begin(), shard->older.end(), give);
+    std::for_each(shard->pool.begin(), shard->pool.end(), give);
     shard->older.clear();
-    shard->releasePool(0);
+    shard->pool.clear();
+    shard->size.store(0, std::memory_order_relaxed);
   }
+  if (ReferenceCounts *known = counts.load(std::memory_order_relaxed)) {
+    known->forEach([&](void *buffer) {
+      if (!isLent(buffer))
+        take(buffer, context);
+    });
+    delete counts.exchange(nullptr);
+  }
+}
+
+void Heap::freeAll() {
+  takeAll([](void *buffer, void *) { std::free(buffer); }, nullptr);
 }
 
 void Heap::Shard::lock() {
@@ -85,7 +134,7 @@ void Heap::Shard::retireRecent() {
   numRecent = 0;
 }
 
-bool Heap::Shard::unlist(void *buffer) {
+bool Heap::Shard::unlist(void *buffer, bool searchesPool) {
   // The fork or join that passed the buffer on has published its listing too.
   auto holdsIt = [&](const std::atomic<void *> &slot) {
     return slot.load(std::memory_order_acquire) == buffer;
@@ -99,7 +148,7 @@ bool Heap::Shard::unlist(void *buffer) {
     return true;
   }
   if (older.empty() || older.erase(buffer) == 0) {
-    void **pooled = findInPool(0, buffer);
+    void **pooled = searchesPool ? findInPool(0, buffer) : nullptr;
     if (!pooled)
       return false;
     *pooled = nullptr;
@@ -114,15 +163,20 @@ void **Heap::Shard::findInPool(size_t mark, void *buffer) {
   return found == end ? nullptr : &*found;
 }
 
+/// Whether an entry in a pool is the only record of `reference`.
+static bool isOnlyPooled(void *reference, const Heap &heap) {
+  return isBuffer(reference) && !heap.isCounted(reference);
+}
+
 void Heap::Shard::addToPool(void *buffer, Heap &heap) {
-  if (!unlistRecent(buffer))
+  if (!unlistRecent(buffer) && isOnlyPooled(buffer, heap))
     heap.unlist(buffer, this);
   std::lock_guard lock(*this);
   pool.push_back(buffer);
   count(1);
 }
 
-bool Heap::Shard::takeFromPool(size_t mark, void *buffer) {
+bool Heap::Shard::takeFromPool(size_t mark, void *buffer, Heap &heap) {
   {
     std::lock_guard lock(*this);
     void **pooled = findInPool(mark, buffer);
@@ -131,7 +185,8 @@ bool Heap::Shard::takeFromPool(size_t mark, void *buffer) {
     *pooled = nullptr;
     count(-1);
   }
-  list(buffer);
+  if (isOnlyPooled(buffer, heap))
+    list(buffer);
   return true;
 }
 
@@ -144,12 +199,19 @@ size_t Heap::Shard::keepInPool(size_t mark, void *buffer) {
   return mark + 1;
 }
 
-void Heap::Shard::releasePool(size_t mark) {
-  if (pool.size() == mark)
-    return;
-  std::lock_guard lock(*this);
-  for (; pool.size() > mark; pool.pop_back()) {
-    count(pool.back() ? -1 : 0);
-    std::free(pool.back());
+void Heap::Shard::releasePool(size_t mark, Heap &heap) {
+  while (pool.size() > mark) {
+    void *last = nullptr;
+    {
+      std::lock_guard lock(*this);
+      last = pool.back();
+      pool.pop_back();
+      count(last ? -1 : 0);
+    }
+    // This unlists the parts of a container, and so takes the lock.
+    if (!isBuffer(last))
+      tpal_release(last);
+    else if (!heap.release(last))
+      std::free(last);
   }
 }

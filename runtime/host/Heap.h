@@ -13,11 +13,15 @@
 // cuts back to a mark when a scope ends. That frees the temporaries whose last
 // use the compiler cannot tell.
 //
+// A buffer that a container holds is *counted*, in place of being listed. Its
+// entries in pools are then just references, as those of containers are.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef TPAL_RUNTIME_HOST_HEAP_H
 #define TPAL_RUNTIME_HOST_HEAP_H
 
+#include "host/References.h"
 #include "platform/Machine.h"
 
 #include <array>
@@ -43,11 +47,22 @@ public:
   Shard &getShard();
 
   /// Returns whether `buffer` was listed. `own` is only a hint of where.
-  bool unlist(void *buffer, Shard *own);
+  bool unlist(void *buffer, Shard *own, bool searchesPools = true);
 
   bool isLent(void *buffer) const;
 
-  /// Frees what is listed. All of the call's tasks must have ended.
+  void hold(void *buffer, Shard &own);
+  /// Returns false, and does nothing, unless `buffer` is counted.
+  bool release(void *buffer);
+  bool isCounted(void *buffer) const {
+    ReferenceCounts *known = counts.load(std::memory_order_acquire);
+    return known && known->contains(buffer);
+  }
+
+  /// For these, all of the call's tasks must have ended. The first returns
+  /// whether `buffer` was the call's, which it no longer is.
+  bool take(void *buffer);
+  void takeAll(void (*take)(void *buffer, void *context), void *context);
   void freeAll();
 
   /// The host's buffers, which the call must not really free.
@@ -58,6 +73,8 @@ public:
 
 private:
   std::atomic<Shard *> shards{nullptr};
+  /// Made when it is first needed.
+  std::atomic<ReferenceCounts *> counts{nullptr};
 };
 
 class Heap::Shard {
@@ -65,18 +82,18 @@ public:
   void list(void *buffer);
   /// Only for its own thread, and finds only a buffer that is recent.
   bool unlistRecent(void *buffer);
-  bool unlist(void *buffer);
+  bool unlist(void *buffer, bool searchesPool = true);
 
   size_t markPool() const { return pool.size(); }
   /// Moves `buffer` to the pool from wherever in `heap` it is listed, if at
   /// all.
   void addToPool(void *buffer, Heap &heap);
   /// If `buffer` is at or above `mark`, lists it outside the pool.
-  bool takeFromPool(size_t mark, void *buffer);
+  bool takeFromPool(size_t mark, void *buffer, Heap &heap);
   /// If `buffer` is at or above `mark`, puts it there and returns the next
   /// mark.
   size_t keepInPool(size_t mark, void *buffer);
-  void releasePool(size_t mark);
+  void releasePool(size_t mark, Heap &heap);
 
   /// For `std::lock_guard`. Another thread takes it only to free a buffer that
   /// a task has passed on.

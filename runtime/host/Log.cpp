@@ -36,7 +36,7 @@ class Log {
 public:
   static Log *get(void *tagged) {
     auto bits = reinterpret_cast<uintptr_t>(tagged);
-    if (bits >> TPAL_LOG_TAG_SHIFT != TPAL_LOG_TAG)
+    if (bits >> TPAL_TAG_SHIFT != TPAL_LOG_TAG)
       return nullptr;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     return reinterpret_cast<Log *>(bits ^ kTag);
@@ -54,8 +54,7 @@ public:
   void forgetKeys();
 
 private:
-  static constexpr uintptr_t kTag = uintptr_t{TPAL_LOG_TAG}
-                                    << TPAL_LOG_TAG_SHIFT;
+  static constexpr uintptr_t kTag = uintptr_t{TPAL_LOG_TAG} << TPAL_TAG_SHIFT;
   /// Chunks double in size. The largest is below what malloc maps afresh.
   static constexpr uint64_t kMinChunkBytes = 256, kMaxChunkBytes = 64 << 10;
   static constexpr uint64_t kMinBuckets = 16;

@@ -56,7 +56,13 @@ public:
   /// accesses an argument is one too.
   DenseSet<Value> findRetained(bool externalsRetain) const;
 
+  /// Returns the buffers that may reach a `tpal.hold`.
+  DenseSet<Value> findHeld() const;
+
 private:
+  /// Returns the buffers that may reach a use that `isWanted`.
+  DenseSet<Value> findSources(function_ref<bool(OpOperand &)> isWanted) const;
+
   ModuleOp module;
   SymbolTable symbols;
   DenseMap<Operation *, SmallVector<func::CallOp>> calls;

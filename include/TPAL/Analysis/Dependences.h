@@ -41,7 +41,8 @@ struct Assumptions {
   };
 
   bool empty() const {
-    return hazards.empty() && apart.empty() && ascents.empty();
+    return hazards.empty() && apart.empty() && ascents.empty() &&
+           unheld.empty();
   }
 
   /// Of each of these, some fact is false.
@@ -50,6 +51,8 @@ struct Assumptions {
   /// set. With a null second, the first does not overlap itself.
   llvm::MapVector<std::pair<Value, Value>, bool> apart;
   llvm::MapVector<Value, Ascent> ascents;
+  /// Arrays that no container holds.
+  SetVector<Value> unheld;
 };
 
 /// Compares the accesses of different iterations or branches.

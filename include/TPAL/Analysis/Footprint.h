@@ -36,6 +36,10 @@ struct Access {
   Facts facts = {};
   /// Whether it always touches just the element that its own indices name.
   bool isExact = false;
+  /// With a null root: whether it stays in what containers hold.
+  bool isHeld = false;
+  /// Whether it is in a part of the container whose header is `root`.
+  bool isInPart = false;
 };
 
 /// The accesses of an op's regions, and of all that they call. Those to buffers

@@ -75,7 +75,7 @@ void LogLowering::lower(IsLogOp op) {
       LLVM::PtrToIntOp::create(rewriter, loc, i64, getPointer(op.getArray()));
   Value tag = LLVM::LShrOp::create(
       rewriter, loc, address,
-      LLVM::ConstantOp::create(rewriter, loc, i64, TPAL_LOG_TAG_SHIFT));
+      LLVM::ConstantOp::create(rewriter, loc, i64, TPAL_TAG_SHIFT));
   Value isLog = LLVM::ICmpOp::create(
       rewriter, loc, LLVM::ICmpPredicate::eq, tag,
       LLVM::ConstantOp::create(rewriter, loc, i64, TPAL_LOG_TAG));

@@ -239,6 +239,16 @@ LLVM::LLVMFuncOp RuntimeABI::declare(RuntimeFunction function) {
     return create("tpal_pool_keep", i64, {i64, ptr});
   case RuntimeFunction::PoolRelease:
     return create("tpal_pool_release", none, {i64});
+  case RuntimeFunction::AllocContainer:
+    return create("tpal_alloc_container", i64, {i64, i64});
+  case RuntimeFunction::AllocPart:
+    return create("tpal_alloc_part", none, {ptr, i64, i64, i64});
+  case RuntimeFunction::Hold:
+    return create("tpal_hold", none, {ptr});
+  case RuntimeFunction::Release:
+    return create("tpal_release", none, {ptr});
+  case RuntimeFunction::IsHeld:
+    return create("tpal_is_held", i1, {ptr});
   case RuntimeFunction::LogOpen:
     return create("tpal_log_open", ptr, {});
   case RuntimeFunction::LogFind:

@@ -127,7 +127,7 @@ static uint64_t getScalarCost(Operation *op) {
     return kAtomicCost;
   if (isa<ScanOp, UpdateOp>(op))
     return 2;
-  if (isa<memref::AllocOp, memref::DeallocOp>(op))
+  if (isa<ContainerOp, memref::AllocOp, memref::DeallocOp>(op))
     return kAllocationCost;
   return 1;
 }

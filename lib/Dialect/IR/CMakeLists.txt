@@ -1,5 +1,6 @@
 add_tpal_library(TPALDialect
   TPALArrayOps.cpp
+  TPALContainerOps.cpp
   TPALDialect.cpp
   TPALOps.cpp
   TPALSafetyOps.cpp

@@ -21,6 +21,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "TPAL/Dialect/Transforms/Utils.h"
 #include "TPAL/Transforms/Bufferization/Passes.h"
 
 #include "BufferUses.h"
@@ -67,13 +68,17 @@ static Value getSoleParResult(Value buffer, ArrayRef<OpOperand *> uses) {
   return getParResult(*yields[0]);
 }
 
+static bool makesTemporary(Operation *op) {
+  return op->hasAttr(kTemporaryAttrName) || isa<ContainerOp, FetchOp>(op);
+}
+
 static SmallVector<Value> findTemporaries(Operation *function,
                                           const BufferFlow &flow) {
   SmallVector<Value> temporaries;
   function->walk([&](Operation *op) {
     func::FuncOp callee = flow.getCallee(op);
     for (OpResult result : op->getResults())
-      if (op->hasAttr(kTemporaryAttrName) ||
+      if (makesTemporary(op) ||
           returnsTemporary(callee, result.getResultNumber()))
         temporaries.push_back(result);
   });
@@ -154,7 +159,8 @@ static bool fitsOnStack(MemRefType type) {
 /// Frees each temporary after its last use, if that is plain, or else pools it.
 /// Leaves alone those that the program may keep, which are `retained`.
 static void freeTemporaries(Operation *function, const BufferFlow &flow,
-                            const DenseSet<Value> &retained) {
+                            const DenseSet<Value> &retained,
+                            const DenseSet<Value> &held) {
   SmallVector<std::pair<Value, Operation *>> lastUsers;
   SmallVector<Value> pooled;
   SetVector<OpOperand *> pooledResults;
@@ -185,7 +191,7 @@ static void freeTemporaries(Operation *function, const BufferFlow &flow,
   OpBuilder builder(function->getContext());
   for (auto [buffer, last] : lastUsers) {
     if (auto alloc = buffer.getDefiningOp<memref::AllocOp>();
-        alloc && fitsOnStack(alloc.getType())) {
+        alloc && fitsOnStack(alloc.getType()) && !held.contains(buffer)) {
       IRRewriter(alloc).replaceOpWithNewOp<memref::AllocaOp>(
           alloc, alloc.getType(), alloc.getAlignmentAttr());
       continue;
@@ -201,9 +207,29 @@ static void freeTemporaries(Operation *function, const BufferFlow &flow,
     returnFromPool(*result);
 }
 
+/// Whether `op` could give up the last reference to what a container holds.
+static bool mayRelease(Operation *op) {
+  if (auto dealloc = dyn_cast<memref::DeallocOp>(op))
+    return !dealloc.getMemref().getDefiningOp<memref::AllocOp>();
+  return isa<CallOpInterface, PoolReleaseOp, ReleaseOp>(op);
+}
+
+/// Does not count a reference to an item that its container surely outlives.
+static void borrowItems(ModuleOp module) {
+  module.walk([](memref::DeallocOp dealloc) {
+    auto fetch = dealloc.getMemref().getDefiningOp<FetchOp>();
+    if (!fetch || fetch->getBlock() != dealloc->getBlock() ||
+        std::any_of(fetch->getIterator(), dealloc->getIterator(),
+                    [](Operation &op) { return contains(&op, mayRelease); }))
+      return;
+    fetch.setBorrowed(true);
+    dealloc.erase();
+  });
+}
+
 static bool hasTemporaries(ModuleOp module) {
   auto visit = [](Operation *op) {
-    bool found = op->hasAttr(kTemporaryAttrName) || isa<PoolAddOp>(op);
+    bool found = makesTemporary(op) || isa<PoolAddOp>(op);
     if (auto function = dyn_cast<func::FuncOp>(op))
       for (unsigned index : llvm::seq(function.getNumResults()))
         found |= returnsTemporary(function, index);
@@ -232,6 +258,7 @@ struct FreeBuffersPass : tpal::impl::FreeBuffersPassBase<FreeBuffersPass> {
 
     BufferFlow flow(module);
     DenseSet<Value> retained = flow.findRetained(/*externalsRetain=*/false);
+    DenseSet<Value> held = flow.findHeld();
     // Earlier passes pool what they make, before its uses are known.
     module.walk([&](PoolAddOp add) {
       if (retained.contains(add.getBuffer()))
@@ -240,9 +267,10 @@ struct FreeBuffersPass : tpal::impl::FreeBuffersPassBase<FreeBuffersPass> {
     for (auto function : module.getOps<FunctionOpInterface>()) {
       if (auto plain = dyn_cast<func::FuncOp>(*function))
         copyBorrowedResults(plain, flow);
-      freeTemporaries(function, flow, retained);
+      freeTemporaries(function, flow, retained, held);
     }
     placePoolScopes(module, flow);
+    borrowItems(module);
     removeMarks(module);
   }
 };

@@ -25,6 +25,9 @@ public:
 
   Value arises(const Facts &hazard);
   Value overlap(Value first, Value second, bool mayBeSame);
+  Value isHeld(Value array) {
+    return IsHeldOp::create(builder, getArray(array));
+  }
   Value descends(Value array, const Assumptions::Ascent &ascent);
 
   Value either(Value lhs, Value rhs) {
@@ -160,6 +163,8 @@ Value tpal::createTest(ImplicitLocOpBuilder &builder,
   for (auto [arrays, mayBeSame] : assumptions.apart)
     fails = test.either(test.overlap(arrays.first, arrays.second, mayBeSame),
                         fails);
+  for (Value array : assumptions.unheld)
+    fails = test.either(test.isHeld(array), fails);
   for (const auto &[array, ascent] : assumptions.ascents)
     fails = test.either(test.descends(array, ascent), fails);
   return builder.createOrFold<arith::XOrIOp>(fails, test.boolean(true));

@@ -18,6 +18,7 @@
 #include "Carried.h"
 #include "Dependents.h"
 #include "Recurrences.h"
+#include "TPAL/Dialect/Analysis/Marks.h"
 #include "TPAL/Dialect/Transforms/Sharing.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
 #include "TPAL/Transforms/Sharing/Assumptions.h"
@@ -38,16 +39,17 @@ using namespace mlir::tpal;
 namespace {
 /// A quiet wish is a front end's and not the user's. It gets no remark, and
 /// does not change the order of atomics.
-enum class Wish { None, Quiet, Plain, Promise };
+enum class Wish { None, Quiet, Plain, Speculative, Promise };
 } // namespace
 
 static Wish getWish(Operation *op) {
   Wish wish = Wish::None;
   for (Region &region : op->getRegions())
     for (WantedOp each : region.getOps<WantedOp>())
-      wish = std::max(wish, each.getIndependent() ? Wish::Promise
-                            : each.getQuiet()     ? Wish::Quiet
-                                                  : Wish::Plain);
+      wish = std::max(wish, each.getIndependent()   ? Wish::Promise
+                            : each.getSpeculative() ? Wish::Speculative
+                            : each.getQuiet()       ? Wish::Quiet
+                                                    : Wish::Plain);
   return wish;
 }
 
@@ -118,6 +120,19 @@ static void reportConflict(Operation *op, const Access &writer,
                                        : "and so may this");
 }
 
+/// Whether iterations that the serial loop never reaches may run too. Reports
+/// it if not.
+static bool changesNothing(const Footprint &footprint) {
+  for (const Access &access : footprint.getAccesses()) {
+    if (access.kind == Access::Read || access.op->hasAttr(kHintAttrName))
+      continue;
+    remarkSerial(footprint.getScope())
+        << "it may end early, and " << describe(access) << " has an effect";
+    return false;
+  }
+  return true;
+}
+
 /// Moves the ops that compute `value` from the block of `scope` to ahead of it.
 static void hoistOutOf(Value value, Operation *scope) {
   Operation *op = value.getDefiningOp();
@@ -171,7 +186,7 @@ private:
   /// Goes outside in: an outer loop may make scans of what an inner one
   /// carries.
   void visitWithin(Operation *parent);
-  /// These return the op that holds the body afterwards.
+  /// These return the op that holds the body afterwards, if any.
   Operation *visit(scf::ForOp loop);
   Operation *visit(ParOp par);
 
@@ -242,6 +257,8 @@ std::unique_ptr<Footprint> ParallelizePass::prove(Operation *op,
   DenseSet<Value> trusted;
   while (true) {
     auto footprint = std::make_unique<Footprint>(op, *symbols);
+    if (wish == Wish::Speculative && !changesNothing(*footprint))
+      return nullptr;
     auto isHarmless = [&](const Access &first, const Access &second) {
       if (wish == Wish::Promise && (first.root != second.root || !first.root ||
                                     trusted.contains(first.root)))
@@ -266,7 +283,7 @@ std::unique_ptr<Footprint> ParallelizePass::prove(Operation *op,
     auto [writer, other] = *conflict;
     SetVector<Operation *> stores;
     for (const Access &access : footprint->getAccesses())
-      if (access.root && access.root == writer->root &&
+      if (access.root && access.root == writer->root && !access.isInPart &&
           isa<memref::StoreOp>(access.op))
         stores.insert(access.op);
     if (llvm::count_if(stores, [&](Operation *store) {
@@ -317,7 +334,10 @@ Operation *ParallelizePass::visit(scf::ForOp original) {
     reductions.clear();
     scope->erase();
     ++numOrdered;
-    return original;
+    if (wish != Wish::Speculative)
+      return original;
+    IRRewriter(original).replaceOp(original, original.getInitArgs());
+    return nullptr;
   }
 
   if (!assumptions.empty())
@@ -347,7 +367,7 @@ Operation *ParallelizePass::visit(ParOp par) {
     for (Region &branch : par.getBranches()) {
       auto builder = OpBuilder::atBlockBegin(&branch.front());
       WantedOp::create(builder, par.getLoc(), wish == Wish::Promise,
-                       /*quiet=*/false);
+                       /*quiet=*/false, /*speculative=*/false);
     }
     par = makeBinary(par);
     eraseWish(par);
@@ -382,7 +402,8 @@ void ParallelizePass::visitWithin(Operation *parent) {
         else if (auto par = dyn_cast<ParOp>(op))
           op = visit(par);
       }
-      visitWithin(op);
+      if (op)
+        visitWithin(op);
     }
   }
 }

@@ -30,6 +30,8 @@ bool tpal::raiseDeferral(Operation *op, Deferral deferral) {
 }
 
 std::optional<Update> Output::getCommonUpdate() const {
+  if (llvm::any_of(ops, llvm::IsaPred<func::CallOp>))
+    return std::nullopt;
   Update first(ops.front());
   if (llvm::all_of(
           ops, [&](Operation *op) { return Update(op).combinesLike(first); }))

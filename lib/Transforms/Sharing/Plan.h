@@ -13,7 +13,7 @@
 
 namespace mlir::tpal {
 
-/// One memref that a parallel op updates or scans.
+/// One memref that a parallel op updates, scans, or posts calls to.
 struct Output {
   Value array;
   SetVector<Operation *> ops;

@@ -17,6 +17,7 @@
 
 #include "Arrays.h"
 #include "Scans.h"
+#include "TPAL/Dialect/Analysis/Marks.h"
 #include "TPAL/Dialect/Analysis/TaskGraph.h"
 #include "TPAL/Dialect/Transforms/LoopHints.h"
 #include "TPAL/Dialect/Transforms/Reductions.h"
@@ -47,6 +48,7 @@ public:
 private:
   /// Finds the functions that can reach an update or a scan, callers first.
   void findFunctions();
+  bool isOrdered(Operation *op);
   bool reachesUpdate(Operation *root);
   /// Whether `op` is a call that cannot be followed, and could reach an update.
   bool hidesUpdate(Operation *op);
@@ -94,10 +96,20 @@ bool OutputSharing::canUpdateThroughPointer() {
   });
 }
 
+static bool isPosted(Operation *op) {
+  return op && op->hasAttr(kPostedAttrName);
+}
+
+bool OutputSharing::isOrdered(Operation *op) {
+  if (auto call = dyn_cast<func::CallOp>(op))
+    return isPosted(symbols.lookupNearestSymbolFrom(op, call.getCalleeAttr()));
+  return isa<ScanOp, UpdateOp>(op);
+}
+
 bool OutputSharing::reachesUpdate(Operation *root) {
   return contains(root, [&](Operation *op) {
     auto call = dyn_cast<CallOpInterface>(op);
-    return isa<ScanOp, UpdateOp>(op) || hidesUpdate(op) ||
+    return isOrdered(op) || hidesUpdate(op) ||
            (call && functions.contains(call.resolveCallableInTable(&symbols)));
   });
 }
@@ -236,11 +248,19 @@ LogicalResult OutputSharing::run() {
 
   SmallVector<Operation *> updates;
   module.walk([&](Operation *op) {
-    if (isa<ScanOp, UpdateOp>(op))
+    if (isOrdered(op))
       updates.push_back(op);
   });
-  for (Operation *op : updates)
-    lowerUpdate(op, symbols.getSymbolTable(op->getParentOfType<ModuleOp>()));
+  for (Operation *op : updates) {
+    if (auto call = dyn_cast<func::CallOp>(op))
+      lowerPostedCall(call);
+    else
+      lowerUpdate(op, symbols.getSymbolTable(op->getParentOfType<ModuleOp>()));
+  }
+  // It was kept out of line so that its calls could be told.
+  for (auto function : module.getOps<func::FuncOp>())
+    if (function->removeAttr(kPostedAttrName))
+      function.setNoInline(false);
   return success();
 }
 
@@ -249,7 +269,9 @@ struct ShareOutputsPass : tpal::impl::ShareOutputsPassBase<ShareOutputsPass> {
   using Base::Base;
 
   void runOnOperation() override {
-    if (!contains(getOperation(), llvm::IsaPred<AppendOp, ScanOp, UpdateOp>))
+    if (!contains(getOperation(), [](Operation *op) {
+          return isa<AppendOp, ScanOp, UpdateOp>(op) || isPosted(op);
+        }))
       return markAllAnalysesPreserved();
     OutputSharing sharing(getOperation(), maxStrip);
     if (failed(sharing.run()))

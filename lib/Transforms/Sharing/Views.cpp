@@ -237,3 +237,16 @@ void tpal::lowerUpdate(Operation *op, SymbolTable &symbols) {
     member->moveBefore(branch.elseYield());
   expandUpdate(op);
 }
+
+void tpal::lowerPostedCall(func::CallOp call) {
+  if (getDeferral(call) == Deferral::Never)
+    return;
+  ImplicitLocOpBuilder builder(call.getLoc(), call);
+  Value container = call.getOperand(0);
+  auto branch = scf::IfOp::create(builder, IsLogOp::create(builder, container),
+                                  /*withElseRegion=*/true);
+  builder.setInsertionPointToStart(branch.thenBlock());
+  DeferOp::create(builder, container, call.getCalleeAttr(), call.getOperands(),
+                  /*key=*/nullptr, /*combiner=*/nullptr);
+  call->moveBefore(branch.elseYield());
+}

@@ -23,6 +23,9 @@ void attachViews(const Plan &plan, EffortAnalysis &efforts);
 /// in a log.
 void lowerUpdate(Operation *op, SymbolTable &symbols);
 
+/// Has the call go to the log instead, where its container may be one.
+void lowerPostedCall(func::CallOp call);
+
 } // namespace mlir::tpal
 
 #endif // TPAL_LIB_TRANSFORMS_SHARING_VIEWS_H

@@ -9,6 +9,7 @@
 #include "../GIL.h"
 #include "Code.h"
 #include "Interrupt.h"
+#include "Memory.h"
 #include "tpal/abi.h"
 #include "tpal/tpal.h"
 
@@ -261,8 +262,9 @@ py::object Entry::tryCall(PyObject *const *arguments, size_t numPositional,
   return call(arguments, numPositional);
 }
 
-py::object Entry::call(PyObject *const *arguments, size_t count) {
-  if (count != parameters.size())
+py::object Entry::call(PyObject *const *arguments, size_t count,
+                       Leftovers *leftovers) {
+  if (count != parameters.size() || (leavesResults && !leftovers))
     return {};
   size_t numWords = numParameterWords + numResultWords;
   auto *frame = static_cast<int64_t *>(
@@ -290,7 +292,10 @@ py::object Entry::call(PyObject *const *arguments, size_t count) {
     runtime.configureHeap(lent, numLent, kHugeBytes);
     trampoline(frame);
     returned.keepBuffers();
-    runtime.freeHeap();
+    if (leftovers)
+      runtime.takeHeap(Leftovers::add, leftovers);
+    else
+      runtime.freeHeap();
   };
   {
     InterruptScope scope(runtime, code.hasPoints(),

@@ -13,6 +13,7 @@
 namespace mlir::tpal::python {
 
 class Code;
+class Leftovers;
 
 /// The way into a compiled function, through its trampoline.
 class Entry final : public Target {
@@ -28,10 +29,15 @@ public:
                      PyObject *keywords) override;
 
   /// Like `tryCall`, but trusts that subclasses of ndarray have been vetted and
-  /// that tensors which may be overwritten are copies.
-  py::object call(PyObject *const *arguments, size_t count);
+  /// that tensors which may be overwritten are copies. If `leftovers` is
+  /// given, it gets the buffers that would have been freed.
+  py::object call(PyObject *const *arguments, size_t count,
+                  Leftovers *leftovers = nullptr);
 
   bool isDisjoint() const { return disjoint; }
+
+  /// Whether its results are in the heap, so that a call needs `leftovers`.
+  bool leavesResults = false;
 
 private:
   /// A constant if it has one; else what `maker` makes of the `items`, or one

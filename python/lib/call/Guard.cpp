@@ -68,7 +68,8 @@ static bool areEqual(PyObject *lhs, PyObject *rhs) {
     }
     return true;
   }
-  if (PyArray_IsScalar(lhs, Number) || PyComplex_CheckExact(lhs))
+  if (PyArray_IsScalar(lhs, Number) || PyArray_IsScalar(lhs, Datetime) ||
+      PyComplex_CheckExact(lhs))
     return py::repr(lhs).equal(py::repr(rhs));
   return (PyLong_CheckExact(lhs) || PyUnicode_CheckExact(lhs) ||
           PyArray_DescrCheck(lhs)) &&

@@ -23,9 +23,10 @@ std::string Runtime::getDirectory() {
 
 const Runtime &Runtime::getReal() {
   static constexpr Runtime kReal{
-      tpal_try,       tpal_take_error,    tpal_heap_configure,
-      tpal_heap_take, tpal_heap_free_all, tpal_stack_room,
-      tpal_fail,      tpal_notify,        tpal_interrupt};
+      tpal_try,        tpal_take_error,    tpal_heap_configure,
+      tpal_heap_take,  tpal_heap_free_all, tpal_heap_take_all,
+      tpal_stack_room, tpal_fail,          tpal_notify,
+      tpal_interrupt};
   return kReal;
 }
 
@@ -41,6 +42,7 @@ static Runtime loadSimulator() {
           TPAL_FIND(library, tpal_heap_configure),
           TPAL_FIND(library, tpal_heap_take),
           TPAL_FIND(library, tpal_heap_free_all),
+          TPAL_FIND(library, tpal_heap_take_all),
           TPAL_FIND(library, tpal_stack_room),
           TPAL_FIND(library, tpal_fail),
           TPAL_FIND(library, tpal_notify_simulation),

@@ -30,6 +30,7 @@ struct Runtime {
   decltype(&tpal_heap_configure) configureHeap;
   decltype(&tpal_heap_take) takeFromHeap;
   decltype(&tpal_heap_free_all) freeHeap;
+  decltype(&tpal_heap_take_all) takeHeap;
   decltype(&tpal_stack_room) measureStackRoom;
   decltype(&tpal_fail) fail;
   decltype(&tpal_notify) notify;

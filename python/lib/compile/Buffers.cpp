@@ -6,6 +6,7 @@
 
 #include "Buffers.h"
 
+#include "TPAL/Dialect/IR/TPALOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -45,6 +46,8 @@ void ParameterWrites::visit(OpOperand &use, Summary &summary,
     summary.isWritten |= inner.isWritten;
     for (unsigned result : inner.results)
       aliases.insert(user->getResult(result));
+  } else if (isa<HoldOp, PartOp>(user)) {
+    summary.isWritten |= writesItems;
   } else if (leaksAddress(user)) {
     summary.isWritten |= usesAddresses;
   } else {
@@ -72,6 +75,10 @@ ParameterWrites::ParameterWrites(ModuleOp module, bool usesAddresses)
       if (!function.isExternal())
         for (Value parameter : function.getArguments())
           changed |= isBuffer(parameter) && update(parameter);
+    module.walk([&](FetchOp item) {
+      changed |= update(item);
+      writesItems |= mayBeWritten(item);
+    });
   }
 }
 

@@ -33,6 +33,8 @@ private:
   void visit(OpOperand &use, Summary &summary, SetVector<Value> &aliases) const;
 
   bool usesAddresses;
+  /// Whether anything that a container holds may be written.
+  bool writesItems = false;
   BufferFlow flow;
   DenseMap<Value, Summary> summaries;
 };

@@ -170,12 +170,16 @@ def _plan_alike(
     results = {case: each.result for case, each in found.items() if each}
     guarded = [case for case, result in results.items() if result.is_python]
     guard = guards.GUARDS.get((ufunc, loop.operands[0].kind)) if guarded else None
+    checks_divisor = not (site.is_users and site.traits.divides_quietly)
+    if guard is guards.check_divisor and not checks_divisor:
+        guard = None
 
     def emit(emitter: Emitter, *given: Value) -> Value:
         operands = [
             coerce(emitter, *pair) for pair in zip(given, loop.operands, strict=True)
         ]
-        if ufunc in (np.floor_divide, np.remainder) and loop.result.kind in "iu":
+        is_division = ufunc in (np.floor_divide, np.remainder)
+        if is_division and loop.result.kind in "iu" and checks_divisor:
             guards.check_divisor(emitter, emitter.boolean(True), None, *operands)
         get_result = functools.cache(lambda: compute(emitter, *operands))
         if guard:
@@ -225,7 +229,7 @@ def _as_fold(site: Site, ufunc: np.ufunc, types: Sequence[Type], plan: Plan) -> 
     combine = _plan_apart(site, ufunc, [type, type])
 
     def emit(emitter: Emitter, a: Value, b: Value) -> Value:
-        if not emitter.pranges or join(type, combine.result) != type:
+        if not emitter.pranges or emitter.catcher or join(type, combine.result) != type:
             return emitter.apply(plan, a, b)
         return write_fold(
             emitter, type, a, b, functools.partial(emitter.apply, combine)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 import inspect
+import operator
 from types import MethodType
 
 from tpal import _registry
@@ -23,8 +24,11 @@ from tpal.library.define import (
 )
 from tpal.library.iteration import RANGES
 from tpal.types import Constant, Record, Scalar, Type
+from tpal.types.containers import Display
+from tpal.types.records import Bundle
 
 _BOUNDS = "start", "stop", "step"
+_CHANGES_OF_LISTS = set(vars(list)) - set(vars(tuple))
 
 
 def _bind(function: object, owner: Type) -> Primitive:
@@ -53,6 +57,10 @@ def _get_attribute(site: Site, owner: Type, given: Type, /) -> Choice:
         return Forward(
             site.use(site.outside.lift(site.outside.attribute(owner.value, name)))
         )
+    if isinstance(owner, Display) and name in _CHANGES_OF_LISTS:
+        return _bind(method(name), owner.thaw())
+    if isinstance(owner, Bundle) and name in (owner.dtype.names or ()):
+        return site.call(operator.getitem, owner, given)
     cls = get_class(owner)
     fields = (
         _BOUNDS if is_record(slice, *RANGES)(owner) else getattr(cls, "_fields", ())
@@ -71,6 +79,8 @@ def _get_attribute(site: Site, owner: Type, given: Type, /) -> Choice:
         "builtins",
         "numpy",
         "enum",
+        "random",
+        "_random",
         "tpal",
     ):
         return _plan_users_member(site, owner, cls, name)
@@ -81,7 +91,7 @@ def _get_attribute(site: Site, owner: Type, given: Type, /) -> Choice:
             )
     raise TypingError(
         f"{owner} has no attribute `{name}` in a kernel",
-        "a list cannot change; use an array and a count of its items"
-        if cls is list
-        else "write it as a loop, or do it outside the kernel",
+        "write it as a loop, or do it outside the kernel"
+        if definer
+        else "check its spelling",
     )

@@ -16,6 +16,7 @@ from tpal.library.generators import accumulate, is_plain
 from tpal.library.iteration import item_at, positions, skip_first
 from tpal.library.machine import apply, kind, require, without
 from tpal.types import (
+    NONE,
     Constant,
     Literal,
     Scalar,
@@ -83,13 +84,46 @@ def _find_extreme(choose: Any, items: Any) -> Any:
     return best
 
 
-def _define_extreme(choose: Any) -> None:
-    def find(*given: Any) -> Any:
-        return _find_extreme(choose, given[0] if len(given) == 1 else given)
+def _find_by_key(choose: Any, items: Any, key: Any) -> Any:
+    def step(best: Any, item: Any) -> Any:
+        own = key(item)
+        if best is None:
+            return own, item
+        known = without(best, None)
+        return (
+            (own, item)
+            if (own > known[0] if choose is max else own < known[0])
+            else known
+        )
 
-    intrinsic(choose, unions=True)(
-        lambda site, first, /, *others: site.call(find, first, *others)
-    )
+    found = accumulate(step, None, items)
+    if found is None:
+        raise ValueError("the iterable is empty")
+    return without(found, None)[1]
+
+
+def _define_extreme(choose: Any) -> None:
+    def find(*given: Any, key: Any, default: Any) -> Any:
+        items = given[0] if len(given) == 1 else given
+        if default is ...:
+            return (
+                _find_extreme(choose, items)
+                if key is None
+                else _find_by_key(choose, items, key)
+            )
+        every = list(items)
+        return choose(every, key=key) if every else default
+
+    @intrinsic(choose, unions=True)
+    def plan(
+        site: Site,
+        first: Type,
+        /,
+        *others: Type,
+        key: Type = NONE,
+        default: Type = Constant(...),  # noqa: B008
+    ) -> Choice:
+        return site.call(find, first, *others, key=key, default=default)
 
 
 _define_extreme(min)

@@ -37,6 +37,7 @@ from tpal.library.machine import field, get_dtype, without
 from tpal.types import (
     Array,
     Constant,
+    Container,
     DType,
     Literal,
     Record,
@@ -52,7 +53,11 @@ def _describe(site: Site, type: Type) -> tuple[set[DType], int]:
     if isinstance(type, Scalar | Array):
         is_huge = isinstance(type, Literal) and type.is_integer and type.value >= 2**63
         return {np.dtype("u8") if is_huge else type.dtype}, type.ndim
-    if isinstance(type, Record) and type.cls in (Comprehension, range):
+    if (
+        isinstance(type, Record | Container)
+        and type.cls in (Comprehension, range, list)
+        and not isinstance(type, Tuple)
+    ):
         items, added = list_elements(site, type), 1
     elif isinstance(type, Tuple):
         items, added = [*dict.fromkeys(type.items)], 1

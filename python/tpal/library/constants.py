@@ -8,7 +8,7 @@ import functools
 import itertools
 import operator
 from collections.abc import Callable
-from types import FunctionType, GeneratorType
+from types import FunctionType, GeneratorType, NoneType
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,9 @@ import numpy as np
 from tpal._trace import is_plain
 from tpal.errors import TypingError
 from tpal.frontend.emit import values
+from tpal.frontend.emit.builder import Ssa
+from tpal.frontend.emit.emitter import Emitter
+from tpal.frontend.emit.values import Value
 from tpal.frontend.infer.calls import Site
 from tpal.frontend.infer.outside import type_of_constant
 from tpal.frontend.infer.plans import Primitive
@@ -28,6 +31,7 @@ from tpal.types import (
     NONE,
     Array,
     Constant,
+    Container,
     Literal,
     Record,
     Scalar,
@@ -36,6 +40,7 @@ from tpal.types import (
     members,
 )
 from tpal.types.objects import Buffer
+from tpal.types.records import Bundle
 
 
 def get_class(type: Type) -> Any:
@@ -44,7 +49,9 @@ def get_class(type: Type) -> Any:
         return type.value.__class__
     if isinstance(type, Array):
         return np.ndarray
-    assert isinstance(type, Scalar | Record), type
+    if isinstance(type, Bundle):
+        return np.ndarray if type.is_array else type.dtype.type
+    assert isinstance(type, Scalar | Record | Container), type
     if isinstance(type.cls, Function | Wish):
         return range if isinstance(type.cls, Wish) else FunctionType
     return {Comprehension: list, Generator: GeneratorType}.get(type.cls, type.cls)
@@ -143,6 +150,26 @@ def _define_equality(function: Callable[..., Any]) -> None:
         return Literal(function is operator.ne)
 
 
+def _define_equality_of_unions(function: Callable[..., Any], predicate: str) -> None:
+    """A plan for each pair of strings would be too many."""
+
+    @intrinsic(function, unions=True)
+    def choose(site: Site, a: Type, b: Type) -> Choice:
+        every = [*dict.fromkeys((*members(a), *members(b)))]
+        is_named = all(get_class(x) in (str, NoneType) for x in every)
+        if not (isinstance(a, Union) and isinstance(b, Union) and is_named):
+            return None
+
+        def emit(emitter: Emitter, *given: Value) -> Ssa:
+            numbers = (
+                values.choose(emitter, x, lambda own: emitter.integer(every.index(own)))
+                for x in given
+            )
+            return emitter.compare(predicate, *numbers)
+
+        return Primitive(BOOL, emit)
+
+
 def _define_on_strings(function: Callable[..., Any]) -> None:
     @intrinsic(function)
     def choose(site: Site, *types: Type) -> Choice:
@@ -159,6 +186,7 @@ def _define_on_strings(function: Callable[..., Any]) -> None:
 
 for _function in operator.eq, operator.ne:
     _define_equality(_function)
+    _define_equality_of_unions(_function, _function.__name__)
 for _name in "add", "contains", "getitem", "lt", "le", "gt", "ge":
     _define_on_strings(getattr(operator, _name))
 _define_on_strings(len)
@@ -169,7 +197,9 @@ def _get_example(type: Type) -> object:
     if isinstance(type, Scalar) and type.is_weak:
         return type.cls(0)
     return (
-        type.dtype if isinstance(type, Scalar | Array) else get_known(type, "a dtype")
+        type.dtype
+        if isinstance(type, Scalar | Array | Bundle)
+        else get_known(type, "a dtype")
     )
 
 

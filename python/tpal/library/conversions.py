@@ -40,6 +40,7 @@ from tpal.types import (
     WIDE,
     Array,
     Constant,
+    Container,
     Literal,
     Record,
     Scalar,
@@ -71,7 +72,7 @@ def _convert_only(a: Any, convert: Any) -> Any:
 def _plan_conversion(site: Site, convert: Any, result: Scalar, x: Type) -> Choice:
     if isinstance(x, Constant):
         return _parse(convert, x)
-    if isinstance(x, Array | Tuple) and (
+    if isinstance(x, Array | Tuple | Container) and (
         not result.is_python or (is_array(x) and not x.ndim)
     ):
         function = _convert_only if is_array(x) and not x.ndim else np.array
@@ -164,7 +165,7 @@ def _bool(site: Site, x: Type = FALSE, /) -> Choice:
         )
     if isinstance(x, Array):
         return site.call(_is_array_true, x)
-    if isinstance(x, Record):
+    if isinstance(x, Record | Container):
         return site.call(lambda items: len(items) > 0, x)
     return None
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias, TypeGuard, TypeVar
@@ -11,8 +10,7 @@ import numpy as np
 
 from tpal import _registry
 from tpal.errors import TypingError
-from tpal.extending import overload
-from tpal.frontend.emit.functions import SHARED
+from tpal.frontend.emit.functions import POSTED, SHARED
 from tpal.frontend.infer.plans import Plan
 from tpal.types import Array, Constant, Literal, Record, Scalar, Tuple, Type, members
 from tpal.types.objects import Buffer, CopyingBuffer
@@ -52,7 +50,7 @@ def implements(
 
         choose.__wrapped__ = function  # type: ignore[attr-defined]
         for target in targets:
-            overload(target)(choose)
+            _registry.add(target, _registry.Overload(choose, is_general=not when))
         return function
 
     return register
@@ -64,9 +62,17 @@ def shared(function: _Function) -> _Function:
     return function
 
 
-@functools.cache
-def method(name: str) -> _registry.Member:
-    return _registry.Member(name, is_method=True)
+def posted(function: _Function) -> _Function:
+    """Marks a kernel that only changes the container that is its first argument.
+
+    It returns nothing, and takes no array and no other container. Its calls need
+    not keep a prange serial, as those of a stolen task can wait until its join.
+    """
+    setattr(function, POSTED, True)
+    return shared(function)
+
+
+method = _registry.get_method
 
 
 def attribute(name: str) -> _registry.Member:
@@ -120,6 +126,8 @@ def get_known(type: Type, what: str) -> Any:
     """Returns the value of a constant, or of a tuple of them."""
     if isinstance(type, Tuple):
         return tuple(get_known(item, what) for item in type.items)
+    if isinstance(type, Record) and type.cls is slice:
+        return slice(*(get_known(item, what) for item in type.items))
     if isinstance(type, Constant | Literal):
         return type.value
     raise TypingError(

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 
 from tpal._lowered import Formatted
-from tpal.frontend.emit import casts, values
+from tpal.frontend.emit import casts, control, values
 from tpal.frontend.emit.builder import Ssa, listed, typed
 from tpal.frontend.emit.emitter import Emitter
 from tpal.frontend.emit.values import Value
@@ -108,6 +108,55 @@ def write_generic(
 
     The inputs have one shape. The output has it too, but for the `reduced` axes.
     """
+    is_written = emitter.write_unless_risky(
+        lambda: _write_as_one_op(emitter, inputs, output, compute, reduced)
+    )
+    if not is_written:
+        _write_as_loops(emitter, inputs, output, compute, reduced)
+
+
+def _write_as_loops(
+    emitter: Emitter,
+    inputs: Sequence[Value],
+    output: Value,
+    compute: Callable[..., Ssa],
+    reduced: Sequence[int],
+) -> None:
+    def visit(position: list[Ssa]) -> None:
+        kept = [x for axis, x in enumerate(position) if axis not in reduced]
+        elements = (memory.load(emitter, each, position) for each in inputs)
+        outer, emitter.positions = emitter.positions, position
+        result = compute(*elements, memory.load(emitter, output, kept))
+        emitter.positions = outer
+        memory.store(emitter, output, kept, result)
+
+    visit_in_order(emitter, get_shape(emitter, inputs[0] if reduced else output), visit)
+
+
+def visit_in_order(
+    emitter: Emitter, shape: Sequence[Ssa], visit: Callable[[list[Ssa]], None]
+) -> None:
+    if not shape:
+        return visit([])
+
+    def visit_rest(first: Ssa) -> None:
+        visit_in_order(emitter, shape[1:], lambda rest: visit([first, *rest]))
+
+    if emitter.catcher:
+        return control.count(emitter, shape[0], visit_rest)
+    start, stop = emitter.index(0), emitter.index(shape[0])
+    loop, counter = control.Loop(emitter, visit, []), emitter.fresh("index")
+    visit_rest(emitter.index(counter, "i64"))
+    loop.finish_counted(counter, start, stop)
+
+
+def _write_as_one_op(
+    emitter: Emitter,
+    inputs: Sequence[Value],
+    output: Value,
+    compute: Callable[..., Ssa],
+    reduced: Sequence[int],
+) -> None:
     lead = get_type(inputs[0] if reduced else output)
     loops = [f"d{x}" for x in range(lead.ndim)]
     axes = loops[::-1] if lead.is_column_major else loops
@@ -130,13 +179,17 @@ def write_generic(
 
     attributes = f"indexing_maps = [{listed(maps)}], iterator_types = [{listed(kinds)}]"
     ins = f"ins({typed([each.ssa for each in inputs])}) " if inputs else ""
+    outer, emitter.positions = emitter.positions, None
     body = emitter.nest(build, "linalg.yield", stored)
+    emitter.positions = outer
     outs = f"outs({typed([output.ssa])})"
     emitter.write(f"linalg.generic {{{attributes}}} {ins}{outs} {body}")
 
 
 def get_position(emitter: Emitter, type: Array, axis: int) -> Ssa:
     """In what computes an element of an array of `type`, returns its index."""
+    if emitter.positions:
+        return emitter.positions[axis]
     loop = type.ndim - 1 - axis if type.is_column_major else axis
     [position] = emitter.write(f"linalg.index {loop} : index", ["index"], is_pure=True)
     return emitter.index(position, "i64")

@@ -6,11 +6,14 @@ import math
 import operator
 from typing import Any
 
+import numpy as np
+
 from tpal.errors import UnsupportedError
 from tpal.frontend.infer.calls import Site
 from tpal.frontend.ir.operations import Operation
+from tpal.library.containers import has_holes
 from tpal.library.define import Choice, implements, intrinsic, is_record
-from tpal.library.iteration import item_at, positions
+from tpal.library.iteration import has_item, item_at, positions
 from tpal.library.machine import field, make_record, without
 from tpal.types import INT, Constant, Literal, Record, Type, members
 
@@ -25,11 +28,14 @@ class Generator:
     """As `Comprehension`, but Python would only make the elements that are needed."""
 
 
+is_comprehension = is_record(Comprehension)
 is_generated = is_record(Comprehension, Generator)
 
 implements(Operation.GENERATOR)(
     lambda items, make, is_lazy: make_record(
-        Generator if is_lazy else Comprehension, items, make
+        Generator if is_lazy else Comprehension,
+        list(items) if is_nested(items) else items,
+        make,
     )
 )
 implements(Operation.FLATTEN)(lambda inner: make_record(Operation.FLATTEN, inner))
@@ -39,11 +45,24 @@ implements(positions, when=is_generated)(lambda items: positions(field(items, 0)
 @intrinsic()
 def attempt(site: Site, items: Type, k: Type) -> Choice:
     """As `item_at`, but it may give `SKIP`, or several items as one."""
-    if not is_generated(items):
-        return site.call(item_at, items, k)
-    return site.call(
-        lambda own, at: field(own, 1)(item_at(field(own, 0), at)), items, k
-    )
+    if is_generated(items):
+        return site.call(_make_element, items, k)
+    if has_holes(items):
+        return site.call(
+            lambda own, at: item_at(own, at) if has_item(own, at) else SKIP, items, k
+        )
+    return site.call(item_at, items, k)
+
+
+def _make_element(items: Any, k: Any) -> Any:
+    source, make = field(items, 0), field(items, 1)
+    item = attempt(source, k)
+    return SKIP if item is SKIP else make(without(item, SKIP))
+
+
+def list_consumers() -> list[object]:
+    """Returns the functions that take a comprehension without a list being made."""
+    return [np.array, np.asarray, sum, min, max, any, all, math.prod, list, set, sorted]
 
 
 def _list_attempts(site: Site, items: Type) -> tuple[Type, ...]:
@@ -79,10 +98,18 @@ def is_plain(site: Site, items: Type) -> Choice:
 def _get_element(site: Site, items: Type, k: Type) -> Choice:
     if is_generated(items) and site.call(is_plain, items).result == Literal(False):
         raise UnsupportedError(
-            "a comprehension with an `if` or several `for` cannot be iterated here",
-            "pass it to `np.array` first",
+            "a generator with an `if` or several `for` cannot be iterated here",
+            "make it a list comprehension",
         )
     return site.call(attempt, items, k) if is_generated(items) else None
+
+
+implements(map)(
+    lambda function, /, *iterables: (function(*each) for each in zip(*iterables))
+)  # noqa: B905
+implements(filter)(
+    lambda test, iterable, /: (x for x in iterable if (x if test is None else test(x)))
+)
 
 
 def accumulate(step: Any, state: Any, items: Any) -> Any:

@@ -23,12 +23,9 @@ _LOWEST = -(2**63)
 
 def _fit(name: str, emitter: Emitter, applies: Ssa, _: object, *operands: Ssa) -> None:
     a, b = operands if len(operands) == 2 else (emitter.integer(0), *operands)
-    emitter.check_if(
-        applies,
-        emitter.fits(name, a, b),
-        OverflowError,
-        TOO_LARGE,
-    )
+    catcher = emitter.catcher
+    with emitter.catching(None if catcher and {a, b} & catcher.totals else catcher):
+        emitter.check_if(applies, emitter.fits(name, a, b), OverflowError, TOO_LARGE)
 
 
 def _negate(emitter: Emitter, applies: Ssa, _: object, x: Ssa) -> None:

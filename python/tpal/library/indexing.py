@@ -36,9 +36,11 @@ from tpal.library.define import (
 )
 from tpal.library.memory import Part
 from tpal.types import (
+    INT,
     NONE,
     Array,
     Constant,
+    Container,
     Layout,
     Record,
     Scalar,
@@ -66,7 +68,7 @@ def list_items(index: Value) -> list[Value]:
 
 
 def is_fancy(item: Type) -> bool:
-    return isinstance(item, Tuple) or (
+    return isinstance(item, Tuple | Container) or (
         is_array(item) and (item.ndim > 0 or item.dtype.kind == "b")
     )
 
@@ -293,7 +295,7 @@ def _plan_set(
     if not part or (isinstance(value, Union) and not is_number(value)):
         return None
     refuse_snapshot(array)
-    if isinstance(value, Record):
+    if isinstance(value, Record | Container):
         return site.call(_set_from_sequence, array, index, value)
     if not is_number(value) and (
         not is_array(value) or (value.ndim and isinstance(part, Scalar))
@@ -363,6 +365,21 @@ def poke(site: Site, vector: Array, index: Type, value: Type) -> Choice:
         )
 
     return Primitive(NONE, emit)
+
+
+@intrinsic(unions=True)
+def slice_range(site: Site, bounds: Record, length: Type) -> Choice:
+    """Returns the range of the positions that a slice takes."""
+    check_item(bounds)
+    result = Record([INT, INT, ONE if bounds.items[2] in (NONE, ONE) else INT], range)
+
+    def emit(emitter: Emitter, given: Value, size: Value) -> list[Ssa]:
+        first, count, step = find_part(emitter, given, to_index(emitter, size))
+        assert count
+        stop = emitter.add(first, emitter.mul(count, step or 1))
+        return [emitter.integer(first), stop, *filter(None, [step])]
+
+    return Primitive(result, emit)
 
 
 @intrinsic(slice, unions=True)

@@ -10,15 +10,17 @@ from typing import Any
 import numpy as np
 
 from tpal._intrinsics import prange
+from tpal.errors import UnsupportedError
 from tpal.frontend.emit import casts, values
 from tpal.frontend.emit.builder import Ssa
 from tpal.frontend.emit.emitter import Emitter
 from tpal.frontend.emit.values import Value
 from tpal.frontend.infer.calls import Site
 from tpal.frontend.infer.plans import Primitive
-from tpal.frontend.ir.operations import Operation, Wish
+from tpal.frontend.ir.operations import Operation, Step, Wish
 from tpal.library import integers
 from tpal.library.coercion import TOO_LARGE, expect_index, to_index
+from tpal.library.containers import has_holes, is_list, is_table, is_view
 from tpal.library.define import (
     FALSE,
     ONE,
@@ -33,11 +35,12 @@ from tpal.library.define import (
 from tpal.library.fancy import unravel
 from tpal.library.indexing import peek
 from tpal.library.machine import cast, field, make_record
-from tpal.types import INT, Literal, Record, Tuple, Type
+from tpal.types import INT, NONE, Literal, Record, Tuple, Type
 
 positions: Any = Operation.POSITIONS
 item_at: Any = Operation.ITEM_AT
-RANGES = range, Wish.PARALLEL, Wish.INDEPENDENT
+RANGES = range, *Wish
+_TAKE, _SKIP, _STOP = map(int, Step)
 _is_range = is_record(*RANGES)
 
 
@@ -74,10 +77,19 @@ intrinsic(range, unions=True)(lambda site, *bounds: _plan_range(range, bounds))
 
 @intrinsic(prange, unions=True)
 def _prange(site: Site, *bounds: Type, independent: Type = FALSE) -> Choice:
-    return _plan_range(
-        Wish.INDEPENDENT if get_known(independent, "`independent`") else Wish.PARALLEL,
-        bounds,
-    )
+    if get_known(independent, "`independent`"):
+        return _plan_range(Wish.INDEPENDENT, bounds)
+    if site.is_users and site.traits.parallel:
+        return _plan_range(Wish.OUTERMOST, bounds)
+    # Without `parallel=True`, Numba's is a range.
+    is_serial = site.is_users and site.traits.is_numba
+    return _plan_range(range if is_serial else Wish.PARALLEL, bounds)
+
+
+@intrinsic()
+def quiet_prange(site: Site, stop: Type) -> Choice:
+    """It is parallel only if that changes nothing, and says nothing if not."""
+    return _plan_range(Wish.QUIET, [stop])
 
 
 @intrinsic(len)
@@ -154,12 +166,80 @@ implements(positions, when=lambda x: isinstance(x, Tuple) or (is_array(x) and x.
 )
 implements(item_at, when=is_array)(lambda a, k: peek(a, k))
 
+
+@intrinsic()
+def has_item(site: Site, iterable: Type, k: Type) -> Choice:
+    """Dicts and sets, which have positions with no item, overload this."""
+    return None if has_holes(iterable) else Literal(True)
+
+
+@intrinsic()
+def _close_holes(site: Site, iterable: Type) -> Choice:
+    """Returns a list of an iterable that has not just one item for each position."""
+    try:
+        site.call(item_at, iterable, INT)
+    except UnsupportedError:
+        return site.call(list, iterable)
+    return site.call(list if has_holes(iterable) else _identity, iterable)
+
+
+def _identity(x: Any) -> Any:
+    return x
+
+
+def _close_all(iterables: Any) -> Any:
+    return (_close_holes(iterables[0]), *_close_all(iterables[1:])) if iterables else ()
+
+
+def _get_table(iterable: Type) -> Type | None:
+    own = (
+        iterable.items[0]
+        if isinstance(iterable, Record) and is_view(iterable)
+        else iterable
+    )
+    return own if is_table(own) else None
+
+
+@intrinsic(Operation.WATCH)
+def _watch(site: Site, iterable: Type) -> Choice:
+    return site.call(len, iterable) if _get_table(iterable) else NONE
+
+
+def _probe_table(table: Any, k: Any, length: Any) -> Any:
+    if len(table) != length:
+        raise RuntimeError("the container changed size during iteration")
+    return (
+        _STOP if k >= positions(table).stop else _TAKE if has_item(table, k) else _SKIP
+    )
+
+
+def _may_grow(iterable: Type) -> bool:
+    if is_record(enumerate, zip)(iterable):
+        assert isinstance(iterable, Record)
+        inner = iterable.items[0]
+        return any(
+            map(_may_grow, vars(inner)["items"] if iterable.cls is zip else [inner])
+        )
+    return is_list(iterable)
+
+
+@intrinsic(Operation.PROBE)
+def _probe(site: Site, iterable: Type, k: Type, watched: Type) -> Choice:
+    if _get_table(iterable):
+        return site.call(_probe_table, iterable, k, watched)
+    if _may_grow(iterable):
+        return site.call(
+            lambda own, at: _TAKE if at < positions(own).stop else _STOP, iterable, k
+        )
+    return Literal(_TAKE)
+
+
 # Iterators hold what they were made of.
 
 
 @implements(enumerate)
 def _enumerate(iterable: Any, start: Any = 0) -> Any:
-    return make_record(enumerate, iterable, operator.index(start))
+    return make_record(enumerate, _close_holes(iterable), operator.index(start))
 
 
 @implements(item_at, when=is_record(enumerate))
@@ -168,19 +248,30 @@ def _get_numbered(items: Any, k: Any) -> Any:
     return k - positions(inner).start + field(items, 1), item_at(inner, k)
 
 
-implements(positions, when=is_record(enumerate, reversed))(
+implements(positions, when=is_record(enumerate))(
     lambda items: positions(field(items, 0))
 )
-implements(reversed)(lambda sequence, /: make_record(reversed, sequence, len(sequence)))
+
+
+@implements(reversed)
+def _reversed(sequence: Any, /) -> Any:
+    len(sequence)
+    own = _close_holes(sequence)
+    return make_record(reversed, own, positions(own))
+
+
+implements(positions, when=is_record(reversed))(lambda items: field(items, 1))
 
 
 @implements(item_at, when=is_record(reversed))
 def _get_reversed(items: Any, k: Any) -> Any:
-    span = positions(field(items, 0))
+    span = field(items, 1)
     return item_at(field(items, 0), span.stop - 1 - (k - span.start))
 
 
-implements(zip)(lambda *iterables, strict=False: make_record(zip, iterables, strict))
+implements(zip)(
+    lambda *iterables, strict=False: make_record(zip, _close_all(iterables), strict)
+)
 
 
 def _count_common(iterables: Any, is_strict: Any) -> Any:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.linalg import LinAlgError
 from numpy.linalg._linalg import EighResult, QRResult, SlogdetResult, SVDResult
 
-from tpal import _lapack
+from tpal import _services
 from tpal.frontend.emit import casts
 from tpal.frontend.emit.builder import listed, types_of
 from tpal.frontend.emit.emitter import Emitter
@@ -38,7 +38,7 @@ def _call_routine(site: Site, name: Constant, *arrays: Array) -> Choice:
             starts.append(emitter.pure(f"{text} : {array.ssa.type} to {type}", type))
         signature = f"({types_of(starts)}) -> ()"
         symbol = emitter.module.declare(
-            f"{_lapack.PREFIX}{name.value}",
+            f"{_services.LAPACK}{name.value}",
             signature,
             "llvm.bareptr, tpal.self_contained",
         )

@@ -11,9 +11,10 @@ from tpal.errors import TypingError
 from tpal.frontend.emit import values
 from tpal.frontend.emit.builder import Ssa, listed
 from tpal.frontend.emit.emitter import Emitter
+from tpal.frontend.emit.streams import Splitter
 from tpal.frontend.emit.values import Value
 from tpal.frontend.infer.calls import Site
-from tpal.frontend.infer.plans import Plan, Primitive
+from tpal.frontend.infer.plans import THREAD, Plan, Primitive
 from tpal.library.define import FALSE, Choice, get_known, intrinsic, is_number, mismatch
 from tpal.library.machine import write_fold
 from tpal.types import NEVER, Array, Scalar, Tuple, Type, join
@@ -34,21 +35,34 @@ def _par(site: Site, *branches: Type, independent: Type = FALSE) -> Choice:
     is_promised = get_known(independent, "`independent`")
 
     def emit(emitter: Emitter, *given: Value) -> Sequence[Ssa]:
-        def run(plan: Plan, branch: Value) -> Sequence[Ssa]:
-            if not is_promised and len(plans) > 1:
-                emitter.write("tpal.wanted")
-            return emitter.apply(plan, branch).parts
+        splitter = Splitter(emitter, given, site.find_uses())
+        # The branches would have one number, and so one thread's scratch space.
+        is_parallel = len(plans) > 1 and THREAD not in site.find_uses()
+        results: list[Ssa] = []
 
-        bodies = [
-            functools.partial(run, *pair) for pair in zip(plans, given, strict=False)
-        ]
-        if len(bodies) < 2:
-            return [part for body in bodies for part in body()]
-        regions = [emitter.nest(body, "tpal.yield") for body in bodies]
-        types = values.layout(result)
-        return emitter.write(
-            f"tpal.par {f'-> ({listed(types)}) ' * bool(types)}{listed(regions)}", types
-        )
+        def run(number: int) -> Sequence[Ssa]:
+            with splitter.entering(emitter.integer(number)):
+                return emitter.apply(
+                    plans[number], splitter.translate(given[number])
+                ).parts
+
+        def run_branch(number: int) -> Sequence[Ssa]:
+            if not is_promised:
+                emitter.write("tpal.wanted")
+            return run(number)
+
+        def write() -> None:
+            bodies = (functools.partial(run_branch, at) for at in range(len(plans)))
+            regions, types = (
+                [emitter.nest(x, "tpal.yield") for x in bodies],
+                values.layout(result),
+            )
+            text = f"tpal.par {f'-> ({listed(types)}) ' * bool(types)}{listed(regions)}"
+            results.extend(emitter.write(text, types))
+
+        if is_parallel and emitter.write_unless_risky(write):
+            return results
+        return [part for number in range(len(plans)) for part in run(number)]
 
     return Primitive(NEVER if NEVER in result.items else result, emit)
 

@@ -1,10 +1,10 @@
-"""Tuples, named tuples and list displays."""
+"""Tuples, named tuples, and the list displays that never change."""
 
 from __future__ import annotations
 
 import functools
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,21 +19,22 @@ from tpal.frontend.infer.plans import Primitive
 from tpal.frontend.ir.operations import Operation
 from tpal.library import comparisons, memory
 from tpal.library.coercion import expect_index
+from tpal.library.containers import plan_creation, thaw
 from tpal.library.define import (
     Choice,
     get_known,
     intrinsic,
-    is_array,
     is_integer,
     is_number,
-    is_record,
     operators,
 )
 from tpal.library.indexing import find_position, is_slice
 from tpal.types import (
     BOOL,
     NONE,
+    Array,
     Constant,
+    Container,
     Literal,
     Record,
     Scalar,
@@ -42,6 +43,7 @@ from tpal.types import (
     Union,
     join,
 )
+from tpal.types.containers import Display
 
 #: Up to this many constants are selected from. More are looked up in a table.
 _MAX_SELECTED = 4
@@ -53,8 +55,7 @@ def _is_tuple(type: Type) -> bool:
     return isinstance(type, Tuple)
 
 
-def _plan_pack(types: Sequence[Type], cls: type) -> Primitive:
-    result = Tuple(types, cls)
+def _plan_pack(result: Tuple) -> Primitive:
     return Primitive(result, lambda _, *items: values.pack(result, items))
 
 
@@ -62,12 +63,39 @@ def _get_plain_class(type: Tuple) -> Any:
     return list if type.cls is list else tuple
 
 
-intrinsic(Operation.TUPLE, unions=True)(lambda site, *items: _plan_pack(items, tuple))
-intrinsic(Operation.LIST, unions=True)(lambda site, *items: _plan_pack(items, list))
+def _derive(source: Tuple, items: Iterable[Type]) -> Tuple:
+    """Returns the type of a tuple or a list that is made from `source`."""
+    return source.with_items(items) if source.cls is list else Tuple(items)
+
+
+def _fill(items: Any, *given: Any) -> None:
+    items.extend(given)
+
+
+@intrinsic(Operation.LIST, unions=True)
+def _display(site: Site, *items: Type) -> Choice:
+    display = Display(items, site.get_contents())
+    if not display.contents.is_thawed:
+        return _plan_pack(display)
+    return plan_creation(site, Container(list, display.contents), _fill, *items)
+
+
+intrinsic(Operation.TUPLE, unions=True)(lambda site, *items: _plan_pack(Tuple(items)))
 intrinsic(len)(lambda site, items, /: Literal(len(items)) if _is_tuple(items) else None)
 intrinsic(tuple)(
-    lambda site, items, /: _plan_pack(items.items, tuple) if _is_tuple(items) else None
+    lambda site, items, /: _plan_pack(Tuple(items.items)) if _is_tuple(items) else None
 )
+
+
+def zip_items(function: Any, items: Any, others: Any) -> Any:
+    """Returns the tuple of `function` of each pair, which keep their own types."""
+    if not items:
+        return ()
+    return (function(items[0], others[0]), *zip_items(function, items[1:], others[1:]))
+
+
+def map_items(function: Any, items: Any) -> Any:
+    return zip_items(lambda item, _: function(item), items, items)
 
 
 def _select_item(
@@ -137,10 +165,11 @@ def _get_item(site: Site, items: Type, index: Type) -> Choice:
     ):
         return None
     if isinstance(index, Record) and is_slice(index):
-        taken = range(len(items))[
-            slice(*(get_known(x, "a slice of a tuple") for x in index.items))
-        ]
-        result = Tuple((items.items[at] for at in taken), _get_plain_class(items))
+        is_known = all(isinstance(x, Constant | Literal) for x in index.items)
+        if isinstance(items, Display) and not is_known:
+            return site.call(operator.getitem, items.thaw(), index)
+        taken = range(len(items))[get_known(index, "a slice of a tuple")]
+        result = _derive(items, (items.items[at] for at in taken))
         return Primitive(
             result, lambda _, given, __: values.pack(result, [*map(given.item, taken)])
         )
@@ -165,13 +194,14 @@ def _unpack_others(items: Any, count: Any) -> Any:
 
 
 def _take_first(items: Any, count: Any) -> Any:
-    return (*_take_first(items, count - 1), items[count - 1]) if count else ()
+    own = list(items) if isinstance(items, (dict, set)) else items
+    return (*_take_first(own, count - 1), own[count - 1]) if count else ()
 
 
 @intrinsic(Operation.UNPACK)
 def _unpack(site: Site, items: Type, count: Literal, star: Type) -> Choice:
     if not isinstance(items, Tuple):
-        if star != NONE or not (is_array(items) or isinstance(items, Record)):
+        if star != NONE or not isinstance(items, Array | Container | Record):
             raise TypingError(f"cannot unpack {items}", "use a tuple")
         return site.call(_unpack_others, items, count)
     at = get_known(star, "")
@@ -183,29 +213,25 @@ def _unpack(site: Site, items: Type, count: Literal, star: Type) -> Choice:
         )
     types = [*items.items]
     if at is not None:
-        types[at : at + extra + 1] = [Tuple(types[at : at + extra + 1], list)]
+        rest = Display(types[at : at + extra + 1], site.get_contents())
+        if rest.contents.is_thawed:
+            raise TypingError(
+                "the list of a starred target cannot change", "copy it with `list()`"
+            )
+        types[at : at + extra + 1] = [rest]
     return Primitive(Tuple(types), lambda _, given, *__: given.parts)
-
-
-@intrinsic(operator.iadd, operator.imul, operator.setitem)
-def _refuse_change(site: Site, items: Type, *others: Type) -> Choice:
-    if is_record(list)(items):
-        raise TypingError(
-            "a list cannot change in a kernel",
-            "use a tuple, or an array and a count of its items",
-        )
-    return None
 
 
 @intrinsic(*operators("add"))
 def _concatenate(site: Site, a: Type, b: Type) -> Choice:
-    if (
-        isinstance(a, Tuple)
-        and isinstance(b, Tuple)
-        and _get_plain_class(a) is _get_plain_class(b)
-    ):
-        return _plan_pack(a.items + b.items, _get_plain_class(a))
-    return None
+    if not (isinstance(a, Tuple) and isinstance(b, Tuple)):
+        return None
+    if isinstance(a, Display) and isinstance(b, Display):
+        a.contents.unite(b.contents)
+        if len(a) + len(b) > Display.MAX_JOINED:
+            return site.call(operator.add, a.thaw(), b.thaw())
+    is_alike = _get_plain_class(a) is _get_plain_class(b)
+    return _plan_pack(_derive(a, a.items + b.items)) if is_alike else None
 
 
 @intrinsic(*operators("mul"))
@@ -213,14 +239,18 @@ def _repeat(site: Site, a: Type, b: Type) -> Choice:
     items, times = (a, b) if isinstance(a, Tuple) else (b, a)
     if not isinstance(items, Tuple) or not is_integer(times):
         return None
+    is_short = (
+        isinstance(times, Literal) and times.value * len(items) <= Display.MAX_JOINED
+    )
+    if isinstance(items, Display) and not is_short:
+        return site.call(operator.mul, thaw(a), thaw(b))
     count = int(get_known(times, "the length of a tuple"))
     if count * len(items) > _MAX_REPEATED:
         raise TypingError(
             f"a tuple may have at most {_MAX_REPEATED} items", "use `np.full`"
         )
     return Primitive(
-        Tuple(items.items * count, _get_plain_class(items)),
-        lambda _, x, y: (x.parts + y.parts) * count,
+        _derive(items, items.items * count), lambda _, x, y: (x.parts + y.parts) * count
     )
 
 

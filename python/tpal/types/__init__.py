@@ -5,6 +5,7 @@ They are immutable and hashable, and compare by value.
 
 from tpal.types.arrays import Array, Layout
 from tpal.types.base import NEVER, NONE, UNBOUND, Constant, Type
+from tpal.types.containers import Container
 from tpal.types.records import Record, Tuple
 from tpal.types.scalars import (
     BOOL,
@@ -32,6 +33,7 @@ __all__ = [
     "WIDE",
     "Array",
     "Constant",
+    "Container",
     "DType",
     "Layout",
     "Literal",

@@ -26,6 +26,10 @@ class Type:
         """This type, without the values of its literals."""
         return self
 
+    def merge(self, other: Type) -> Type | None:
+        """For a type that can change so as to hold `other` too."""
+        return None
+
 
 class Constant(Type):
     """One object, known while compiling: None, a string, a dtype, a function."""

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from tpal.types.base import Type
+from tpal.types.scalars import DType
 
 
 class Record(Type):
@@ -28,7 +29,7 @@ class Record(Type):
 
 
 class Tuple(Record):
-    """`cls` is `tuple`, a named tuple's class, or `list` for a list display."""
+    """`cls` is `tuple`, a named tuple's class, or `list` for a display."""
 
     def __init__(self, items: Iterable[Type], cls: Any = tuple) -> None:
         super().__init__(items, cls)
@@ -42,3 +43,42 @@ class Tuple(Record):
     def __str__(self) -> str:
         shown = [*map(str, self.items[:6]), *["..."] * (len(self.items) > 6)]
         return f"{self.cls.__name__} ({', '.join(shown)})"
+
+
+class Layer(NamedTuple):
+    """Stands for the class of a `Bundle`."""
+
+    dtype: DType
+    #: None for a scalar.
+    ndim: int | None
+
+
+class Bundle(Record):
+    """An array or a scalar whose dtype is structured, or counts time.
+
+    A structured one has an array, or a bundle, for each field, so its scalars are
+    views too. Any other has its ticks, as int64.
+    """
+
+    cls: Layer
+
+    @property
+    def dtype(self) -> DType:
+        return self.cls.dtype
+
+    @property
+    def is_array(self) -> bool:
+        return self.cls.ndim is not None
+
+    @property
+    def ndim(self) -> int:
+        return self.cls.ndim or 0
+
+    def __str__(self) -> str:
+        return (
+            f"{self.ndim}-d array of {self.dtype}" if self.is_array else str(self.dtype)
+        )
+
+
+class Stream(Record):
+    """A source of random numbers, of the class `cls`. It holds their state."""

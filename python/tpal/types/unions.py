@@ -6,8 +6,12 @@ from collections.abc import Iterable
 
 from tpal.types.arrays import Array
 from tpal.types.base import NEVER, Type
+from tpal.types.promotion import NUMBA
 from tpal.types.records import Record
 from tpal.types.scalars import INT, RESIDUE, WIDE, Scalar
+
+#: A value may have this many types.
+MAX_MEMBERS = 64
 
 
 class Union(Type):
@@ -49,6 +53,8 @@ def merge(a: Type, b: Type) -> Type | None:
     """Returns what holds both without being a union, if there is such a type."""
     if a == b:
         return a
+    if merged := a.merge(b) or b.merge(a):
+        return merged
     if isinstance(a, Scalar) and isinstance(b, Scalar) and a.cls is b.cls:
         ints = [each for each in (WIDE, RESIDUE, INT) if each in (a.general, b.general)]
         return ints[0] if ints else a.general
@@ -74,3 +80,16 @@ def join(*types: Type) -> Type:
         else:
             found.append(member)
     return Union(found) if len(found) > 1 else found[0] if found else NEVER
+
+
+def unify(type: Type) -> Type:
+    """Gives the numbers that a value may be one dtype, as Numba does."""
+    if isinstance(type, Record):
+        return type.with_items(map(unify, type.items))
+    if not isinstance(type, Union):
+        return type
+    numbers = [each for each in type.members if isinstance(each, Scalar)]
+    others = [unify(each) for each in type.members if not isinstance(each, Scalar)]
+    if len(numbers) > 1:
+        numbers = [Scalar.of(NUMBA.common(*numbers))]
+    return join(*numbers, *others)

@@ -192,9 +192,40 @@ bool tpal_pool_take(uint64_t mark, void *buffer);
 uint64_t tpal_pool_keep(uint64_t mark, void *buffer);
 void tpal_pool_release(uint64_t mark);
 
+/// The header of a `tpal.container`.
+typedef struct tpal_container {
+  /// The rows of the first part that are in use.
+  int64_t rows;
+  /// The words of a row, and how many of the first ones are references.
+  int64_t width, references;
+  /// The references to this container.
+  int64_t count;
+  struct {
+    void *data;
+    int64_t size;
+    /// If not, the data is the host's.
+    int64_t is_owned;
+  } parts[2];
+  /// For generated code.
+  int64_t spare[3];
+} tpal_container;
+
+/// A reference is an allocated pointer. That of a container has the first tag
+/// in its high bits. The second marks one that the host has made, and keeps.
+#define TPAL_TAG_SHIFT 48U
+#define TPAL_CONTAINER_TAG 0xC0C0U
+#define TPAL_HOST_TAG 0xF0F0U
+
+/// The ops on containers. Code that has any also frees by `tpal_release`.
+void *tpal_alloc_container(int64_t width, int64_t references);
+void tpal_alloc_part(tpal_container *container, int64_t part, int64_t size,
+                     int64_t element_bytes);
+void tpal_hold(void *reference);
+void tpal_release(void *reference);
+bool tpal_is_held(void *reference);
+
 /// The address of a log has this tag in its high bits, which no buffer's has.
 #define TPAL_LOG_TAG 0xD3F3U
-#define TPAL_LOG_TAG_SHIFT 48U
 
 /// The `tpal.log_*` ops, and `tpal.defer`. `tpal_log_add` returns `size` bytes,
 /// aligned to 8, on which `replay` will be called. `tpal_log_find` returns the
@@ -223,10 +254,12 @@ void tpal_race_forget(uint64_t address, uint64_t bytes);
 /// buffers that `tpal_free` must leave alone, and the size from which a buffer
 /// gets huge pages.
 void tpal_heap_configure(void *const *lent, size_t num_lent, size_t huge_bytes);
-/// After it, these make a buffer of `tpal_alloc` the host's, if it is one, and
-/// free those that are left.
+/// After it, these make a buffer of `tpal_alloc` the host's, if it is one; and
+/// free those that are left, or else hand each of them to `take`.
 bool tpal_heap_take(void *buffer);
 void tpal_heap_free_all(void);
+void tpal_heap_take_all(void (*take)(void *buffer, void *context),
+                        void *context);
 
 /// Machine code whose twin starts `twin_offset` bytes after it.
 typedef struct tpal_code {

@@ -65,6 +65,15 @@ def DetectRacesPass : Pass<"tpal-detect-races", "::mlir::ModuleOp"> {
   ];
 }
 
+def LowerContainersPass : Pass<"tpal-lower-containers", "::mlir::ModuleOp"> {
+  let summary = "Lower the ops on containers to calls of the runtime";
+  let description = [{
+    A reference is a memref's allocated pointer, which no access uses. In a
+    module that has containers, a `memref.dealloc` gives up one reference.
+  }];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+}
+
 def LowerLogsPass : Pass<"tpal-lower-logs", "::mlir::ModuleOp"> {
   let summary = "Lower the ops on logs to calls of the runtime";
   let description = [{

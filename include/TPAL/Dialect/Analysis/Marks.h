@@ -21,6 +21,15 @@ constexpr llvm::StringLiteral kRegistersAttrName = "tpal.registers";
 /// forms, rather than libm's.
 constexpr llvm::StringLiteral kVectorMathAttrName = "tpal.vector_math";
 
+/// Marks a function that changes only the container that is its first argument,
+/// and returns nothing. Like a `tpal.update`, its calls do not race: those of
+/// parallel iterations take effect in the serial order.
+constexpr llvm::StringLiteral kPostedAttrName = "tpal.posted";
+
+/// Marks an access to a cell that tells a speculative loop where to stop. For a
+/// load an old value will do, so it races with nothing.
+constexpr llvm::StringLiteral kHintAttrName = "tpal.hint";
+
 } // namespace mlir::tpal
 
 #endif // TPAL_DIALECT_ANALYSIS_MARKS_H

@@ -9,6 +9,7 @@
 
 include "TPAL/Dialect/IR/TPALArrayOps.td"
 include "TPAL/Dialect/IR/TPALBase.td"
+include "TPAL/Dialect/IR/TPALContainerOps.td"
 include "TPAL/Dialect/IR/TPALSafetyOps.td"
 include "TPAL/Dialect/IR/TPALSharingOps.td"
 include "mlir/IR/OpAsmInterface.td"

@@ -163,11 +163,39 @@ def close(builder: Builder, region: Region, model: Exit) -> Sequence[Ssa]:
     return _Merge(builder, region, model).row
 
 
+def abandon(builder: Builder) -> None:
+    """Has what follows, which cannot be reached, written to nowhere."""
+    builder.region = Region(builder.region)
+
+
+def leave_if(builder: Builder, condition: Ssa, build: Callable[[], object]) -> None:
+    """Goes on only where `condition` does not hold. `build` may return an exit."""
+    start = builder.region
+    builder.region, other = fork(builder, condition)
+    if isinstance(taken := build(), Exit):
+        builder.region.end = taken
+    builder.region = other if condition.constant != 1 else Region(start)
+
+
+def meet(
+    builder: Builder, region: Region, model: Exit, has_others: bool
+) -> Sequence[Ssa]:
+    """As `close`, but with `has_others`, it leaves the exits to other labels."""
+    builder.region = region
+    if not has_others:
+        return close(builder, region, model)
+    found = resume(builder, region, model.label)
+    if found is None:
+        abandon(builder)
+    return [builder.poison(x.type) for x in model.values] if found is None else found
+
+
 def branch(
     builder: Builder,
     condition: Ssa,
     yes: Callable[[], Sequence[Ssa]],
     no: Callable[[], Sequence[Ssa]],
+    may_leave: bool,
 ) -> Sequence[Ssa]:
     """Writes an `scf.if`, whose arms yield what the callbacks return."""
     if condition.constant is not None:
@@ -177,8 +205,7 @@ def branch(
         builder.region = arm
         values = build()
         builder.region.end = Exit(label, values)
-    builder.region = start
-    return close(builder, start, Exit(label, values))
+    return meet(builder, start, Exit(label, values), may_leave)
 
 
 class Loop:
@@ -253,3 +280,15 @@ class Loop:
         _end_with(
             builder, self._outer, merge.split([known.get(x, x) for x in merge.row])[1:]
         )
+
+
+def count(builder: Builder, stop: Ssa, build: Callable[[Ssa], object]) -> None:
+    """Writes a loop from 0 to `stop`, whose body may leave it for any label."""
+    again, after = object(), object()
+    loop = Loop(builder, again, [builder.integer(0)])
+    [counter] = loop.arguments
+    leave_if(builder, builder.compare("sge", counter, stop), lambda: Exit(after, ()))
+    build(counter)
+    builder.region.end = Exit(again, [builder.add(counter, 1)])
+    loop.finish()
+    resume(builder, builder.region, after)

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from tpal._lowered import Failure
 from tpal.errors import Span
 from tpal.frontend.emit import control, values
 from tpal.frontend.emit.builder import Builder, Region, Ssa, listed, typed
+from tpal.frontend.emit.catching import EXCEPTION_WORDS, Catcher, Speculation
 from tpal.frontend.emit.module import Module
 from tpal.frontend.emit.values import Value
 from tpal.frontend.infer import plans
@@ -34,6 +36,11 @@ class Emitter(Builder):
         self.active: list[Instance] = []
         #: For each enclosing prange, the names of the variables that it carries.
         self.pranges: list[set[str]] = []
+        self.catcher: Catcher | None = None
+        #: In a whole-array operation that is written as loops, their counters.
+        self.positions: Sequence[Ssa] | None = None
+        #: How many checks and calls have been written.
+        self.num_risks = 0
         self._invoke = invoke
         self._last_failure: tuple[Region, str] | None = None
 
@@ -50,15 +57,62 @@ class Emitter(Builder):
         key = f"check {condition}"
         if condition.constant == 1 or (condition.constant is None and self.find(key)):
             return
-        shown = f"({listed([*map(self.index, words)])})" if words else ""
         number = self.module.number(Failure(cls, args, self.span))
-        text = f'"#{number}{" {}" * len(words)}"{shown}'
+        if self.catcher:
+            self.fail_if(
+                self.negate(condition),
+                lambda: self.throw([self.integer(number), *words]),
+            )
+        else:
+            self._write_check(condition, f"#{number}", words)
+        self.region.known[key] = condition
+
+    def _write_check(self, condition: Ssa, start: str, words: Sequence[Ssa]) -> None:
+        shown = f"({listed([*map(self.index, words)])})" if words else ""
+        message = f"{start}{' {}' * len(words)}".replace("# ", "#")
+        text = f'"{message}"{shown}'
         is_first = not self.region.has_effects
         self.write(f"tpal.check {condition}, {text}")
-        self.region.known[key] = condition
+        self.num_risks += 1
         self._last_failure = (
             (self.region, text) if is_first and condition.constant == 0 else None
         )
+
+    def throw(self, words: Sequence[Ssa]) -> None:
+        """Raises the failure whose number is the first of `words`."""
+        if not self.catcher:
+            return self._write_check(self.boolean(False), "#", words)
+        if isinstance(exception := self.catcher.reason, Ssa):
+            for at, word in enumerate(words[:EXCEPTION_WORDS]):
+                place = f"{exception}[{self.index(at)}]"
+                self.write(f"memref.store {word}, {place} : {exception.type}")
+        self.region.end = self.catcher.exit
+        control.abandon(self)
+
+    @contextmanager
+    def catching(self, catcher: Catcher | None) -> Iterator[None]:
+        outer, self.catcher = self.catcher, catcher
+        yield
+        self.catcher = outer
+
+    def write_unless_risky(self, build: Callable[[], object]) -> bool:
+        """For what no jump can leave. Writes nothing if a failure must be caught."""
+        region, before = self.region, self.num_risks
+        saved = len(region.lines), region.known.copy()
+        with self.catching(None):
+            build()
+        if not self.catcher or self.num_risks == before:
+            return True
+        del region.lines[saved[0] :]
+        self.region, region.known, region.end = region, saved[1], None
+        return False
+
+    def poll(self) -> None:
+        """Leaves a speculative iteration that has turned out to be needless."""
+        if (catcher := self.catcher) and isinstance(catcher.reason, Speculation):
+            control.leave_if(
+                self, catcher.reason.is_needless(self), lambda: catcher.exit
+            )
 
     def check_if(
         self,
@@ -80,6 +134,8 @@ class Emitter(Builder):
 
     def fail_if(self, condition: Ssa, build: Callable[[], object]) -> None:
         """Writes what only raises, under `condition`. It is a check, if it can be."""
+        if self.catcher:
+            return control.leave_if(self, condition, build)
         outer, arm = self.region, Region(self.region)
         self.region = arm
         build()
@@ -104,7 +160,15 @@ class Emitter(Builder):
     def branch(
         self, condition: Ssa, yes: Callable[[], Ssa], no: Callable[[], Ssa]
     ) -> Ssa:
-        return control.branch(self, condition, lambda: [yes()], lambda: [no()])[0]
+        return self.choose(condition, lambda: [yes()], lambda: [no()])[0]
+
+    def choose(
+        self,
+        condition: Ssa,
+        yes: Callable[[], Sequence[Ssa]],
+        no: Callable[[], Sequence[Ssa]],
+    ) -> Sequence[Ssa]:
+        return control.branch(self, condition, yes, no, may_leave=bool(self.catcher))
 
     def nest(
         self,
@@ -194,7 +258,7 @@ class Emitter(Builder):
             if len(pending) == 1:
                 return run_first()
             holds = values.is_one_of(self, union, pending[:1])
-            return control.branch(self, holds, run_first, lambda: run(pending[1:]))
+            return self.choose(holds, run_first, lambda: run(pending[1:]))
 
         return (
             Value(plan.result, tuple(run([*cases])))

@@ -2,33 +2,36 @@
 
 from __future__ import annotations
 
-import functools
+from collections.abc import Iterable
 
-from tpal._lowered import Leaf, build_tuple, join_words
+import numpy as np
+
+from tpal._lowered import Leaf, join_words
 from tpal._program import Layout
-from tpal.errors import TypingError
-from tpal.frontend.emit import casts, values
+from tpal._rows import Row
+from tpal.frontend.emit import casts, rows, values
 from tpal.frontend.emit.builder import Ssa
 from tpal.frontend.emit.emitter import Emitter
 from tpal.frontend.emit.values import Value
+from tpal.frontend.infer.plans import Instance
 from tpal.types import (
-    NEVER,
+    INT,
     Array,
     Constant,
+    Container,
     Literal,
     Record,
     Scalar,
-    Tuple,
     Type,
     Union,
     WideInt,
 )
+from tpal.types.containers import walk
 
 
-def _describe(type: Scalar | Array) -> Leaf:
-    return Leaf(
-        str(type), type.dtype.name, isinstance(type, Scalar) and not type.is_python
-    )
+def _describe(type: Scalar | Array, unboxes: bool = False) -> Leaf:
+    is_boxed = isinstance(type, Scalar) and not type.is_python and not unboxes
+    return Leaf(str(type), type.dtype.name, is_boxed)
 
 
 def _get_outer_type(array: Array) -> str:
@@ -39,10 +42,18 @@ def _get_outer_type(array: Array) -> str:
 
 
 class Interface:
-    def __init__(self, emitter: Emitter) -> None:
+    """If it `unboxes`, NumPy's scalars go back as Python's, as they do in Numba."""
+
+    def __init__(self, emitter: Emitter, unboxes: bool) -> None:
         self._emitter = emitter
+        self._unboxes = unboxes
         self.parameters: dict[Ssa, Leaf] = {}
         self.results: list[tuple[Ssa, Leaf]] = []
+        self.layout: Layout = None
+        #: The rows of the containers among the parameters, by their positions.
+        self.containers: dict[int, Row] = {}
+        #: If not None, the result is the address of a list with one such row.
+        self.result_row: Row | None = None
 
     def _take(self, type: str, leaf: Leaf) -> Ssa:
         parameter = self._emitter.fresh(type)
@@ -53,6 +64,10 @@ class Interface:
         emitter = self._emitter
         if isinstance(type, Record):
             return values.pack(type, [self.receive(item) for item in type.items])
+        if isinstance(type, Container):
+            row = rows.describe_for_python(type, self._unboxes)
+            self.containers[len(self.parameters)] = row
+            return Value(type, (self._take(values.HEADER, Leaf(str(type), "int64")),))
         if isinstance(type, Array):
             given = self._take(_get_outer_type(type), _describe(type))
             return Value(
@@ -73,6 +88,22 @@ class Interface:
                 type, (self._take(casts.mlir_type(type.dtype), _describe(type)),)
             )
         return Value(type)
+
+    def hold_parameters(self, instances: Iterable[Instance]) -> None:
+        """Where arrays overlap, a container that has one may as well have all."""
+        types = (type for each in instances for type in each.types.values())
+        if any(isinstance(each, Container) for each in types):
+            for each in self.parameters:
+                if each.type.startswith("memref"):
+                    rows.hold(self._emitter, each)
+
+    def finish(self, result: Value) -> None:
+        # Only the rows can say which of the host's objects an array is a view of.
+        wanted = (Container, Array) if self.containers else Container
+        if any(isinstance(each, wanted) for each in walk(result.type)):
+            whole, self.result_row = rows.box(self._emitter, result, self._unboxes)
+            result = Value(INT, (rows.hold(self._emitter, whole)[1],))
+        self.layout = self.give(result)
 
     def _give_wide(self, value: Value, is_present: Ssa) -> Layout:
         emitter = self._emitter
@@ -96,22 +127,25 @@ class Interface:
         emitter, type = self._emitter, value.type
         is_present = is_present or emitter.boolean(True)
         if isinstance(type, Constant | Literal):
-            return (type.value,)
+            is_unboxed = self._unboxes and isinstance(type.value, np.number | np.bool)
+            return (
+                type.value.item()
+                if isinstance(type, Literal) and is_unboxed
+                else type.value,
+            )
         if isinstance(type, WideInt):
             return self._give_wide(value, is_present)
         if isinstance(type, Scalar | Array):
-            self.results.append((value.ssa, _describe(type)))
+            self.results.append((value.ssa, _describe(type, self._unboxes)))
             is_derived = (
                 isinstance(type, Scalar) and type.is_python and not type.is_weak
             )
             return (
                 (type.cls, [None]) if isinstance(type, Scalar) and is_derived else None
             )
-        if isinstance(type, Tuple):
-            make = (
-                tuple if type.cls is tuple else functools.partial(build_tuple, type.cls)
-            )
-            return make, [self.give(item, is_present) for item in value.items]
+        if isinstance(type, Record):
+            make = tuple if type.cls is tuple else rows.get_maker(type)
+            return make, [self.give(x, is_present) for x in value.items]
         if isinstance(type, Union):
             self.results.append(
                 (casts.to_stored(emitter, value.parts[0]), Leaf("tag", "uint8"))
@@ -127,9 +161,4 @@ class Interface:
                 )
                 for member in type.members
             ]
-        if type == NEVER:
-            return (None,)
-        raise TypingError(
-            f"a kernel cannot return a {type} to Python",
-            "return numbers, arrays, None, or tuples of them",
-        )
+        return (None,)

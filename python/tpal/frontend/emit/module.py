@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Hashable
 
 from tpal._lowered import Failure
+from tpal._rows import Row
 from tpal.errors import Diagnostic, Span
 from tpal.frontend.emit.builder import Locations
 
@@ -16,6 +17,11 @@ class Module:
         self.failures: list[Failure] = []
         self.remarks: list[Diagnostic] = []
         self.definitions: list[str] = []
+        #: How each `print` has laid out its arguments.
+        self.printed: list[Row] = []
+        #: The places in the trace of the sources of random numbers.
+        self.streams: set[int] = set()
+        self._deferred: list[Callable[[], str]] = []
         self._symbols: dict[Hashable, str] = {}
         self._failures: dict[object, int] = {}
 
@@ -32,6 +38,27 @@ class Module:
         symbol, is_new = self.name(key, stem)
         if is_new:
             self.definitions.append(write(symbol))
+        return symbol
+
+    def test_failure(self, classes: tuple[type, ...]) -> str:
+        """Returns a function that says whether a failure's number is one of these."""
+        symbol, is_new = self.name(classes, "matches")
+
+        def write() -> str:
+            numbers = (
+                at for at, x in enumerate(self.failures) if issubclass(x.cls, classes)
+            )
+            lines = ["%0 = arith.constant false"]
+            for at, number in enumerate(numbers):
+                lines += [
+                    f"%own{at} = arith.constant {number} : i64",
+                    f"%is{at} = arith.cmpi eq, %number, %own{at} : i64",
+                    f"%{at + 1} = arith.ori %{at}, %is{at} : i1",
+                ]
+            head = f"func.func private {symbol}(%number: i64) -> i1 {{"
+            return "\n".join([head, *lines, f"return %{len(lines) // 3} : i1 }}"])
+
+        self._deferred += [write] * is_new
         return symbol
 
     def declare(
@@ -57,4 +84,5 @@ class Module:
         self.remarks.append(Diagnostic("remark", message, *place, message))
 
     def text(self) -> bytes:
-        return "\n".join([*self.locations.define(), *self.definitions]).encode()
+        late = (write() for write in self._deferred)
+        return "\n".join([*self.locations.define(), *self.definitions, *late]).encode()

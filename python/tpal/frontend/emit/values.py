@@ -3,7 +3,7 @@
 | type | parts |
 | --- | --- |
 | a constant or a literal | none |
-| a number; an array | one |
+| a number; an array; a container, as its header | one |
 | a wide int | its low 64 bits, its low 128, and whether those are exact |
 | a record | those of its items |
 | a union | a tag, a slot for each dtype of its numbers, and the other members' parts |
@@ -17,15 +17,17 @@ from __future__ import annotations
 
 import functools
 import itertools
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
+from tpal._rows import HEADER_WORDS
 from tpal.frontend.emit import casts
 from tpal.frontend.emit.builder import Builder, Ssa
 from tpal.frontend.emit.casts import mlir_type, stored_type
 from tpal.types import (
     NEVER,
     Array,
+    Container,
     DType,
     Literal,
     Record,
@@ -37,6 +39,8 @@ from tpal.types import (
 )
 from tpal.types.promotion import NUMPY
 from tpal.types.unions import merge
+
+HEADER = f"memref<{HEADER_WORDS}xi64>"
 
 
 class Value(NamedTuple):
@@ -105,6 +109,8 @@ def layout(type: Type) -> tuple[str, ...]:
         return tuple(part for item in type.items for part in layout(item))
     if isinstance(type, WideInt):
         return "i64", "i128", "i1"
+    if isinstance(type, Container):
+        return (HEADER,)
     if isinstance(type, Scalar) and not isinstance(type, Literal):
         return (mlir_type(type.dtype),)
     return (memref_type(type),) if isinstance(type, Array) else ()
@@ -113,6 +119,21 @@ def layout(type: Type) -> tuple[str, ...]:
 @functools.lru_cache(maxsize=1024)
 def _find_offsets(record: Record) -> list[int]:
     return [0, *itertools.accumulate(len(layout(item)) for item in record.items)]
+
+
+def find_parts(type: Type, wanted: type[Type]) -> list[int]:
+    """Returns where the parts of a value's items of the class `wanted` start."""
+
+    def visit(value: Value) -> Iterator[Any]:
+        for member in members(value.type):
+            own = project(value, member)
+            if isinstance(member, wanted):
+                yield own.parts[0]
+            elif isinstance(member, Record):
+                yield from itertools.chain(*map(visit, own.items))
+
+    positions: Any = tuple(range(len(layout(type))))
+    return [*visit(Value(type, positions))]
 
 
 def make_poison(builder: Builder, type: Type) -> Value:
@@ -206,16 +227,25 @@ def choose(builder: Builder, value: Value, compute: Callable[[Type], Ssa]) -> Ss
     return result
 
 
+def _find_target(type: Type, member: Type) -> Type | None:
+    """Returns the member of `type` that holds a `member`, if any."""
+    own = members(type)
+    if found := next((x for x in own if merge(x, member) is not None), None):
+        return found
+    # Under Numba's rules, or a declared type, a number takes the only dtype.
+    numbers = [each for each in own if isinstance(each, Scalar)]
+    is_cast = isinstance(member, Scalar) and len(numbers) == 1
+    return numbers[0] if is_cast and not numbers[0].is_python else None
+
+
 def _inject(
     builder: Builder, value: Value, member: Type, union: Union
 ) -> tuple[Ssa, ...]:
     """Returns the parts of `union`, for `value` when that is a `member`."""
-    number = next(
-        at for at, x in enumerate(union.members) if merge(x, member) is not None
-    )
-    target = union.members[number]
+    target = _find_target(union, member)
+    assert target
     parts = [*make_poison(builder, union).parts]
-    parts[0] = builder.integer(number, parts[0].type)
+    parts[0] = builder.integer(union.members.index(target), parts[0].type)
     for key, start in _find_slots(union).items():
         if not isinstance(key, Type):
             if _is_also_in(union, target, key):
@@ -234,7 +264,7 @@ def _inject(
 def _convert_member(
     builder: Builder, value: Value, member: Type, type: Type
 ) -> tuple[Ssa, ...]:
-    if all(merge(each, member) is None for each in members(type)):
+    if not _find_target(type, member):
         return make_poison(builder, type).parts
     if isinstance(type, Union):
         return _inject(builder, value, member, type)

@@ -11,9 +11,11 @@ from typing import Any, Protocol, TypeAlias
 
 from tpal import _registry
 from tpal._trace import is_kernel, is_users_function
+from tpal._traits import Traits
 from tpal.errors import TypingError, UnsupportedError
 from tpal.frontend.infer.binding import ArgumentError, bind, read_signature
 from tpal.frontend.infer.classes import check_tuple_class, find_operator
+from tpal.frontend.infer.foreign import find_stand_in
 from tpal.frontend.infer.outside import Outside
 from tpal.frontend.infer.plans import (
     Dispatch,
@@ -29,10 +31,13 @@ from tpal.frontend.infer.plans import (
     Plan,
     Primitive,
     Settings,
+    find_uses,
 )
 from tpal.frontend.infer.refusals import refuse_call
-from tpal.frontend.ir.nodes import Function, is_library
+from tpal.frontend.ir.nodes import Call, Function, Global, is_library
 from tpal.types import NEVER, Constant, Record, Tuple, Type, Union, join
+from tpal.types.containers import Contents
+from tpal.types.promotion import NUMBA, NUMPY
 
 Keywords: TypeAlias = dict[str, Operand]
 
@@ -44,8 +49,11 @@ class Instances(Protocol):
     """What a call needs of the solver."""
 
     traced: Outside
+    #: What users' overloads have chosen, which must be the same function each time.
+    choices: dict[object, Any]
 
-    def translate(self, function: FunctionType) -> Function: ...
+    def translate(self, function: FunctionType, traits: Traits) -> Function: ...
+    def get_contents(self, caller: Instance, place: object) -> Contents: ...
     def instantiate(
         self, function: Function, parameters: tuple[Type, ...], settings: Settings
     ) -> Instance: ...
@@ -65,14 +73,19 @@ class Site:
     """A call in an instance. An intrinsic is given this, to make further calls."""
 
     def __init__(
-        self, instances: Instances, caller: Instance, is_reduced: bool = False
+        self, instances: Instances, caller: Instance, node: Call | Global
     ) -> None:
         self._instances = instances
         self._caller = caller
+        self._node = node
         self._num_cases = 0
+        #: Whether the overloads for Numba's rules come first.
+        self._is_numba = caller.is_numba
         #: Whether only a `&` or a `%` will look at the result.
-        self.is_reduced = is_reduced
-        self.promotion = caller.settings.promotion
+        self.is_reduced = isinstance(node, Call) and node.is_reduced
+        self.traits = caller.settings.traits
+        self.is_users = not caller.function.is_library
+        self.promotion = NUMBA if caller.is_numba else NUMPY
         self.checks_bounds = caller.settings.boundscheck is not False
         self.traced = instances.traced
         self.outside = self._get_outside(caller.function)
@@ -82,15 +95,45 @@ class Site:
 
     def use(self, constant: Fixed) -> Fixed:
         self._caller.arrays.update(constant.arrays)
+        self._caller.uses.setdefault(self._node, set()).update(constant.arrays)
         return constant
 
-    def call(self, function: object, *types: Type, **keywords: Type) -> Plan:
+    def find_uses(self) -> set[int]:
+        """Returns the outside arrays of all that it calls, once that is inferred."""
+        return find_uses(self._caller, [self._node])[1]
+
+    def get_contents(self, key: object = None) -> Contents:
+        """For a container that the call makes. `key` tells several apart."""
+        return self._instances.get_contents(self._caller, (self._node, key))
+
+    def call(self, function: object, /, *types: Type, **keywords: Type) -> Plan:
         """Plans a call. Use `operator.call` for a function that is a value itself."""
+        return self._call(function, types, keywords, is_numba=False)
+
+    def call_as_user(self, function: object, /, *types: Type) -> Plan:
+        """The same, under the rules that the user's own code follows."""
+        outer, self.promotion = self.promotion, NUMBA if self.traits.is_numba else NUMPY
+        try:
+            return self._call(function, types, {}, self.traits.is_numba)
+        finally:
+            self.promotion = outer
+
+    def _call(
+        self,
+        function: object,
+        types: Sequence[Type],
+        keywords: dict[str, Type],
+        is_numba: bool,
+    ) -> Plan:
         given: list[Operand] = [
             Given(x, at) for at, x in enumerate((*types, *keywords.values()))
         ]
         named = dict(zip(keywords, given[len(types) :], strict=True))
-        return self.plan(Fixed(Constant(function)), given[: len(types)], named)
+        outer, self._is_numba = self._is_numba, is_numba
+        try:
+            return self.plan(Fixed(Constant(function)), given[: len(types)], named)
+        finally:
+            self._is_numba = outer
 
     def plan(
         self, callee: Operand, arguments: list[Operand], keywords: Keywords
@@ -141,13 +184,30 @@ class Site:
         if isinstance(function, MethodType) and not _registry.find(function):
             owner = self.use(self.traced.lift(function.__self__))
             return self._plan_known(function.__func__, [owner, *arguments], keywords)
+        if self._is_numba and (
+            plan := self._plan_overloads(function, arguments, keywords, is_numba=True)
+        ):
+            return plan
         if plan := self._plan_overloads(function, arguments, keywords):
             return plan
         settings = self._caller.settings
         if is_kernel(function):
-            if function._boundscheck is not None and not settings.boundscheck:
-                settings = settings._replace(boundscheck=function._boundscheck)
-            return self._plan_source(function.py_func, arguments, keywords, settings)
+            return self._plan_source(
+                function.py_func,
+                arguments,
+                keywords,
+                settings.enter(function),
+                traits=function._traits,
+            )
+        if stand_in := find_stand_in(function):
+            return self._plan_known(stand_in, arguments, keywords)
+        if isinstance(function, _registry.Composite):
+            parts = self.use(
+                self.traced.lift(self.traced.attribute(function, "_parts"))
+            )
+            return self._plan_known(type(function), [parts, *arguments], keywords)
+        if self.is_users:
+            settings = settings._replace(traits=self.traits._replace(parallel=False))
         if is_users_function(function) or (
             isinstance(function, FunctionType)
             and is_library(function)
@@ -186,9 +246,13 @@ class Site:
     # Overloads
 
     def _plan_overloads(
-        self, function: object, arguments: list[Operand], keywords: Keywords
+        self,
+        function: object,
+        arguments: list[Operand],
+        keywords: Keywords,
+        is_numba: bool = False,
     ) -> Plan | None:
-        overloads = _registry.find(function)
+        overloads = _registry.find(function, is_numba)
         operands = [*arguments, *keywords.values()]
         union = next((x for x in operands if isinstance(x.type, Union)), None)
         if method := find_operator(self.traced, function, _get_types(arguments)):
@@ -204,7 +268,7 @@ class Site:
                 if error.span:
                     raise
                 errors.append(error)
-        if overloads and len(errors) == len(overloads):
+        if overloads and len(errors) == len(overloads) and not is_numba:
             raise errors[0]
         if not (overloads and union):
             return None
@@ -238,20 +302,24 @@ class Site:
                 keywords,
                 lambda at: Outside(None).default(choose, at),
             )
-        chosen = choose(
-            *_get_types(arguments), **{key: x.type for key, x in keywords.items()}
+        types, named = (
+            _get_types(arguments),
+            {key: x.type for key, x in keywords.items()},
         )
+        key = choose, types, *named.items()
+        if key not in self._instances.choices:
+            self._instances.choices[key] = choose(*types, **named)
+        chosen = self._instances.choices[key]
         if chosen is None:
             return None
         if overload.is_users:
             # What it has looked at cannot be known, so no later process may trust this.
             self.traced.hold(choose)
             self.traced.pin(function)
+        settings = self._caller.settings
         if is_kernel(chosen):
-            chosen = chosen.py_func
-        return self._plan_source(
-            chosen, arguments, keywords, self._caller.settings, name
-        )
+            chosen, settings = chosen.py_func, settings.enter(chosen)
+        return self._plan_source(chosen, arguments, keywords, settings, name)
 
     def _try_intrinsic(
         self, name: str, choose: Any, arguments: list[Operand], keywords: Keywords
@@ -292,8 +360,9 @@ class Site:
         keywords: Keywords,
         settings: Settings,
         name: str = "",
+        traits: Traits | None = None,
     ) -> Plan:
-        callee = self._instances.translate(function)
+        callee = self._instances.translate(function, traits or Traits())
 
         def get_default(position: int) -> Operand | None:
             default = self._get_outside(callee).default(function, position)
@@ -346,4 +415,5 @@ class Site:
             error.callers = list(error.callers)
             raise error
         self._caller.callees[instance] = None
+        self._caller.uses.setdefault(self._node, set()).add(instance)
         return Invoke(instance.result, instance, (*captured, *arguments))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from types import FunctionType
+from typing import Any
 
 import numpy as np
 
@@ -11,16 +12,15 @@ from tpal._trace import Access, Trace
 from tpal.errors import TypingError, UnsupportedError
 from tpal.frontend.infer.plans import Fixed
 from tpal.types import Tuple, Type
-from tpal.types.objects import typeof
+from tpal.types.objects import get_stream_class, is_draw, typeof
 
 
 def type_of_constant(value: object) -> Type:
     """For a constant of the source, or of the library."""
     if isinstance(value, Type):
         return value
-    if type(value) in (list, tuple):
-        assert isinstance(value, list | tuple)
-        return Tuple(map(type_of_constant, value), type(value))
+    if type(value) is tuple:
+        return Tuple(map(type_of_constant, value))
     try:
         return typeof(value, is_known=True)
     except TypeError:
@@ -36,9 +36,11 @@ def _is_immutable(owner: object) -> bool:
     return type(owner) is str or isinstance(owner, np.dtype | np.finfo | np.iinfo)
 
 
-def _find_arrays(value: object) -> Iterator[object]:
-    if isinstance(value, np.ndarray):
+def _find_arrays(value: Any) -> Iterator[object]:
+    if isinstance(value, np.ndarray) or get_stream_class(value):
         yield value
+    elif is_draw(value):
+        yield value.__self__
     for item in value if isinstance(value, tuple) else ():
         yield from _find_arrays(item)
 

@@ -9,15 +9,20 @@ from tpal.errors import KernelError, TypingError, UnsupportedError
 from tpal.types import Type
 
 _HINTS = {
-    "print": "return what you want to see, or call the undecorated function",
-    "prange": "use `tpal.prange`",
-    "list": "use a tuple or an array",
-    "sorted": "use `np.sort`",
+    "str": "use an f-string, in `print` or in `raise`",
+    "iter": "use a `for` loop, or a list and an index",
+    "next": "use a `for` loop, or a list and an index",
+    "deque": "use a list, and the index of its first item",
+    "defaultdict": "use a dict, with `get` or `setdefault`",
+    "default_rng": "make the generator outside the kernel, and pass it in",
+    "set_num_threads": "call it outside the kernel",
     "random": "draw the numbers outside the kernel, and pass them in an array",
 }
 
 
 def refuse_call(function: object, types: Sequence[Type]) -> KernelError:
+    if isinstance(function, _registry.Refused):
+        return function._explain()
     name = _registry.get_name(function).strip("_")
     if _registry.find(function):
         given = " and ".join(map(str, types)) or "no arguments"
@@ -27,8 +32,12 @@ def refuse_call(function: object, types: Sequence[Type]) -> KernelError:
         )
     owners = function, type(getattr(function, "__self__", None))
     is_random = any("random" in str(getattr(x, "__module__", "")) for x in owners)
-    hint = _HINTS.get("random" if is_random else name) or (
-        "write it as a loop, call it outside the kernel, "
-        "or add it with `tpal.extending.overload`"
+    hint = (
+        _HINTS.get(name)
+        or _HINTS.get("random" * is_random)
+        or (
+            "write it as a loop, call it outside the kernel, "
+            "or add it with `tpal.extending.overload`"
+        )
     )
     return UnsupportedError(f"`{name}` cannot be called in a kernel", hint)

@@ -11,6 +11,8 @@
    recursion, its callers are walked again.
 6. An error only ends its path, since a wider type may remove it. It is reported if
    it is still there at the end.
+7. The items of a container are widened by whatever stores to it. If any have been,
+   or a display has turned out to change, all starts again with that knowledge.
 """
 
 from __future__ import annotations
@@ -20,19 +22,35 @@ from collections import Counter
 from types import FunctionType
 
 from tpal._trace import Trace
+from tpal._traits import Traits
 from tpal.errors import KernelError, Span, TypingError, UnsupportedError
+from tpal.frontend.infer.binding import pack
 from tpal.frontend.infer.calls import Site, unpack
 from tpal.frontend.infer.outside import Outside, type_of_constant
-from tpal.frontend.infer.plans import Forward, Given, Instance, Operand, Plan, Settings
+from tpal.frontend.infer.plans import (
+    Fixed,
+    Forward,
+    Given,
+    Instance,
+    Operand,
+    Plan,
+    Settings,
+)
 from tpal.frontend.ir import nodes
 from tpal.frontend.ir.nodes import Block, Function, Label
+from tpal.frontend.ir.operations import Operation
 from tpal.frontend.syntax import functions
-from tpal.types import INT, NEVER, Literal, Tuple, Type, Union, join, members
+from tpal.types import INT, NEVER, Constant, Literal, Tuple, Type, Union, join, members
+from tpal.types.containers import Contents, Display, list_contents, outline
+from tpal.types.unions import MAX_MEMBERS, unify
 
 #: More instances of one function than this, within each other, never end.
 _MAX_NESTED_INSTANCES = 70
 #: Nor does the widening of a variable that has changed this often.
 _MAX_WIDENINGS = 24
+
+#: Nor do the items of containers, after this many starts.
+_MAX_STARTS = 64
 
 _translate_library = functools.cache(functions.translate)
 
@@ -40,17 +58,27 @@ _translate_library = functools.cache(functions.translate)
 class Solver:
     def __init__(self, trace: Trace) -> None:
         self.traced = Outside(trace)
-        self._functions: dict[FunctionType, Function] = {}
+        self.choices: dict[object, object] = {}
+        self._functions: dict[object, Function] = {}
+        self._contents: dict[object, Contents] = {}
         self._instances: dict[object, Instance] = {}
         self._active: list[Instance] = []
         self._stale: dict[Instance, None] = {}
 
-    def translate(self, function: FunctionType) -> Function:
+    def translate(self, function: FunctionType, traits: Traits) -> Function:
         if nodes.is_library(function):
-            return _translate_library(function)
-        if function not in self._functions:
-            self._functions[function] = functions.translate(function)
-        return self._functions[function]
+            return _translate_library(function, Traits())
+        key = function, traits.signatures, traits.locals
+        if key not in self._functions:
+            self._functions[key] = functions.translate(function, traits)
+        return self._functions[key]
+
+    def get_contents(self, caller: Instance, place: object) -> Contents:
+        """Returns those of the containers that are made at a place in a function."""
+        key = place, tuple(map(outline, caller.parameters)), caller.settings
+        if key not in self._contents:
+            self._contents[key] = Contents(unifies=caller.settings.traits.is_numba)
+        return self._contents[key].find()
 
     def is_active(self, function: Function) -> bool:
         return any(each.function is function for each in self._active)
@@ -81,10 +109,35 @@ class Solver:
             self._stale |= instance.callers
 
     def solve(
-        self, function: FunctionType, parameters: tuple[Type, ...], settings: Settings
+        self, function: Function, parameters: tuple[Type, ...], settings: Settings
     ) -> Instance:
         """Raises a `KernelError` if the kernel cannot be typed."""
-        kernel = self.instantiate(self.translate(function), parameters, settings)
+        self._contents |= {each: each for each in list_contents(parameters)}
+
+        def count_changes() -> int:
+            return sum(each.num_changes for each in self._contents.values())
+
+        for _ in range(_MAX_STARTS):
+            before = count_changes()
+            self._instances, self._active, self._stale = {}, [], {}
+            try:
+                kernel = self._solve_once(function, parameters, settings)
+            except KernelError:
+                if count_changes() == before:
+                    raise
+            else:
+                if count_changes() == before:
+                    return kernel
+        raise TypingError(
+            "the items of a list, a dict or a set take ever new types",
+            "give the items of each container one type, and one depth",
+            function.span,
+        )
+
+    def _solve_once(
+        self, function: Function, parameters: tuple[Type, ...], settings: Settings
+    ) -> Instance:
+        kernel = self.instantiate(function, parameters, settings)
         rounds: Counter[Instance] = Counter()
         while self._stale:
             instance, _ = self._stale.popitem()
@@ -140,7 +193,10 @@ class _Walker:
         exits: set[Label] = set()
         for node in block:
             if isinstance(node, nodes.Known | nodes.Global | nodes.Call):
-                if self._define(node) == NEVER:
+                result = self._define(node)
+                if failure := self._instance.get_failure(node):
+                    exits |= self._leave(failure)
+                if result == NEVER:
                     break
             elif isinstance(node, nodes.Scope):
                 exits |= self._walk(node.body)
@@ -179,12 +235,14 @@ class _Walker:
         ):
             old = self._types.get(parameter, NEVER)
             new = join(old, self._types[argument])
+            if new != old and self._instance.is_numba:
+                new = unify(new)
             if new == old:
                 continue
             count = self._widenings[parameter] = self._widenings.get(parameter, 0) + 1
             if (count > _MAX_WIDENINGS and jump.label in self._entered) or len(
                 members(new)
-            ) > 64:
+            ) > MAX_MEMBERS:
                 what = f"`{parameter.name}`" if parameter.name else "the result"
                 hint = "use another variable for each type, or each rank"
                 self._fail(TypingError(f"{what} takes ever new types", hint), jump.span)
@@ -216,15 +274,22 @@ class _Walker:
 
     def _plan(self, node: nodes.Global | nodes.Call, given: list[Type]) -> Plan:
         if isinstance(node, nodes.Global):
-            site = Site(self._solver, self._instance)
+            site = Site(self._solver, self._instance, node)
             value = site.outside.variable(self._instance.function.owner, node.name)
             return Forward(site.use(site.outside.lift(value)))
-        site = Site(self._solver, self._instance, node.is_reduced)
+        site = Site(self._solver, self._instance, node)
         callee, *operands = (Given(type, at) for at, type in enumerate(given))
         count = len(operands) - len(node.keywords)
         keywords: dict[str, Operand] = dict(
             zip(node.keywords, operands[count:], strict=True)
         )
+
+        def chain(arguments: list[Operand], starred: tuple[int, ...]) -> Plan:
+            """For `[x, *others]`, whose length is not known."""
+            parts = (
+                x if at in starred else pack([x]) for at, x in enumerate(arguments)
+            )
+            return site.plan(Fixed(Constant(Operation.CHAIN)), [*parts], {})
 
         def spread(arguments: list[Operand], starred: tuple[int, ...]) -> Plan:
             if not starred:
@@ -232,6 +297,9 @@ class _Walker:
             at = starred[-1]
 
             def replace(operand: Operand) -> Plan:
+                is_listed = self._types[node.callee] == Constant(Operation.LIST)
+                if is_listed and not Display.can_take(operand.type):
+                    return chain(arguments, starred)
                 if not isinstance(operand.type, Tuple):
                     raise TypingError(
                         f"cannot unpack {operand.type} with `*`", "use a tuple"

@@ -55,6 +55,9 @@ class Call:
     starred: tuple[int, ...] = ()
     #: Whether the result only goes on to a `&` or a `%`, so may be of any size.
     is_reduced: bool = False
+    #: In a `try`: where control goes if it raises, and what records the exception.
+    failure: Jump | None = None
+    exception: Value | None = None
 
 
 @dataclass(eq=False, slots=True)
@@ -102,6 +105,8 @@ class For:
     done: Block
     #: The parameters that an iteration could only read past an empty inner loop.
     private: list[Value] = field(default_factory=list)
+    #: The call in `body` that gives a `Step`, for an iterable that may change.
+    probe: Call | None = None
 
 
 @dataclass(eq=False, slots=True)
@@ -167,11 +172,13 @@ def get_blocks(node: Node) -> tuple[Block, ...]:
 
 
 def flatten(block: Block) -> list[Node]:
-    """Returns the nodes of `block` and of all within it, entries of loops too."""
+    """Returns the nodes of `block` and of all within it, with all their jumps."""
     nodes = list(block)
     for node in nodes:
         if isinstance(node, Loop | For):
             nodes.append(node.entry)
+        elif isinstance(node, Call) and node.failure:
+            nodes.append(node.failure)
         for inner in get_blocks(node):
             nodes += inner
     return nodes

@@ -46,6 +46,7 @@ class _Printer:
         return (
             f"{self._use(call.callee)}({', '.join(shown)})"
             + " reduced" * call.is_reduced
+            + (f" except {self._label(call.failure.label)}" if call.failure else "")
         )
 
     def _node(self, node: Node, indent: str) -> None:

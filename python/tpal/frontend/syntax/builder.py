@@ -27,6 +27,8 @@ class Builder:
         #: None where control has left.
         self.block: Block | None = function.body
         self.variables: Variables = {}
+        #: For each enclosing `try`: the label of its handlers, and its exception.
+        self.handlers: list[tuple[Label, Value]] = []
         self._source = source
         self._unbound = self.known(UNBOUND)
         self._maybe_unbound = {self._unbound}
@@ -40,8 +42,13 @@ class Builder:
         self.span = outer
 
     def add(self, node: nodes.Node) -> None:
-        if self.block is not None:
-            self.block.append(node)
+        if self.block is None:
+            return
+        self.block.append(node)
+        if isinstance(node, nodes.Call) and self.handlers:
+            label, node.exception = self.handlers[-1]
+            node.failure = Jump(label, [], self.span)
+            self._jumps[label].append((node.failure, self.variables.copy()))
 
     def _end(self, node: nodes.Node) -> None:
         self.add(node)
@@ -172,9 +179,13 @@ class Builder:
         repeated = self._build(iterate, start)
         if counting:
             positions, counter, done = counting
-            block.append(
-                nodes.For(entry, positions, counter, repeated, self._build(done, start))
+            loop = nodes.For(
+                entry, positions, counter, repeated, self._build(done, start)
             )
+            block.append(loop)
+            if getattr(repeated[0], "value", None) is Operation.PROBE:
+                assert isinstance(repeated[1], nodes.Call)
+                loop.probe = repeated[1]
         else:
             block.append(nodes.Loop(entry, repeated))
         for variable, parameter in parameters.items():

@@ -6,14 +6,13 @@ import ast
 import functools
 import operator
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 
 from tpal.frontend.ir import nodes
 from tpal.frontend.ir.nodes import Function, Label, Value
 from tpal.frontend.ir.operations import Operation
 from tpal.frontend.syntax import refusals
 from tpal.frontend.syntax.builder import Builder, Target
-from tpal.frontend.syntax.names import Namespace, Variable, list_defaults
+from tpal.frontend.syntax.names import Comprehension, Namespace, Variable, list_defaults
 from tpal.frontend.syntax.source import Definition
 
 #: The names that `operator` has for them.
@@ -28,8 +27,23 @@ OPERATORS: dict[type[ast.AST], str] = {
 }
 
 
+_COLLECTORS = {ast.ListComp: list, ast.SetComp: set, ast.DictComp: dict}
+
+
 def get_operator(name: str) -> object:
     return getattr(operator, f"__{name}__")
+
+
+def _is_table(items: Sequence[ast.expr]) -> bool:
+    def is_entry(item: ast.expr) -> bool:
+        match item:
+            case ast.Constant() | ast.UnaryOp(
+                ast.USub(), ast.Constant(int() | float())
+            ):
+                return True
+        return isinstance(item, ast.Tuple) and _is_table(item.elts)
+
+    return all(map(is_entry, items))
 
 
 class Expressions:
@@ -98,19 +112,39 @@ class Expressions:
                 return self._assign_inline(node, name, evaluate(value))
             case ast.Tuple(items) | ast.List(items):
                 return self._display(node, items)
+            case ast.Set(items):
+                return self._call(builder.known(Operation.SET), items)
+            case ast.Dict(keys, values) if all(keys):
+                pairs = zip(keys, values, strict=True)
+                given = [each for pair in pairs for each in pair if each]
+                return self._call(builder.known(Operation.DICT), given)
             case ast.Call(callee, arguments, keywords):
                 return self._call(evaluate(callee), arguments, keywords)
             case ast.Lambda():
                 self.evaluate_defaults(node)
                 return self.make_closure(self._names.children[node])
-            case ast.GeneratorExp(_, [first, *_]) | ast.ListComp(_, [first, *_]):
-                iterable = evaluate(first.iter)
-                closure = self.make_closure(self._names.children[node])
-                is_lazy = builder.known(isinstance(node, ast.GeneratorExp))
-                return builder.call(Operation.GENERATOR, iterable, closure, is_lazy)
+            case ast.GeneratorExp():
+                return self.generate(node)
+            case ast.ListComp() | ast.SetComp() | ast.DictComp():
+                return builder.call(_COLLECTORS[type(node)], self.generate(node))
             case ast.JoinedStr(parts):
                 return self._format(parts)
         return builder.refuse(*refusals.describe(node))
+
+    def generate(self, node: Comprehension) -> Value:
+        """Returns what makes the elements, when they are asked for."""
+        builder = self._builder
+        with builder.at(node):
+            iterable = self.evaluate(node.generators[0].iter)
+            closure = self.make_closure(self._names.children[node])
+            is_lazy = builder.known(not isinstance(node, ast.ListComp))
+            return builder.call(Operation.GENERATOR, iterable, closure, is_lazy)
+
+    def _offer(self, callee: Value, node: ast.expr) -> Value:
+        if not isinstance(node, ast.ListComp):
+            return self.evaluate(node)
+        with self._builder.at(node):
+            return self._builder.call(Operation.OFFER, callee, self.generate(node))
 
     # Names
 
@@ -175,7 +209,7 @@ class Expressions:
         )
         given = [x.value if isinstance(x, ast.Starred) else x for x in arguments]
         values = [
-            *map(self.evaluate, given),
+            *(self._offer(callee, each) for each in given),
             *(self.evaluate(x.value) for x in keywords),
         ]
         names = tuple(each.arg for each in keywords if each.arg)
@@ -186,15 +220,18 @@ class Expressions:
         return call.result
 
     def _display(self, node: ast.expr, items: list[ast.expr]) -> Value:
+        make = self._builder.known(
+            Operation.TUPLE if isinstance(node, ast.Tuple) else Operation.LIST
+        )
+        if not _is_table(items):
+            return self._call(make, items)
         # A table is one node, however long it is.
-        if all(
-            isinstance(x, ast.Constant | ast.UnaryOp | ast.Tuple | ast.List)
-            for x in items
-        ):
-            with suppress(ValueError):
-                return self._builder.known(ast.literal_eval(node))
-        make = Operation.TUPLE if isinstance(node, ast.Tuple) else Operation.LIST
-        return self._call(self._builder.known(make), items)
+        table = self._builder.known(ast.literal_eval(ast.Tuple(items)))
+        if isinstance(node, ast.Tuple):
+            return table
+        call = nodes.Call(Value(), make, [table], self._builder.span, starred=(0,))
+        self._builder.add(call)
+        return call.result
 
     def _format(self, parts: list[ast.expr]) -> Value:
         template, values = "", []

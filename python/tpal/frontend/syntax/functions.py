@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from types import FunctionType
 
+from tpal._traits import Traits
 from tpal.frontend.ir.nodes import Function, Signature, Value, is_library
 from tpal.frontend.ir.operations import Operation
 from tpal.frontend.syntax import refusals, source, uses
@@ -30,7 +31,10 @@ def _get_signature(node: Definition | Comprehension) -> Signature:
 
 
 class _Translator:
-    def __init__(self, owner: FunctionType, file: source.Source) -> None:
+    def __init__(
+        self, owner: FunctionType, file: source.Source, traits: Traits
+    ) -> None:
+        self._traits = traits
         self._owner = owner
         self._file = file
         self._functions: dict[Namespace, Function] = {}
@@ -64,6 +68,8 @@ class _Translator:
                 if isinstance(node, ast.Lambda)
                 else node.body
             )
+            if not names.parent:
+                statements.declare(self._traits)
             statements.run(body)
             builder.leave(builder.known(None))
         else:
@@ -99,8 +105,13 @@ class _Translator:
         with builder.scope() as skipped:
 
             def give() -> None:
-                element = expressions.evaluate(names.element)
-                is_last = names.element is node.elt
+                element = (
+                    expressions.generate(names.element)
+                    if isinstance(names.element, ast.ListComp)
+                    and isinstance(node, ast.ListComp)
+                    else expressions.evaluate(names.element)
+                )
+                is_last = len(node.generators) == 1
                 builder.leave(
                     element if is_last else builder.call(Operation.FLATTEN, element)
                 )
@@ -113,6 +124,6 @@ class _Translator:
         builder.leave(builder.known(Operation.SKIP))
 
 
-def translate(function: FunctionType) -> Function:
+def translate(function: FunctionType, traits: Traits) -> Function:
     file, node = source.find(function, is_trusted=is_library(function))
-    return _Translator(function, file).define(Namespace(node, None))
+    return _Translator(function, file, traits).define(Namespace(node, None))

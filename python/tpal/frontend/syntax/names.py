@@ -14,7 +14,7 @@ from typing import TypeAlias
 
 from tpal.frontend.syntax.source import Definition
 
-Comprehension: TypeAlias = ast.ListComp | ast.GeneratorExp
+Comprehension: TypeAlias = ast.ListComp | ast.GeneratorExp | ast.SetComp | ast.DictComp
 
 
 @dataclass(eq=False)
@@ -64,14 +64,31 @@ def walk_own(roots: list[ast.AST]) -> Iterator[ast.AST]:
 def get_bound_name(node: ast.AST) -> str | None:
     if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
         return node.id
-    return node.name if isinstance(node, ast.FunctionDef) else None
+    if is_shape_assignment(node):
+        return str(vars(node)["value"].id)
+    return node.name if isinstance(node, ast.FunctionDef | ast.ExceptHandler) else None
+
+
+def is_shape_assignment(node: ast.AST) -> bool:
+    match node:
+        case ast.Attribute(ast.Name(), "shape", ast.Store()):
+            return True
+    return False
+
+
+def get_element(node: Comprehension) -> ast.expr:
+    if isinstance(node, ast.DictComp):
+        return ast.copy_location(ast.Tuple([node.key, node.value], ast.Load()), node)
+    return node.elt
 
 
 def strip_outermost(node: Comprehension) -> Comprehension | None:
     """Returns the comprehension that each item of the outermost `for` gives."""
     if len(node.generators) == 1:
         return None
-    return ast.copy_location(type(node)(node.elt, node.generators[1:]), node)
+    return ast.copy_location(
+        ast.GeneratorExp(get_element(node), node.generators[1:]), node
+    )
 
 
 class Namespace:
@@ -96,14 +113,15 @@ class Namespace:
             if parent and list_defaults(node):
                 self.defaults = Variable("defaults", parent, [node])
         else:
-            self.element = strip_outermost(node) or node.elt
+            self.element = strip_outermost(node) or get_element(node)
             first = node.generators[0]
             roots = [first.target, *first.ifs, self.element]
         self.nodes = list(walk_own(roots))
         declared = {n for x in self.nodes if isinstance(x, ast.Global) for n in x.names}
         self._globals = declared
         for each in self.nodes:
-            if (name := get_bound_name(each)) and name not in declared:
+            name = None if is_shape_assignment(each) else get_bound_name(each)
+            if name and name not in declared:
                 self._bind(name, each)
         for each in self.nodes:
             if isinstance(each, Definition | Comprehension):

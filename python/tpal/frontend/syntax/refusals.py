@@ -6,18 +6,13 @@ import ast
 
 _OUTSIDE = "do this outside the kernel"
 _RETURN = "return the new value, or keep it in an array"
-_STATUS = "test the condition beforehand, or catch the exception around the call"
 
 _REFUSALS: dict[type[ast.AST], tuple[str, str]] = {
-    ast.Dict: ("a dict", "use arrays, or a named tuple"),
-    ast.Set: ("a set", "use a tuple, or an array of bools"),
-    ast.DictComp: ("a dict", "use arrays"),
-    ast.SetComp: ("a set", "use an array of bools"),
-    ast.Yield: ("`yield`", "fill an array, and return that"),
-    ast.YieldFrom: ("`yield from`", "fill an array, and return that"),
-    ast.Try: ("`try`", _STATUS),
-    ast.TryStar: ("`try`", _STATUS),
-    ast.Raise: ("`raise` on its own", "name an exception"),
+    ast.Dict: ("`**` in a dict", "use `update`"),
+    ast.Yield: ("`yield`", "fill a list, and return that"),
+    ast.YieldFrom: ("`yield from`", "fill a list, and return that"),
+    ast.TryStar: ("`except*`", "use `except`"),
+    ast.Raise: ("`raise` outside a handler", "name an exception"),
     ast.With: ("`with ... as`", _OUTSIDE),
     ast.Match: ("`match`", "use `if` and `elif`"),
     ast.ClassDef: ("a class", "define a named tuple outside the kernel"),
@@ -25,8 +20,11 @@ _REFUSALS: dict[type[ast.AST], tuple[str, str]] = {
     ast.ImportFrom: ("`import`", "import at the top of the module"),
     ast.Global: ("assigning a global", _RETURN),
     ast.Nonlocal: ("`nonlocal`", _RETURN),
-    ast.Attribute: ("assigning an attribute", _RETURN),
-    ast.Delete: ("deleting anything but a variable", "use a slice of the array"),
+    ast.Attribute: (
+        "assigning the shape of an array that may have another name",
+        "use `a = a.reshape(...)`",
+    ),
+    ast.Delete: ("deleting an attribute", _OUTSIDE),
     ast.FunctionDef: ("a decorator on a nested function", "leave it out"),
     ast.AsyncFunctionDef: ("`async`", "use `tpal.par` or `tpal.prange`"),
     ast.NamedExpr: (

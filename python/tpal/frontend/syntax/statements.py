@@ -7,12 +7,14 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from tpal._traits import Traits
 from tpal.frontend.ir.nodes import Label, Value
 from tpal.frontend.ir.operations import Operation
 from tpal.frontend.syntax import refusals
 from tpal.frontend.syntax.builder import Builder, Target
 from tpal.frontend.syntax.expressions import OPERATORS, Expressions, get_operator
 from tpal.frontend.syntax.names import Namespace, Variable, get_bound_name, walk_own
+from tpal.types import Constant
 
 #: These give neither an iterator nor a closure.
 _PLAIN = ast.BinOp | ast.Compare | ast.Constant | ast.UnaryOp
@@ -22,6 +24,16 @@ class _Loop(NamedTuple):
     head: Label
     after: Label
     changed: list[Variable]
+    #: How many of the `finally` clauses are outside it.
+    num_finals: int
+
+
+class _Final(NamedTuple):
+    """A `finally` clause, and how much is around it."""
+
+    statements: list[ast.stmt]
+    num_handlers: int
+    num_loops: int
 
 
 class Statements:
@@ -32,6 +44,37 @@ class Statements:
         self._names = names
         self._expressions = expressions
         self._loops: list[_Loop] = []
+        self._finals: list[_Final] = []
+        #: The exceptions that are being handled.
+        self._caught: list[Value] = []
+        self._locals: dict[str, object] = {}
+        self._result_type: Value | None = None
+
+    def declare(self, traits: Traits) -> None:
+        """Converts the parameters to their declared types, and later the others."""
+        builder = self._builder
+        self._locals = dict(traits.locals)
+        parameters = [
+            *map(self._names.variables.__getitem__, builder.function.signature.names)
+        ]
+        values = [*map(builder.get, parameters)]
+        if traits.signatures:
+            whole = builder.call(
+                Operation.CONFORM, builder.known(Constant(traits.signatures)), *values
+            )
+            self._result_type, *values = (
+                builder.call(operator.getitem, whole, builder.known(at))
+                for at in range(1 + len(values))
+            )
+        for variable, value in zip(parameters, values, strict=True):
+            self._write(variable, value)
+
+    def _write(self, variable: Variable, value: Value) -> None:
+        if type := self._locals.get(variable.name):
+            value = self._builder.call(
+                Operation.DECLARE, self._builder.known(type), value
+            )
+        self._builder.write(variable, value)
 
     def run(self, statements: Sequence[ast.stmt]) -> None:
         for statement in statements:
@@ -52,17 +95,15 @@ class Statements:
                 self._assign_all([target], value)
             case ast.AugAssign(target, op, value):
                 self._update(target, get_operator(f"i{OPERATORS[type(op)]}"), value)
-            case ast.Delete(targets) if all(isinstance(x, ast.Name) for x in targets):
+            case ast.Delete(targets) if not any(
+                isinstance(x, ast.Attribute) for x in targets
+            ):
                 for target in targets:
                     self._delete(target)
             case ast.FunctionDef(name, decorator_list=[]):
                 self._define(name, node)
             case ast.Return(result):
-                builder.leave(
-                    self._evaluate_kept(result, is_result=True)
-                    if result
-                    else builder.known(None)
-                )
+                self._return(result)
             case ast.If(test, body, orelse):
                 with builder.scope() as after:
                     self._expressions.branch(
@@ -72,12 +113,18 @@ class Statements:
                 self._while(node, test, body, orelse)
             case ast.For(target, iterable, body, orelse):
                 self._for(node, target, evaluate(iterable), body, orelse)
-            case ast.Break():
-                builder.jump(self._loops[-1].after)
-            case ast.Continue():
-                builder.jump(self._loops[-1].head)
+            case ast.Break() | ast.Continue():
+                loop = self._loops[-1]
+                self._run_finals(loop.num_finals)
+                builder.jump(loop.after if isinstance(node, ast.Break) else loop.head)
             case ast.Raise(ast.expr() as exception):
                 self._raise(evaluate(exception))
+            case ast.Raise() if self._caught:
+                self._raise(self._caught[-1])
+            case ast.Try(finalbody=[]):
+                self._try(node)
+            case ast.Try():
+                self._try_finally(node)
             case ast.Assert(test, message):
                 if __debug__:
                     self._assert(test, message)
@@ -164,7 +211,14 @@ class Statements:
         with builder.at(target):
             match target:
                 case ast.Name(name) if name in self._names.variables:
-                    builder.write(self._names.variables[name], value)
+                    self._write(self._names.variables[name], value)
+                case ast.Attribute(ast.Name(name) as owner, "shape") if self._is_alone(
+                    name
+                ):
+                    reshaped = builder.call(Operation.RESHAPE, evaluate(owner), value)
+                    builder.write(self._names.variables[name], reshaped)
+                case ast.Attribute(owner, name) if name != "shape":
+                    builder.call(setattr, evaluate(owner), builder.known(name), value)
                 case ast.Subscript(owner, index):
                     builder.call(
                         operator.setitem, evaluate(owner), evaluate(index), value
@@ -173,6 +227,28 @@ class Statements:
                     self._unpack(parts, value)
                 case _:
                     builder.refuse(*refusals.describe(target))
+
+    def _is_alone(self, name: str) -> bool:
+        """Whether no other variable can be the array that a local variable is."""
+
+        def may_share(node: ast.AST) -> bool:
+            match node:
+                case ast.Assign([_], ast.Name(other)) | ast.NamedExpr(
+                    _, ast.Name(other)
+                ):
+                    return other == name or any(
+                        get_bound_name(x) == name for x in ast.walk(node)
+                    )
+                case ast.Assign([_, _, *_] as targets):
+                    return name in map(get_bound_name, targets)
+            return False
+
+        variable = self._names.variables.get(name)
+        return (
+            variable is not None
+            and not any(isinstance(each, ast.arg) for each in variable.stores)
+            and not any(map(may_share, self._names.nodes))
+        )
 
     def _unpack(self, parts: list[ast.expr], value: Value) -> None:
         builder = self._builder
@@ -200,11 +276,25 @@ class Statements:
             builder.call(operator.setitem, owner, index, new)
 
     def _delete(self, target: ast.expr) -> None:
+        if isinstance(target, ast.Subscript):
+            operands = map(self._expressions.evaluate, (target.value, target.slice))
+            self._builder.call(operator.delitem, *operands)
+            return
         self._expressions.evaluate(target)
         if variable := self._names.variables.get(get_bound_name(target) or ""):
             self._builder.delete(variable)
 
     # Control flow
+
+    def _return(self, node: ast.expr | None) -> None:
+        builder = self._builder
+        result = (
+            self._evaluate_kept(node, is_result=True) if node else builder.known(None)
+        )
+        if self._result_type:
+            result = builder.call(Operation.DECLARE, self._result_type, result)
+        self._run_finals(0)
+        builder.leave(result)
 
     def _then(self, statements: Sequence[ast.stmt], label: Label) -> Target:
         def build() -> None:
@@ -227,7 +317,7 @@ class Statements:
         variables = [each for each in changed if each and not each.function]
 
         def build(head: Label) -> None:
-            self._loops.append(_Loop(head, after, variables))
+            self._loops.append(_Loop(head, after, variables, len(self._finals)))
             iterate(head)
             self._loops.pop()
 
@@ -263,9 +353,16 @@ class Statements:
         builder, counter = self._builder, Value()
         with builder.at(node.iter):
             positions = builder.call(Operation.POSITIONS, iterable)
+            watched = (
+                None
+                if builder.function.is_library
+                else builder.call(Operation.WATCH, iterable)
+            )
 
         def iterate(_: Label) -> None:
             with builder.at(node.iter):
+                if watched:
+                    builder.call(Operation.PROBE, iterable, counter, watched)
                 item = builder.call(Operation.ITEM_AT, iterable, counter)
             self.assign(target, item)
             self.run(body)
@@ -274,6 +371,74 @@ class Statements:
             self._repeat(
                 node, after, iterate, (positions, counter, self._then(orelse, after))
             )
+
+    # Exceptions
+
+    def _guard(
+        self, run: Callable[[], None], after: Label, orelse: Sequence[ast.stmt] = ()
+    ) -> Value:
+        """Goes to `after` unless `run` raises. Returns the exception, if it does."""
+        builder = self._builder
+        exception = builder.call(Operation.TRY)
+        with builder.scope() as failed:
+            builder.handlers.append((failed, exception))
+            run()
+            builder.handlers.pop()
+            self.run(orelse)
+            builder.jump(after)
+        return exception
+
+    def _try(self, node: ast.Try) -> None:
+        builder = self._builder
+        with builder.scope() as after:
+            exception = self._guard(lambda: self.run(node.body), after, node.orelse)
+            self._caught.append(exception)
+            for handler in node.handlers:
+                with builder.scope() as other:
+                    self._handle(handler, after, other)
+            self._raise(self._caught.pop())
+
+    def _handle(self, handler: ast.ExceptHandler, after: Label, other: Label) -> None:
+        builder, exception = self._builder, self._caught[-1]
+
+        def run() -> None:
+            if handler.name:
+                builder.write(self._names.variables[handler.name], exception)
+            self.run(handler.body)
+            builder.jump(after)
+
+        if not handler.type:
+            return run()
+        with builder.at(handler.type):
+            classes = self._expressions.evaluate(handler.type)
+            builder.fork(
+                builder.call(Operation.MATCHES, exception, classes), run, other
+            )
+
+    def _try_finally(self, node: ast.Try) -> None:
+        builder = self._builder
+        self._finals.append(
+            _Final(node.finalbody, len(builder.handlers), len(self._loops))
+        )
+        with builder.scope() as after:
+            exception = self._guard(
+                lambda: self._try(node) if node.handlers else self.run(node.body), after
+            )
+            self._finals.pop()
+            self.run(node.finalbody)
+            self._raise(exception)
+        self.run(node.finalbody)
+
+    def _run_finals(self, num_kept: int) -> None:
+        """Runs the `finally` clauses that a jump leaves, innermost first."""
+        builder = self._builder
+        state = self._finals, builder.handlers, self._loops
+        while len(self._finals) > num_kept:
+            *self._finals, final = self._finals
+            builder.handlers = builder.handlers[: final.num_handlers]
+            self._loops = self._loops[: final.num_loops]
+            self.run(final.statements)
+        self._finals, builder.handlers, self._loops = state
 
     def _raise(self, exception: Value) -> None:
         self._builder.call(Operation.RAISE, exception)

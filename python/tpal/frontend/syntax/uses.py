@@ -42,9 +42,9 @@ def _spread(values: list[Value], sources: dict[Value, list[Value]]) -> set[Value
     return found
 
 
-def _get_operands(node: nodes.Node) -> list[Value]:
+def get_operands(node: nodes.Node) -> list[Value]:
     if isinstance(node, nodes.Call):
-        return [node.callee, *node.arguments]
+        return [node.callee, *node.arguments, *filter(None, [node.exception])]
     if isinstance(node, nodes.For):
         return [node.positions]
     return [node.condition] if isinstance(node, nodes.If) else []
@@ -57,7 +57,7 @@ def drop_unused_parameters(function: Function) -> None:
     any types in different places.
     """
     everything = nodes.flatten(function.body)
-    operands = [value for node in everything for value in _get_operands(node)]
+    operands = [value for node in everything for value in get_operands(node)]
     used = _spread([*operands, *function.exit.parameters], _find_sources(everything))
     jumps = [node for node in everything if isinstance(node, nodes.Jump)]
     for jump in jumps:
@@ -76,7 +76,7 @@ def mark_private_parameters(function: Function) -> None:
     loops = [(x, nodes.flatten(x.body)) for x in everything if isinstance(x, nodes.For)]
     for loop, body in loops:
         jumps = (x.arguments for x in body if isinstance(x, nodes.Jump))
-        used = set[Value]().union(*map(_get_operands, body), *jumps)
+        used = set[Value]().union(*map(get_operands, body), *jumps)
         for parameter, first in zip(
             loop.entry.label.parameters, loop.entry.arguments, strict=True
         ):
@@ -84,7 +84,7 @@ def mark_private_parameters(function: Function) -> None:
                 sources[parameter].remove(first)
     for loop, body in loops:
         read = _spread(
-            [value for node in body for value in _get_operands(node)], sources
+            [value for node in body for value in get_operands(node)], sources
         )
         loop.private = [
             each for each in loop.entry.label.parameters if each not in read
@@ -99,7 +99,7 @@ def mark_reduced_calls(function: Function) -> None:
     reduced: list[Value] = []
     observed = [*function.exit.parameters]
     for node in everything:
-        operands = _get_operands(node)
+        operands = get_operands(node)
         callee = known.get(node.callee) if isinstance(node, nodes.Call) else None
         if not isinstance(node, nodes.Call) or callee is None:
             observed += operands
