@@ -34,6 +34,7 @@ from tpal.library import (  # noqa: F401
     quantiles,
     reductions,
     scans,
+    searching,
     sets,
     shapes,
     sorting,
