@@ -1,58 +1,196 @@
-"""Each function of the library against NumPy, beyond its commonest use."""
+"""The library's corners, its parallel loops, and what its refusals say."""
 
-import linecache
+import math
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
-from oracle import compare, sample
+from numpy.lib.stride_tricks import as_strided, sliding_window_view
+from oracle import Raises, agrees, agrees_in_parallel, compare, sample
+from test_kernel_numpy import make_kernel
 
 import tpal
-
-# Each is a kernel of a matrix `a`, vectors `x` and `k`, and an int `n`.
-EXPRESSIONS = """
-np.add(a, 1, out=a), np.multiply(x, x, x), np.divmod(x, 3)
-np.sqrt([1, 4]), x + [1, 2, 3, 4, 5, 6], np.maximum(range(6), x), x == (1,)
-np.where(x > 0, x, 0), np.where(a), np.copyto(a, x)
-np.clip(x, None, 2), x.clip(1), np.clip(n, 0, 2), np.round(a, 1), np.round(k * 7, -1)
-np.angle(x * 1j), (x * 1j).conj(), np.real(x), (x + 2j).imag * 2, np.sign(x), x**3
-np.zeros_like(a).strides, np.ones((), int), np.full_like(a, 3), np.full((2, 6), x)
-np.arange(n, -n, -2), np.arange(0.5, n), np.arange(n, dtype="f"), np.eye(3, 4, -1, int)
-np.linspace(0, 1, n, False), np.linspace(0, 9, 4, dtype=int), np.identity(2)
-np.array(a, order="F").strides, np.array(n), np.asarray((x, x)), np.array([[n], [1]])
-np.ascontiguousarray(a).strides, np.asfortranarray(a).strides, a.copy().strides
-np.array(range(n)), np.array([(i, n) for i in range(2)]), np.array([]), np.float32(x)
-np.array([i * j for i in range(n) for j in range(i)]), np.array([r for r in a if r[0]])
-a.sum((0, 1)), a.sum(1, keepdims=True), a.prod(0, "d"), a.mean(0), np.sum([n])
-a.max(0), np.amin(a, keepdims=True), a.argmax(), a.argmax(1, keepdims=True), np.ptp(a)
-(a > 0).any(0), (a > 0).all(), (a > 0).max(), (a > 0).sum(1), np.count_nonzero(a, 0)
-a.var(), a.std(1, ddof=1), np.nansum(a, 0), np.nanmean(a), np.nanmin(a), np.median(a)
-a.cumsum(), np.cumprod(k), np.diff(a), np.diff(x > 0), np.bincount(k, x, 9)
-np.isclose(a, x), np.array_equal(a, a), np.array_equal(x, k[1:]), 3 in k, n in range(9)
-a @ a.T, a.T @ a, x @ a.T, x.dot(k), np.dot(a, 2), (a > 0) @ (a.T > 0), np.inner(a, a)
-np.vdot(a, a), (a * 1j) @ x, np.diag(x), np.diag(a), np.trace(a), a[:, :0] @ a.T[:0]
-np.linalg.norm(a), np.linalg.norm(a, 1, 0), np.linalg.norm(x, np.inf), np.outer(k, x)
-np.convolve(x, k), np.convolve(k[:2], x, "valid"), np.interp(1.5, (0, 2), (1, 5))
-np.concatenate((a, a), 1), np.stack([x, k], -1), np.hstack((x, 1)), np.vstack((a, x))
-np.column_stack((x, k)), np.append(a, n), np.repeat(x, k), np.roll(a, n), np.tile(k, 2)
-np.flip(a), np.flip(a, 1), np.expand_dims(a, -1), a.flatten(), a.reshape(2, -1).T
-np.sort(a), k.argsort(kind="stable"), np.unique(k), np.searchsorted(np.sort(x), a)
-np.take(a, k), np.flatnonzero(a > 1), a.nonzero(), a[a[:, 0] > 0], x[[1, 1]], a[()]
-a[n:n], a[9:], a[:, 5:1:-2], x[None:n], x[-9:9], a[..., 1, None], np.array(n)[...]
-a.nbytes, np.shape((1, 2)), np.size(n), np.ndim(x), a[:1, :1].item(), x[0].T
-sum(x), sum(a), min(x), max(v for v in k if v < n), any(v > 9 for v in k), all(k)
-sum(u * v for u, v in zip(x, reversed(k))), max(i for i, _ in enumerate(a, n))
-(1, 2.5)[n % 2], ((1, 2), (3, n))[k[0] % 2], (n, 1) < (n, 2), (n,) == (n, 1)
-range(1, 9, 2)[n], len(range(9, n, -2)), divmod(-n, 2), round(x[0]), round(25 * n, -1)
-pow(2, n), 2**-n, complex(n, 1) ** 2, float("inf"), ord("a"), (n / 2).is_integer()
-"""
+from tpal.errors import TypingError
 
 
-@pytest.mark.parametrize("expression", EXPRESSIONS.strip().splitlines())
-def test_function(expression):
-    text, names = f"def kernel(a, x, k, n):\n    return {expression}\n", {"np": np}
-    name = f"<{hash(text)}>"
-    linecache.cache[name] = len(text), None, text.splitlines(True), name
-    exec(compile(text, name, "exec"), names)
-    kernel, k = tpal.jit(names["kernel"], cache=False), np.array([2, 0, 3, 3, 1, 5])
-    compare(kernel, sample("d", (4, 6)), sample("d", 6), k, 3)
-    compare(kernel, sample("h", (6, 4)).T, sample("h", 12)[::-2], k.astype("B"), 3)
+@agrees(
+    (np.eye(2), 0),
+    (np.empty((0, 0)), 0),
+    (np.empty((0, 0)), 1),
+    (np.empty((0, 0)), 2),
+    Raises(np.linalg.LinAlgError, (np.zeros((2, 2)), 0)),
+    Raises(np.linalg.LinAlgError, (np.ones((2, 3)), 0)),
+    Raises(np.linalg.LinAlgError, (-np.eye(2), 1)),
+    Raises(np.linalg.LinAlgError, (np.full((2, 2), np.nan), 2)),
+)
+def test_matrices_that_are_empty_or_unfit(a, which):
+    if which == 0:
+        return np.linalg.inv(a)
+    return np.linalg.cholesky(a) if which == 1 else np.linalg.svd(a).Vh
+
+
+@agrees_in_parallel(sample("d", (9, 4, 4)) + 9 * np.eye(4))
+def test_a_prange_may_factorise(stack):
+    sums = np.empty(len(stack))
+    for i in tpal.prange(len(stack)):
+        sums[i] = np.linalg.inv(stack[i]).sum()
+    return sums
+
+
+@pytest.mark.parametrize(
+    "expression",
+    ["np.cumsum(k)", "np.bincount(k)", "np.histogram(k, 5, (0, 50))", "k[k > 9]"],
+)
+def test_its_own_loop_is_parallel(expression, beats):
+    kernel = make_kernel("k", expression)
+    compare(kernel, sample("B", 100_000))
+    assert "stays serial" not in kernel.report()
+
+
+@agrees_in_parallel(
+    *(
+        (sample("B", 5000), (sample("B", 5000, 1) // 20).astype(dtype))
+        for dtype in "bIefD"
+    ),
+)
+def test_weights_of_each_kind(k, weights):
+    return np.histogram(k, 50, weights=weights)[0], np.cumsum(weights[:200])
+
+
+@agrees_in_parallel(*(sample("d", n) for n in (0, 1, 2048, 2049, 9000)))
+def test_masks_across_blocks(x):
+    return x[x > 0], x[x > 9], x[x < 9], np.flatnonzero(x > 3.99)
+
+
+@agrees(*(sample(dtype, 60) for dtype in "?eD"))
+def test_median_of_each_kind(x):
+    return np.median(x), np.median(x[1:])
+
+
+def test_lapack_is_found_again_by_cached_code(run_script):
+    script = """
+        import sys
+        import numpy as np
+        import tpal
+
+        invert = tpal.jit(lambda a: np.linalg.inv(a))
+        print(invert(np.eye(2) * 4)[0, 0], "tpal._compiler" in sys.modules)
+    """
+    assert run_script(script) == "0.25 True\n"
+    assert run_script(script) == "0.25 False\n"
+
+
+@agrees(np.arange(500.0), np.zeros(500), np.r_[0:250, 250:0:-1.0], sample("d", 500))
+def test_selection_of_each_place(x):
+    return np.array([np.partition(x, k)[k] for k in range(len(x))])
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="the page is for Python 3.11")
+def test_the_manual_lists_the_library():
+    root = Path(__file__).parents[2]
+    script = [sys.executable, root / "utils/list_library.py"]
+    page = subprocess.check_output(script, text=True)
+    assert page == (root / "docs/python-library.md").read_text(), "run `make docs`"
+
+
+@agrees(sample("h", (3, 4)), sample("d", (4, 3)).T, sample("d", (6, 8))[::-2, ::2])
+def test_writing_through_flat(a):
+    a.flat[1] = 7
+    a.flat[-2] += 1
+    a.flat[::5] = 1, 2
+    a.flat[np.array([3, 2])] = a[0, :2]
+    part = a.flat[:2]
+    part[0] = 9
+    for i, value in enumerate(a.flat):
+        a.flat[(i + 1) % a.size] += value
+    return part
+
+
+@agrees(sample("l", 12))
+def test_views_share_their_memory(x):
+    windows = sliding_window_view(x, 3)
+    rows, _ = np.broadcast_arrays(x, np.empty((2, 1)))
+    first, second = np.split(x, 2)
+    first[0], second[1] = 100, 200
+    x.view(np.uint64)[2] = 2**64 - 1
+    as_strided(x, (3,), (16,))[2] = 300
+    return windows, rows, x.view(np.uint64)
+
+
+@agrees_in_parallel(sample("d", 500))
+def test_windows_may_overlap_what_is_written(x):
+    x[1:-1] = sliding_window_view(x, 3).sum(1)
+
+
+@agrees(sample("l", (2, 3, 4)), sample("l", (4, 2, 3)).transpose(1, 2, 0)[:, ::-1])
+def test_the_order_of_memory(a):
+    pairs = np.array([u * v for u, v in np.nditer((a, a[0, :, :1]))])
+    return a.ravel("K"), np.array([v for v in np.nditer(a)]), pairs  # noqa: C416
+
+
+@agrees(
+    np.array([1e16, 1.0, 1e-16]),
+    np.array([2.0**53, 1.0, 2.0**-100]),
+    np.array([2.0**53, -0.5, -(2.0**-54)]),
+    np.array([np.inf, 1.0, np.nan]),
+    np.empty(0),
+    Raises(ValueError, np.array([np.inf, -np.inf])),
+    Raises(OverflowError, np.array([1e308, 1e308, -1e308])),
+)
+def test_fsum_rounds_once(x):
+    return np.float64(math.fsum(x)).view(np.int64) if math.fsum(x) < np.inf else 0
+
+
+FAR = [0.0, -0.0, 1.0, -1.0, 1e-200, 3e9, -1e300, np.inf]
+
+
+@agrees(np.array([complex(x, y) for x in FAR for y in FAR]))
+def test_inverse_functions_on_their_cuts_and_far_out(z):
+    results = np.arccos(z), np.arcsin(z), np.arccosh(z), np.arctanh(z), np.arctan(z)
+    return np.array(results).view(float)
+
+
+@pytest.mark.parametrize(
+    ("expression", "words"),
+    [
+        ("np.linalg.eigvals(np.array([[0, 1], [-1, 0]]))", "real eigenvalues"),
+        ("tricks.as_strided(x, (5,), (8,))", "stay on the array"),
+        ("tricks.as_strided(x[::2], (2,), (8,))", "stay on the array"),
+        ("tricks.as_strided(x[1:], (2,), (-8,))", "stay on the array"),
+    ],
+)
+def test_where_only_a_kernel_raises(expression, words):
+    with pytest.raises(ValueError, match=f"^in a kernel, .*{words}"):
+        make_kernel("x", expression)(np.ones(4))
+
+
+@pytest.mark.parametrize(
+    ("expression", "message", "hint"),
+    [
+        ("np.linspace(0)", "cannot call `linspace`", "arguments"),
+        ("np.linspace(x, 1)", "ends that are numbers", "np.linspace(0, 1, num)"),
+        ("np.kaiser(n, 1, 2)", "cannot call `kaiser`", "arguments"),
+        ("np.hamming(x)", "expected a number", "ranks"),
+        ("np.eye(n, n, a)", "expected a number", "ranks"),
+        ("np.full(n, 'one', float)", "expected a number", "dtypes"),
+        ("np.where(x > 0, x, 'none')", "expected numbers", ""),
+        ("np.add(x, x, n)", "an array to store in", "assign"),
+        ("np.sum(a, 0, out=np.zeros(4, int))", "the result's dtype", "out[...] ="),
+        ("a.sum(0.5)", "0.5 is not an axis", "axis=0"),
+        ("np.squeeze(a)", "a given `axis`", "axis=0"),
+        ("np.split(x, n)", "known while compiling", "literal"),
+        ("np.tensordot(a, a, n)", "known while compiling", "literal"),
+        ("np.convolve(x, x, 'ful')", 'the modes "full"', "one of those"),
+        ("np.take(x, x)", "indices that are integers", "astype(int)"),
+        ("np.linalg.inv(a[None])", "only matrices", "prange"),
+        ("x.view(np.int8)", "of the same size", "outside the kernel"),
+    ],
+)
+def test_refusal(expression, message, hint):
+    with pytest.raises(TypingError) as raised:
+        make_kernel("a, x, n", expression)(np.ones((4, 4)), np.ones(4), 2)
+    error = raised.value
+    assert message in error.message and hint in error.hint
+    assert error.span.text == expression and not error.callers

@@ -11,10 +11,10 @@ from tpal.errors import TypingError
 from tpal.frontend.infer.calls import Site
 from tpal.frontend.infer.plans import Primitive
 from tpal.library import memory
-from tpal.library.define import Choice, implements, intrinsic, method
+from tpal.library.define import Choice, attribute, implements, intrinsic, method
 from tpal.library.indexing import peek, poke
 from tpal.library.machine import require
-from tpal.library.shapes import along, get_axes, normalize_axis
+from tpal.library.shapes import get_axes
 from tpal.types import NONE, Array, Literal, Tuple, Type
 
 
@@ -53,6 +53,19 @@ def _replace(items: Any, marks: Any, others: Any) -> Any:
         return ()
     first = others if marks[0] else items[:1]
     return first + _replace(items[1:], marks[1:], others)
+
+
+def make_tuple(function: Any, stop: Any, start: Any = 0) -> Any:
+    """`tuple(map(function, range(start, stop)))`, for bounds that are known."""
+    if stop - start <= 1:
+        return (function(start),) if stop > start else ()
+    half = (start + stop) // 2
+    return make_tuple(function, half, start) + make_tuple(function, stop, half)
+
+
+def as_tuple(items: Any) -> Any:
+    """For a shape or axes, where one number stands for a tuple of it."""
+    return tuple(items) if isinstance(items, (tuple, list)) else (items,)
 
 
 def count(shape: Any) -> Any:
@@ -108,7 +121,11 @@ def map_along(function: Any, a: Any, axis: Any, dtype: Any) -> Any:
 
 @implements(np.squeeze, method("squeeze"))
 def _squeeze(a: Any, axis: Any = None) -> Any:
-    require(axis is not None, "a given `axis`, since a rank cannot depend on sizes")
+    require(
+        axis is not None,
+        "a given `axis`, since a rank cannot depend on sizes",
+        "name the axes to remove, as in `axis=0`",
+    )
     array = np.asarray(a)
     marks = _mark(axis, array.ndim)
     if _replace(array.shape, marks, (1,)) != array.shape:
@@ -116,15 +133,45 @@ def _squeeze(a: Any, axis: Any = None) -> Any:
     return array[(*_replace((slice(None),) * array.ndim, marks, (0,)), ...)]
 
 
+@implements(np.expand_dims)
+def _expand_dims(a: Any, axis: Any) -> Any:
+    ndim = np.ndim(a) + len(as_tuple(axis))
+    marks = _mark(as_tuple(axis), ndim)
+    return np.asarray(a)[_replace((slice(None),) * ndim, marks, (None,))]
+
+
+@implements(np.flip)
+def _flip(m: Any, axis: Any = None) -> Any:
+    array, back = np.asarray(m), slice(None, None, -1)
+    return array[
+        _replace((slice(None),) * array.ndim, _mark(axis, array.ndim), (back,))
+    ]
+
+
 def with_rank(a: Any, ndim: Any) -> Any:
     """Puts axes in front, until there are that many."""
     return np.asarray(a)[(*(None,) * (ndim - np.ndim(a)), ...)]
 
 
-implements(np.atleast_1d)(lambda ary, /: with_rank(ary, 1))
-implements(np.atleast_2d)(lambda ary, /: with_rank(ary, 2))
-implements(np.atleast_3d)(
-    lambda ary, /: with_rank(ary, 2)[..., None] if np.ndim(ary) < 3 else np.asarray(ary)
+def _with_depth(a: Any) -> Any:
+    return with_rank(a, 2)[..., None] if np.ndim(a) < 3 else np.asarray(a)
+
+
+def _define_least_rank(function: Any, extend: Any) -> None:
+    implements(function)(
+        lambda *arys: (
+            extend(arys[0])
+            if len(arys) == 1
+            else make_tuple(lambda k: extend(arys[k]), len(arys))
+        )
+    )
+
+
+_define_least_rank(np.atleast_1d, lambda a: with_rank(a, 1))
+_define_least_rank(np.atleast_2d, lambda a: with_rank(a, 2))
+_define_least_rank(np.atleast_3d, _with_depth)
+implements(np.matrix_transpose, attribute("mT"))(
+    lambda x, /: np.swapaxes(np.asarray(x), -1, -2)
 )
 implements(np.flipud)(lambda m: np.flip(m, 0))
 implements(np.fliplr)(lambda m: np.flip(m, 1))
@@ -132,23 +179,5 @@ implements(np.fliplr)(lambda m: np.flip(m, 1))
 
 @implements(np.rot90)
 def _rot90(m: Any, k: Any = 1) -> Any:
-    turned = np.swapaxes(m, 0, 1) if k % 2 else m
+    turned = np.swapaxes(np.asarray(m), 0, 1) if k % 2 else np.asarray(m)
     return turned[:: -1 if 1 <= k % 4 <= 2 else 1, :: -1 if k % 4 >= 2 else 1]
-
-
-@implements(np.diff)
-def _diff(a: Any, n: Any = 1, axis: Any = -1) -> Any:
-    result = np.asarray(a)
-    before = along(normalize_axis(axis, result.ndim), slice(-1))
-    after = along(normalize_axis(axis, result.ndim), slice(1, None))
-    subtract = np.not_equal if result.dtype == np.bool else np.subtract
-    if n < 0:
-        raise ValueError(f"order must be non-negative but got {n}")
-    if n == 1:
-        return subtract(result[after], result[before])
-    for _ in range(n):
-        result = subtract(result[after], result[before])
-    return result
-
-
-implements(np.ediff1d)(lambda ary: np.diff(np.ravel(ary)))

@@ -96,3 +96,103 @@ def _cosh(z: Any) -> Any:
 @computes(np.tanh, "c")
 def _tanh(z: Any) -> Any:
     return select(abs(z.real) > 40, np.sign(z.real), np.sinh(z) / np.cosh(z))
+
+
+def _is_ahead(a: Any, b: Any, is_largest: Any) -> Any:
+    return (a >= b if is_largest else a <= b) & ~np.isnan(a) & ~np.isnan(b)
+
+
+computes(np.maximum, "c")(
+    lambda a, b: select(np.isnan(a) | _is_ahead(a, b, True), a, b)
+)
+computes(np.minimum, "c")(
+    lambda a, b: select(np.isnan(a) | _is_ahead(a, b, False), a, b)
+)
+computes(np.fmax, "c")(lambda a, b: select(np.isnan(b) | _is_ahead(a, b, True), a, b))
+computes(np.fmin, "c")(lambda a, b: select(np.isnan(b) | _is_ahead(a, b, False), a, b))
+
+
+def _scale(z: Any, factor: Any) -> Any:
+    """A product with a complex number would make NaNs of infinities."""
+    return make_complex(z.real * factor, z.imag * factor)
+
+
+computes(np.exp2, "c")(lambda z: from_polar(np.exp2(z.real), z.imag * math.log(2)))
+computes(np.log2, "c")(lambda z: _scale(np.log(z), 1 / math.log(2)))
+computes(np.log10, "c")(lambda z: _scale(np.log(z), 1 / math.log(10)))
+computes(np.log1p, "c")(lambda z: np.log(make_complex(z.real + 1, z.imag)))
+
+
+@computes(np.expm1, "c")
+def _expm1(z: Any) -> Any:
+    real = np.expm1(z.real) * np.cos(z.imag) - 2 * np.sin(z.imag / 2) ** 2
+    return make_complex(real, np.exp(z.real) * np.sin(z.imag))
+
+
+# The inverse functions are Kahan's, in which a zero's sign picks the side of a cut.
+
+
+def _is_far(z: Any) -> Any:
+    """Whether 1 is lost beside its square, which might overflow."""
+    return (abs(z.real) > 1e9) | (abs(z.imag) > 1e9)
+
+
+def _find_log_of_double(z: Any) -> Any:
+    return np.log(abs(_scale(z, 0.5))) + math.log(4)
+
+
+def _find_roots(z: Any) -> Any:
+    """Of `1 - z` and `1 + z`."""
+    return np.sqrt(make_complex(1 - z.real, -z.imag)), np.sqrt(
+        make_complex(1 + z.real, z.imag)
+    )
+
+
+@computes(np.arccos, "c")
+def _arccos(z: Any) -> Any:
+    if _is_far(z):
+        size = _find_log_of_double(z)
+        return make_complex(np.arctan2(abs(z.imag), z.real), -np.copysign(size, z.imag))
+    a, b = _find_roots(z)
+    return make_complex(
+        2 * np.arctan2(a.real, b.real), np.arcsinh(b.real * a.imag - b.imag * a.real)
+    )
+
+
+@computes(np.arcsin, "c")
+def _arcsin(z: Any) -> Any:
+    if _is_far(z):
+        size = _find_log_of_double(z)
+        return make_complex(np.arctan2(z.real, abs(z.imag)), np.copysign(size, z.imag))
+    a, b = _find_roots(z)
+    return make_complex(
+        np.arctan2(z.real, a.real * b.real - a.imag * b.imag),
+        np.arcsinh(a.real * b.imag - a.imag * b.real),
+    )
+
+
+@computes(np.arccosh, "c")
+def _arccosh(z: Any) -> Any:
+    angle = np.arccos(z)
+    return make_complex(abs(angle.imag), np.copysign(angle.real, z.imag))
+
+
+@computes(np.arctanh, "c")
+def _arctanh(z: Any) -> Any:
+    x, y = abs(z.real), abs(z.imag)
+    if _is_far(z):
+        size = abs(_scale(z, 0.5))
+        real = select(np.isinf(size), 0, x / 4 / size / size)
+        angle = math.pi / 2 - select(np.isinf(size) & (y == y), 0, y / 4 / size / size)
+    else:
+        distance = np.hypot(1 - x, y)
+        if distance < 0.5:
+            real = (np.log(np.hypot(1 + x, y)) - np.log(distance)) / 2
+        else:
+            real = np.log1p(4 * x / distance**2) / 4
+        angle = (np.arctan2(y, 1 + x) + np.arctan2(y, 1 - x)) / 2
+    return make_complex(np.copysign(real, z.real), np.copysign(angle, z.imag))
+
+
+computes(np.arcsinh, "c")(lambda z: _turn_back(np.arcsin(_turn(z))))
+computes(np.arctan, "c")(lambda z: _turn_back(np.arctanh(_turn(z))))

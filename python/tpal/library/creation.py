@@ -23,11 +23,12 @@ from tpal.library.define import (
     implements,
     intrinsic,
     is_array,
+    is_number,
     method,
 )
-from tpal.library.machine import cast, get_dtype, kind, require
+from tpal.library.machine import cast, expect_number, get_dtype, kind, require
 from tpal.library.shapes import count_sizes, get_sizes, make_contiguous
-from tpal.types import INT, NONE, Array, Layout, Type
+from tpal.types import INT, NONE, Array, Layout, Type, members
 
 
 def _get_layout(order: Type, like: Type = NONE) -> Layout:
@@ -44,6 +45,8 @@ def _allocate(
 ) -> Choice:
     """`value` is None, or a number for all elements."""
     type = Array(get_dtype(dtype), count_sizes(shape), _get_layout(order, like))
+    if value != NONE:
+        expect_number(value)
     expect_storable(value, type.dtype)
 
     def emit(emitter: Emitter, given: Value, *others: Value) -> Value:
@@ -121,7 +124,7 @@ def _full_like(
 
 @implements(method("fill"), when=is_array)
 def _fill(a: Any, value: Any) -> None:
-    require(np.ndim(value) == 0, "a number")
+    require(np.ndim(value) == 0, "a number", "assign instead, as in `a[...] = value`")
     a[...] = value
 
 
@@ -149,10 +152,11 @@ def _astype(a: Any, dtype: Any, order: Any = "K", *, copy: Any = True) -> Any:
     )
 
 
-implements(method("copy"))(
+implements(method("copy"), when=lambda a: is_array(a) or is_number(a))(
     lambda a, order="C": a if np.isscalar(a) else np.array(a, order=order)
 )
 implements(np.copy)(lambda a, order="K": np.array(a, order=order))
+implements(np.astype)(lambda x, dtype, /, *, copy=True: x.astype(dtype, copy=copy))
 implements(np.asfortranarray)(
     lambda a, dtype=None: np.ascontiguousarray(np.transpose(a), dtype).T
 )
@@ -164,11 +168,21 @@ def _ascontiguousarray(a: Any, dtype: Any = None) -> Any:
     return make_contiguous(array) if array.ndim else array[None]
 
 
+@implements(np.asarray_chkfinite)
+def _asarray_chkfinite(a: Any, dtype: Any = None) -> Any:
+    array = np.asarray(a, dtype)
+    if kind(array) in "fc" and not np.isfinite(array).all():
+        raise ValueError("the array must have no infinities or NaNs")
+    return array
+
+
 @intrinsic(unions=True)
 def tabulate(site: Site, shape: Type, dtype: Type, function: Type) -> Choice:
     """Returns the array whose elements `function` computes from their indices."""
     type = Array(get_dtype(dtype), count_sizes(shape))
     plan = site.call(operator.call, function, *[INT] * type.ndim)
+    for each in members(plan.result):
+        expect_number(each)
 
     def emit(emitter: Emitter, given: Value, _: Value, own: Value) -> Value:
         def compute() -> Ssa:
@@ -224,15 +238,27 @@ implements(np.identity)(lambda n, dtype=None: np.eye(n, dtype=dtype))
 
 @implements(np.linspace)
 def _linspace(
-    start: Any, stop: Any, num: Any = 50, endpoint: Any = True, *, dtype: Any = None
+    start: Any,
+    stop: Any,
+    num: Any = 50,
+    endpoint: Any = True,
+    retstep: Any = False,
+    dtype: Any = None,
 ) -> Any:
-    if num < 0:
+    require(
+        np.ndim(start) == np.ndim(stop) == 0,
+        "ends that are numbers",
+        "scale `np.linspace(0, 1, num)[:, None]`",
+    )
+    if operator.index(num) < 0:
         raise ValueError(f"Number of samples, {num}, must be non-negative.")
     own = np.result_type(start, stop, 1.0)
-    first, last = own.type(start), own.type(stop)
-    step = (last - first) / max(int(num) - bool(endpoint), 1)
+    first, last, gaps = own.type(start), own.type(stop), int(num) - bool(endpoint)
+    step = (last - first) / max(gaps, 1)
     final = int(num) - 1 if endpoint and num > 1 else -1
     result = tabulate(num, own, lambda i: last if i == final else i * step + first)
-    if dtype is None:
-        return result
-    return (np.floor(result) if np.dtype(dtype).kind in "iu" else result).astype(dtype)
+    if dtype is not None:
+        result = (np.floor(result) if np.dtype(dtype).kind in "iu" else result).astype(
+            dtype
+        )
+    return (result, step if gaps > 0 else math.nan) if retstep else result

@@ -16,7 +16,6 @@ from tpal.frontend.emit.values import Value
 from tpal.frontend.infer.calls import Site
 from tpal.frontend.infer.plans import Primitive
 from tpal.library import elementwise, indexing, memory
-from tpal.library.axes import count
 from tpal.library.coercion import coerce, expect_storable, refuse_snapshot
 from tpal.library.define import (
     Choice,
@@ -36,7 +35,6 @@ from tpal.library.indexing import (
     poke,
 )
 from tpal.library.machine import require
-from tpal.library.shapes import along, normalize_axis
 from tpal.types import NONE, Array, Tuple, Type
 
 #: The items of a mask that are counted, and then copied, together.
@@ -218,7 +216,7 @@ def _to_picks(shape: Any, items: Any, target: Any) -> Any:
             None if not rest else target,
         )
     if _is_mask(first):
-        require(first.ndim > 0, "masks that have an axis")
+        require(first.ndim > 0, "masks that have an axis", "test it with `if`")
         _check_mask(shape, first)
         return (*np.nonzero(first), *_to_picks(shape[first.ndim :], rest, target))
     if (
@@ -300,46 +298,8 @@ def unravel(positions: Any, shape: Any) -> Any:
 
 @implements(np.nonzero, method("nonzero"))
 def _nonzero(a: Any) -> Any:
-    require(np.ndim(a) > 0, "arrays that have an axis")
+    require(np.ndim(a) > 0, "arrays that have an axis", "pass `np.atleast_1d()` of it")
     return unravel(np.flatnonzero(a), np.shape(a))
 
 
 implements(np.argwhere)(lambda a: np.stack(np.nonzero(a), 1))
-implements(np.extract)(lambda condition, arr: np.take(arr, np.flatnonzero(condition)))
-implements(np.compress)(
-    lambda condition, a, axis=None: np.take(a, np.flatnonzero(condition), axis)
-)
-
-
-@implements(np.unravel_index)
-def _unravel_index(indices: Any, shape: Any) -> Any:
-    positions = np.asarray(indices, np.int64)[()]
-    if np.any((positions < 0) | (positions >= count(shape))):
-        raise ValueError(f"an index is out of bounds for the shape {shape}")
-    return unravel(positions + 0, tuple(shape))
-
-
-@implements(np.take, method("take"))
-def _take(a: Any, indices: Any, axis: Any = None) -> Any:
-    if axis is None:
-        return np.take(np.ravel(a), indices, 0)
-    given = np.array(indices) if isinstance(indices, (tuple, list)) else indices
-    picks = given.astype(int) if _is_mask(given) else given
-    result = np.asarray(a)[along(normalize_axis(axis, np.ndim(a)), picks)]
-    return result if np.ndim(picks) else result.copy()
-
-
-def _list_positions(shape: Any) -> Any:
-    """Returns an index that takes each element where it is."""
-    if not shape:
-        return ()
-    first = np.arange(shape[0])[(..., *(None,) * (len(shape) - 1))]
-    return (first, *_list_positions(shape[1:]))
-
-
-@implements(np.take_along_axis)
-def _take_along_axis(arr: Any, indices: Any, axis: Any = -1) -> Any:
-    array = np.ravel(arr) if axis is None else arr
-    require(array.ndim == indices.ndim, "indices of the array's rank")
-    own, index = normalize_axis(axis or 0, array.ndim), _list_positions(array.shape)
-    return array[(*index[:own], indices, *index[own + 1 :])]

@@ -105,3 +105,14 @@ def _hypot(x: Any, y: Any) -> Any:
 def _logaddexp(a: Any, b: Any) -> Any:
     gap = select(a == b, 0, abs(a - b))
     return np.maximum(a, b) + np.log1p(np.exp(-gap))
+
+
+@computes(np.logaddexp2, "f")
+def _logaddexp2(a: Any, b: Any) -> Any:
+    gap = select(a == b, 0, abs(a - b))
+    return np.maximum(a, b) + np.log1p(np.exp2(-gap)) * (1 / math.log(2))
+
+
+@computes(np.spacing, "f")
+def _spacing(x: Any) -> Any:
+    return np.nextafter(x, select(x < 0, x - math.inf, x + math.inf)) - x

@@ -30,7 +30,7 @@ def _fill_out(vectors: Any) -> Any:
 
 @implements(np.meshgrid)
 def _meshgrid(*xi: Any, sparse: Any = False, indexing: Any = "xy") -> Any:
-    require(indexing in ("xy", "ij"), 'the indexing "xy" or "ij"')
+    require(indexing in ("xy", "ij"), 'the indexing "xy" or "ij"', "pass one of those")
     vectors = apply_to_each(lambda x: np.asarray(x).flatten(), xi)
     grids = _spread(vectors) if sparse else _fill_out(vectors)
     if indexing == "ij" or len(xi) < 2:
@@ -53,7 +53,11 @@ def _to_indices(sequence: Any) -> Any:
 
 
 def _to_points(bounds: Any) -> Any:
-    require(isinstance(bounds, slice) and bounds.stop is not None, "slices that end")
+    require(
+        isinstance(bounds, slice) and bounds.stop is not None,
+        "slices that end",
+        "write each as `start:stop:step`",
+    )
     start = 0 if bounds.start is None else bounds.start
     step = 1 if bounds.step is None else bounds.step
     if kind(step) == "c":
@@ -90,11 +94,33 @@ def _broadcast_to(array: Any, shape: Any) -> Any:
     return as_snapshot(np.full(shape, array))
 
 
-implements(np.logspace)(
-    lambda start, stop, num=50, endpoint=True, base=10.0: np.power(
-        base, np.linspace(start, stop, num, endpoint)
-    )
-)
+@implements(np.logspace)
+def _logspace(
+    start: Any,
+    stop: Any,
+    num: Any = 50,
+    endpoint: Any = True,
+    base: Any = 10.0,
+    dtype: Any = None,
+) -> Any:
+    return np.asarray(np.power(base, np.linspace(start, stop, num, endpoint)), dtype)
+
+
+@implements(np.geomspace)
+def _geomspace(
+    start: Any, stop: Any, num: Any = 50, endpoint: Any = True, dtype: Any = None
+) -> Any:
+    if start == 0 or stop == 0:
+        raise ValueError("a geometric sequence cannot include zero")
+    own = np.result_type(np.asarray(start), np.asarray(stop), 1.0, np.dtype(dtype))
+    # Turned by this, the sequence starts on the positive real axis.
+    sign = np.sign(own.type(start))
+    first, last = own.type(start) / sign, own.type(stop) / sign
+    result = np.logspace(np.log10(first), np.log10(last), num, endpoint)
+    if endpoint and num > 1:
+        result[-1] = last
+    result[:1] = first
+    return np.asarray(result * sign, dtype)
 
 
 def _define_window(function: Any, shape: Any) -> None:
@@ -112,3 +138,13 @@ _define_window(np.hamming, lambda x: 0.54 + 0.46 * np.cos(np.pi * x))
 _define_window(
     np.blackman, lambda x: 0.42 + 0.5 * np.cos(np.pi * x) + 0.08 * np.cos(2 * np.pi * x)
 )
+
+
+@implements(np.kaiser)
+def _kaiser(M: Any, beta: Any) -> Any:  # noqa: N803
+    middle = (M - 1) / 2
+    if M == 1:
+        return np.ones(1)
+    return np.i0(beta * np.sqrt(1 - ((np.arange(M) - middle) / middle) ** 2)) / np.i0(
+        np.float64(beta)
+    )

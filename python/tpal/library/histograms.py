@@ -25,6 +25,7 @@ def _count(size: Any, bins: Any, dtype: Any, weights: Any, find_bin: Any) -> Any
 
 @implements(np.bincount)
 def _bincount(x: Any, /, weights: Any = None, minlength: Any = 0) -> Any:
+    x = np.asarray(x)
     require(x.ndim == 1 and kind(x) in "biu", "vectors of integers")
     if minlength < 0 or (len(x) and x.min() < 0):
         raise ValueError("bincount() takes no negative values")
@@ -41,7 +42,11 @@ def _bincount(x: Any, /, weights: Any = None, minlength: Any = 0) -> Any:
 
 @implements(np.histogram_bin_edges)
 def _find_edges(a: Any, bins: Any = 10, range: Any = None) -> Any:
-    require(not isinstance(bins, str), "a number of bins, or their edges")
+    require(
+        not isinstance(bins, str),
+        "a number of bins, or their edges",
+        "call `np.histogram_bin_edges` outside the kernel",
+    )
     items = np.ravel(a)
     if np.ndim(bins) == 1:
         edges = np.asarray(bins)
@@ -51,6 +56,7 @@ def _find_edges(a: Any, bins: Any = 10, range: Any = None) -> Any:
     if operator.index(bins) < 1:
         raise ValueError("`bins` must be positive, when an integer")
     if range is not None:
+        require(np.ndim(range) == 1, "a `range` that is a pair", "write `(low, high)`")
         low, high = range[0] * 1.0, range[1] * 1.0
     elif len(items):
         low, high = items.min() * 1.0, items.max() * 1.0
@@ -102,6 +108,7 @@ def _histogram(
 @implements(np.digitize)
 def _digitize(x: Any, bins: Any, right: Any = False) -> Any:
     edges = np.asarray(bins)
+    require(edges.ndim == 1, "bins that are a vector of edges")
     falls = np.any(edges[1:] < edges[:-1])
     if falls and np.any(edges[1:] > edges[:-1]):
         raise ValueError("bins must be monotonically increasing or decreasing")

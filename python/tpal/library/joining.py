@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tpal.library.axes import with_rank
+from tpal.library.axes import as_tuple, with_rank
 from tpal.library.creation import tabulate
 from tpal.library.define import implements, method
 from tpal.library.indexing import poke
@@ -16,7 +16,11 @@ from tpal.library.shapes import along, normalize_axis
 
 
 def apply_to_each(function: Any, items: Any) -> Any:
-    require(isinstance(items, (tuple, list)), "a tuple or a list display")
+    require(
+        isinstance(items, (tuple, list)),
+        "a tuple or a list display",
+        "write the items out, as in `(a, b)`",
+    )
     if len(items) <= 1:
         return (function(items[0]),) if items else ()
     half = len(items) // 2
@@ -30,7 +34,9 @@ def _place(result: Any, axis: Any, start: Any, arrays: Any) -> Any:
         return _place(
             result, axis, _place(result, axis, start, arrays[:half]), arrays[half:]
         )
-    require(arrays[0].ndim == result.ndim, "arrays of one rank")
+    require(
+        arrays[0].ndim == result.ndim, "arrays of one rank", "add axes, as in `x[None]`"
+    )
     end = start + arrays[0].shape[axis]
     part = result[along(axis, slice(start, end))]
     if part.shape != arrays[0].shape:
@@ -56,7 +62,8 @@ implements(np.stack)(
         apply_to_each(lambda a: np.expand_dims(a, axis), arrays), axis
     )
 )
-implements(np.vstack)(
+# Later versions of NumPy lack the second name.
+implements(*{np.vstack, getattr(np, "row_stack", np.vstack)})(
     lambda tup: np.concatenate(apply_to_each(lambda a: with_rank(a, 2), tup))
 )
 implements(np.hstack)(
@@ -95,7 +102,11 @@ def _repeat(a: Any, repeats: Any, axis: Any = None) -> Any:
     if axis is None:
         return np.repeat(np.ravel(a), repeats, 0)
     array = np.asarray(a)
-    require(kind(np.asarray(repeats)) in "biu", "counts that are integers")
+    require(
+        kind(np.asarray(repeats)) in "biu",
+        "counts that are integers",
+        "convert them with `.astype(int)`",
+    )
     if np.ndim(repeats):
         return array.take(_list_repeated(np.full(array.shape[axis], repeats)), axis)
     shape, own, count = array.shape, normalize_axis(axis, array.ndim), int(repeats)
@@ -129,7 +140,7 @@ def _multiply_sizes(outer: Any, inner: Any) -> Any:
 
 @implements(np.tile)
 def _tile(A: Any, reps: Any) -> Any:  # noqa: N803
-    given = tuple(reps) if isinstance(reps, (tuple, list)) else (reps,)
+    given = as_tuple(reps)
     array = with_rank(A, len(given))
     counts = (1,) * (array.ndim - len(given)) + given
     inner = array[(None, slice(None)) * array.ndim]
@@ -156,15 +167,6 @@ def _resize(a: Any, new_shape: Any) -> Any:
     return result
 
 
-@implements(np.delete)
-def _delete(arr: Any, obj: Any, axis: Any = None) -> Any:
-    if axis is None:
-        return np.delete(np.ravel(arr), obj, 0)
-    is_kept = np.ones(np.shape(arr)[axis], np.bool)
-    is_kept[np.array(obj) if isinstance(obj, tuple) else obj] = False
-    return np.take(arr, np.flatnonzero(is_kept), axis)
-
-
 def _grow(shape: Any, widths: Any) -> Any:
     """Returns a larger shape, and where the old one lies in it."""
     if not shape:
@@ -182,7 +184,9 @@ def _pad(
     array: Any, pad_width: Any, mode: Any = "constant", *, constant_values: Any = 0
 ) -> Any:
     require(
-        mode == "constant" and np.isscalar(constant_values), "padding with one number"
+        mode == "constant" and np.isscalar(constant_values),
+        "padding with one number",
+        "index with `np.clip` or `%` of a longer `np.arange`",
     )
     inner, widths = np.asarray(array), np.full((np.ndim(array), 2), pad_width)
     require(kind(widths) in "iu", "widths that are integers")

@@ -9,99 +9,34 @@ from typing import Any
 
 import numpy as np
 from numpy.linalg import LinAlgError
-from numpy.linalg._linalg import EighResult, QRResult, SlogdetResult, SVDResult
+from numpy.linalg._linalg import (
+    EighResult,
+    EigResult,
+    QRResult,
+    SlogdetResult,
+    SVDResult,
+)
 
-from tpal import _lapack
-from tpal.frontend.emit import casts
-from tpal.frontend.emit.builder import listed, types_of
-from tpal.frontend.emit.emitter import Emitter
-from tpal.frontend.emit.values import Value
-from tpal.frontend.infer.calls import Site
-from tpal.frontend.infer.plans import Primitive
-from tpal.library import memory
-from tpal.library.define import Choice, implements, intrinsic
-from tpal.library.joining import apply_to_each
+from tpal.library.define import implements
 from tpal.library.machine import kind, require
-from tpal.types import NONE, Array, Constant
+from tpal.library.routines import (
+    call,
+    call_with_room,
+    copy_matrix,
+    copy_square,
+    get_real_dtype,
+    get_result_dtype,
+    name_routine,
+    round_to,
+    with_pitch,
+)
 
 
-@intrinsic()
-def _call_routine(site: Site, name: Constant, *arrays: Array) -> Choice:
-    """Passes the address of each array, which must be a whole, new one."""
-
-    def emit(emitter: Emitter, _: Value, *given: Value) -> None:
-        starts = []
-        for array in given:
-            type = f"memref<{casts.stored_type(memory.get_type(array).dtype)}>"
-            layout = "offset: [0], sizes: [], strides: []"
-            text = f"memref.reinterpret_cast {array.ssa} to {layout}"
-            starts.append(emitter.pure(f"{text} : {array.ssa.type} to {type}", type))
-        signature = f"({types_of(starts)}) -> ()"
-        symbol = emitter.module.declare(
-            f"{_lapack.PREFIX}{name.value}",
-            signature,
-            "llvm.bareptr, tpal.self_contained",
-        )
-        emitter.write(f"func.call {symbol}({listed(starts)}) : {signature}")
-
-    return Primitive(NONE, emit)
-
-
-def _to_array(argument: Any) -> Any:
-    if isinstance(argument, np.ndarray):
-        return argument
-    if isinstance(argument, str):
-        return np.full(1, ord(argument), np.uint8)
-    return np.full(1, argument, np.float64 if kind(argument) == "f" else np.int32)
-
-
-def _call(name: Any, *arguments: Any) -> Any:
-    """Returns whether the routine has succeeded."""
-    info = np.zeros(1, np.int32)
-    _call_routine(name, *apply_to_each(_to_array, arguments), info)
-    return info[0] == 0
-
-
-def _call_with_room(name: Any, dtype: Any, before: Any, after: Any) -> Any:
-    """Between those arguments goes a workspace of the size that the routine wants."""
-    wanted = np.zeros(1, dtype)
-    _call(name, *before, wanted, -1, *after)
-    size = max(int(wanted[0].real), 1)
-    return _call(name, *before, np.empty(size, dtype), size, *after)
-
-
-def _get_dtype(a: Any) -> Any:
-    require(a.dtype != np.float16, "floats of 32 or 64 bits")
-    return a.dtype if kind(a) in "fc" else np.dtype(np.float64)
-
-
-def _get_real_dtype(a: Any) -> Any:
-    return np.finfo(_get_dtype(a)).dtype
-
-
-def _copy_matrix(a: Any, like: Any = 0.0) -> Any:
-    require(a.ndim == 2, "matrices")
-    is_complex = kind(a) == "c" or kind(like) == "c"
-    return np.array(a, np.complex128 if is_complex else np.float64, order="F")
-
-
-def _copy_square(a: Any, like: Any = 0.0) -> Any:
-    matrix = _copy_matrix(a, like)
-    if a.shape[0] != a.shape[1]:
-        raise LinAlgError("Last 2 dimensions of the array must be square")
-    return matrix
-
-
-def _name(matrix: Any, real: Any, complex: Any = None) -> Any:
-    return "z" + (complex or real) if kind(matrix) == "c" else "d" + real
-
-
-def _with_pitch(matrix: Any) -> Any:
-    return matrix, max(len(matrix), 1)
-
-
-def _round(result: Any, dtype: Any) -> Any:
-    return np.array(result, dtype, order="C")
+def _solve_in_place(matrix: Any, x: Any) -> Any:
+    pivots = np.empty(len(x), np.int32)
+    return call(
+        name_routine(x, "gesv"), *x.shape, *with_pitch(matrix), pivots, *with_pitch(x)
+    )
 
 
 @implements(np.linalg.solve)
@@ -109,14 +44,12 @@ def _solve(a: Any, b: Any) -> Any:
     left, right = np.asarray(a), np.asarray(b)
     if right.ndim == 1:
         return np.linalg.solve(left, right[:, None])[:, 0]
-    matrix, x = _copy_square(left, right), _copy_matrix(right, left)
+    matrix, x = copy_square(left, right), copy_matrix(right, left)
     if len(x) != len(matrix):
         raise ValueError(f"shapes {matrix.shape} and {x.shape} are not aligned")
-    pivots = np.empty(len(x), np.int32)
-    arguments = *x.shape, *_with_pitch(matrix), pivots, *_with_pitch(x)
-    if not _call(_name(x, "gesv"), *arguments):
+    if not _solve_in_place(matrix, x):
         raise LinAlgError("Singular matrix")
-    return _round(x, np.result_type(_get_dtype(left), _get_dtype(right)))
+    return round_to(x, np.result_type(get_result_dtype(left), get_result_dtype(right)))
 
 
 implements(np.linalg.inv)(
@@ -125,13 +58,13 @@ implements(np.linalg.inv)(
 
 
 def _find_log_determinant(a: Any) -> Any:
-    matrix = _copy_square(a)
+    matrix = copy_square(a)
     pivots, sign, total = (
         np.empty(len(a), np.int32),
         matrix.dtype.type(1),
         np.float64(0),
     )
-    if not _call(_name(matrix, "getrf"), *a.shape, *_with_pitch(matrix), pivots):
+    if not call(name_routine(matrix, "getrf"), *a.shape, *with_pitch(matrix), pivots):
         return sign * 0, total - np.inf
     for i, pivot in enumerate(pivots):
         size = np.abs(matrix[i, i])
@@ -146,44 +79,44 @@ def _slogdet(a: Any) -> Any:
     array = np.asarray(a)
     sign, total = _find_log_determinant(array)
     return SlogdetResult(
-        sign.astype(_get_dtype(array)), total.astype(_get_real_dtype(array))
+        sign.astype(get_result_dtype(array)), total.astype(get_real_dtype(array))
     )
 
 
 @implements(np.linalg.det)
 def _det(a: Any) -> Any:
     sign, total = _find_log_determinant(np.asarray(a))
-    return (sign * np.exp(total)).astype(_get_dtype(np.asarray(a)))
+    return (sign * np.exp(total)).astype(get_result_dtype(np.asarray(a)))
 
 
 @implements(np.linalg.cholesky)
 def _cholesky(a: Any, /) -> Any:
-    matrix = _copy_square(np.asarray(a))
-    if not _call(_name(matrix, "potrf"), "L", len(matrix), *_with_pitch(matrix)):
+    matrix = copy_square(np.asarray(a))
+    if not call(name_routine(matrix, "potrf"), "L", len(matrix), *with_pitch(matrix)):
         raise LinAlgError("Matrix is not positive definite")
-    return _round(np.tril(matrix), _get_dtype(np.asarray(a)))
+    return round_to(np.tril(matrix), get_result_dtype(np.asarray(a)))
 
 
 def _diagonalise(a: Any, job: Any, triangle: Any) -> Any:
-    require(triangle in ("L", "U"), 'the triangles "L" and "U"')
-    matrix, n = _copy_square(a), len(a)
+    require(triangle in ("L", "U"), 'the triangles "L" and "U"', "pass one of those")
+    matrix, n = copy_square(a), len(a)
     values, wants = np.empty(n), job == "V"
     reals, integers = 1 + 5 * n + 2 * n * n * wants, 3 + 5 * n
     room: Any = np.empty(integers, np.int32), integers
     if kind(a) == "c":
         room = np.empty(reals), reals, *room
-    arguments = job, triangle, n, *_with_pitch(matrix), values
-    if not _call_with_room(
-        _name(matrix, "syevd", "heevd"), matrix.dtype, arguments, room
+    arguments = job, triangle, n, *with_pitch(matrix), values
+    if not call_with_room(
+        name_routine(matrix, "syevd", "heevd"), matrix.dtype, arguments, room
     ):
         raise LinAlgError("Eigenvalues did not converge")
-    return _round(values, _get_real_dtype(a)), matrix
+    return round_to(values, get_real_dtype(a)), matrix
 
 
 @implements(np.linalg.eigh)
 def _eigh(a: Any, UPLO: Any = "L") -> Any:  # noqa: N803
     values, vectors = _diagonalise(np.asarray(a), "V", UPLO)
-    return EighResult(values, _round(vectors, _get_dtype(np.asarray(a))))
+    return EighResult(values, round_to(vectors, get_result_dtype(np.asarray(a))))
 
 
 implements(np.linalg.eigvalsh)(
@@ -191,8 +124,41 @@ implements(np.linalg.eigvalsh)(
 )
 
 
+def _find_eigenpairs(a: Any, job: Any) -> Any:
+    matrix, n = copy_square(a), len(a)
+    if not np.isfinite(matrix).all():
+        raise LinAlgError("Array must not contain infs or NaNs")
+    values, imaginary = np.empty(n, matrix.dtype), np.zeros(n)
+    vectors = np.empty((n, n if job == "V" else 1), matrix.dtype, "F")
+    results: Any = (values,) if kind(a) == "c" else (values, imaginary)
+    unused = np.empty(1, matrix.dtype), 1
+    arguments = (
+        "N",
+        job,
+        n,
+        *with_pitch(matrix),
+        *results,
+        *unused,
+        *with_pitch(vectors),
+    )
+    room: Any = (np.empty(2 * n),) if kind(a) == "c" else ()
+    if not call_with_room(name_routine(matrix, "geev"), matrix.dtype, arguments, room):
+        raise LinAlgError("Eigenvalues did not converge")
+    if imaginary.any():
+        raise ValueError(
+            "in a kernel, real input must give real eigenvalues or roots; "
+            "convert it with `.astype(complex)`"
+        )
+    own = get_result_dtype(a)
+    return EigResult(round_to(values, own), round_to(vectors, own))
+
+
+implements(np.linalg.eig)(lambda a: _find_eigenpairs(np.asarray(a), "V"))
+implements(np.linalg.eigvals)(lambda a: _find_eigenpairs(np.asarray(a), "N")[0])
+
+
 def _decompose(a: Any, job: Any) -> Any:
-    matrix = _copy_matrix(a)
+    matrix = copy_matrix(a)
     (m, n), least = a.shape, min(a.shape)
     rows, columns = (m, n) if job == "A" else (least, least) if job == "S" else (0, 0)
     u = np.asfortranarray(np.eye(m, rows, dtype=matrix.dtype))
@@ -201,14 +167,16 @@ def _decompose(a: Any, job: Any) -> Any:
     room: Any = (np.empty(8 * least, np.int32),)
     if kind(a) == "c":
         room = np.empty(least * (7 if job == "N" else 5 * max(m, n) + 7)), *room
-    arguments = job, m, n, *_with_pitch(matrix), s, *_with_pitch(u), *_with_pitch(vh)
+    arguments = job, m, n, *with_pitch(matrix), s, *with_pitch(u), *with_pitch(vh)
     # LAPACK would print a complaint about a NaN.
-    if np.isnan(matrix).any() or not _call_with_room(
-        _name(matrix, "gesdd"), matrix.dtype, arguments, room
+    if np.isnan(matrix).any() or not call_with_room(
+        name_routine(matrix, "gesdd"), matrix.dtype, arguments, room
     ):
         raise LinAlgError("SVD did not converge")
-    own = _get_dtype(a)
-    return SVDResult(_round(u, own), _round(s, _get_real_dtype(a)), _round(vh, own))
+    own = get_result_dtype(a)
+    return SVDResult(
+        round_to(u, own), round_to(s, get_real_dtype(a)), round_to(vh, own)
+    )
 
 
 @implements(np.linalg.svd)
@@ -224,24 +192,34 @@ implements(np.linalg.svdvals)(lambda x, /: np.linalg.svd(x, compute_uv=False))
 
 
 @implements(np.linalg.cond)
-def _cond(x: Any) -> Any:
-    s = np.linalg.svdvals(x)
-    if len(s) == 0:
+def _cond(x: Any, p: Any = None) -> Any:
+    a = np.asarray(x)
+    own = get_real_dtype(a)
+    if a.size == 0:
         raise LinAlgError("cond is not defined on empty arrays")
-    return s[0] / s[-1] if s[-1] else s.dtype.type(np.inf)
+    if p is None or p == 2 or p == -2:
+        s = np.linalg.svdvals(a)
+        ratio = s[-1] / s[0] if p == -2 else s[0] / s[-1]
+    else:
+        matrix = copy_square(a)
+        inverse = np.asfortranarray(np.eye(len(a), dtype=matrix.dtype))
+        size = np.linalg.norm(a, p)
+        is_regular = _solve_in_place(matrix, inverse)
+        ratio = own.type(size * np.linalg.norm(inverse, p) if is_regular else np.nan)
+    return own.type(np.inf) if np.isnan(ratio) and not np.isnan(a).any() else ratio
 
 
 @implements(np.linalg.qr)
 def _qr(a: Any) -> Any:
-    matrix = _copy_matrix(np.asarray(a))
+    matrix = copy_matrix(np.asarray(a))
     (m, n), least = matrix.shape, min(matrix.shape)
-    scales, own = np.empty(least, matrix.dtype), _get_dtype(np.asarray(a))
-    both = *_with_pitch(matrix), scales
-    _call_with_room(_name(matrix, "geqrf"), matrix.dtype, (m, n, *both), ())
-    r = _round(np.triu(matrix[:least]), own)
-    name = _name(matrix, "orgqr", "ungqr")
-    _call_with_room(name, matrix.dtype, (m, least, least, *both), ())
-    return QRResult(_round(matrix[:, :least], own), r)
+    scales, own = np.empty(least, matrix.dtype), get_result_dtype(np.asarray(a))
+    both = *with_pitch(matrix), scales
+    call_with_room(name_routine(matrix, "geqrf"), matrix.dtype, (m, n, *both), ())
+    r = round_to(np.triu(matrix[:least]), own)
+    name = name_routine(matrix, "orgqr", "ungqr")
+    call_with_room(name, matrix.dtype, (m, least, least, *both), ())
+    return QRResult(round_to(matrix[:, :least], own), r)
 
 
 def _mark_large(s: Any, share: Any) -> Any:
@@ -268,7 +246,7 @@ def _lstsq(a: Any, b: Any, rcond: Any = None) -> Any:
     if right.ndim == 1:
         columns, *rest = np.linalg.lstsq(left, right[:, None], rcond)
         return (columns[:, 0], *rest)
-    matrix, wanted = _copy_matrix(left, right), _copy_matrix(right, left)
+    matrix, wanted = copy_matrix(left, right), copy_matrix(right, left)
     if len(wanted) != len(matrix):
         raise LinAlgError("Incompatible dimensions")
     u, s, vh = _decompose(matrix, "S")
@@ -277,20 +255,25 @@ def _lstsq(a: Any, b: Any, rcond: Any = None) -> Any:
     x = vh.T.conj() @ (np.where(is_large, 1 / s, 0)[:, None] * (u.T.conj() @ wanted))
     rank, own = (
         np.count_nonzero(is_large),
-        np.result_type(_get_dtype(left), _get_dtype(right)),
+        np.result_type(get_result_dtype(left), get_result_dtype(right)),
     )
     has_residuals = rank == len(x) and len(matrix) > len(x)
     residuals = np.sum(np.abs(wanted - matrix @ x) ** 2, 0)[
         : x.shape[1] * int(has_residuals)
     ]
     real = np.finfo(own).dtype
-    return _round(x, own), _round(residuals, real), np.int32(rank), _round(s, real)
+    return (
+        round_to(x, own),
+        round_to(residuals, real),
+        np.int32(rank),
+        round_to(s, real),
+    )
 
 
 @implements(np.linalg.matrix_power)
 def _matrix_power(a: Any, n: Any) -> Any:
     array = np.asarray(a)
-    require(array.ndim == 2, "matrices")
+    require(array.ndim == 2, "matrices", "take each matrix of a stack in a `prange`")
     if array.shape[0] != array.shape[1]:
         raise LinAlgError("Last 2 dimensions of the array must be square")
     square = array.copy()

@@ -28,9 +28,8 @@ from tpal.library.define import (
 )
 from tpal.library.indexing import peek
 from tpal.library.joining import apply_to_each
-from tpal.library.machine import kind, require
+from tpal.library.machine import deliver, is_known, kind, require
 from tpal.library.statistics import square_size
-from tpal.library.ufuncs import by_element
 from tpal.types import NONE, Array
 
 #: linalg adds the terms of a product in order. In float32, no more than this many.
@@ -99,10 +98,14 @@ def _multiply_stacks(a: Any, b: Any) -> Any:
     return result
 
 
-@implements(np.matmul, operators("matmul")[0])
+@implements(operators("matmul")[0])
 def _matmul(a: Any, b: Any, /) -> Any:
     left, right = np.asarray(a), np.asarray(b)
-    require(left.ndim > 0 and right.ndim > 0, "arrays that have an axis")
+    require(
+        left.ndim > 0 and right.ndim > 0,
+        "arrays that have an axis",
+        "multiply by a number with `*`",
+    )
     if left.shape[-1] != right.shape[-min(right.ndim, 2)]:
         raise ValueError(f"shapes {left.shape} and {right.shape} are not aligned")
     dtype = np.result_type(left, right)
@@ -113,19 +116,26 @@ def _matmul(a: Any, b: Any, /) -> Any:
     return np.asarray(_multiply_stacks(x, y), dtype)
 
 
+implements(np.matmul)(lambda a, b, /, out=None: deliver(_matmul(a, b), out))
+
+
 @implements(operators("matmul")[1], when=is_array)
 def _update(a: Any, b: Any) -> Any:
-    require(b.ndim == 2, "a matrix on the right")
+    require(np.ndim(b) == 2, "a matrix on the right", "write `a = a @ b`")
     if b.shape[0] != b.shape[1]:
         raise ValueError("`@=` needs a square matrix")
     return np.positive(a @ b, out=a)
 
 
 @implements(np.dot, method("dot"))
-def _dot(a: Any, b: Any) -> Any:
+def _dot(a: Any, b: Any, out: Any = None) -> Any:
+    if isinstance(out, np.ndarray) and not out.flags.c_contiguous:
+        raise ValueError("the `out` of dot() must be contiguous in C's order")
     if np.ndim(a) == 0 or np.ndim(b) == 0:
-        return np.asarray(a) * np.asarray(b)
-    return np.matmul(a, b) if np.ndim(b) <= 2 else np.tensordot(a, b, (-1, -2))
+        return deliver(np.asarray(a) * np.asarray(b), out)
+    return deliver(
+        _matmul(a, b) if np.ndim(b) <= 2 else np.tensordot(a, b, (-1, -2)), out
+    )
 
 
 def _count_up(start: Any, stop: Any) -> Any:
@@ -135,6 +145,11 @@ def _count_up(start: Any, stop: Any) -> Any:
 @implements(np.tensordot)
 def _tensordot(a: Any, b: Any, axes: Any = 2) -> Any:
     left, right = np.asarray(a), np.asarray(b)
+    require(
+        isinstance(axes, (tuple, list)) or (isinstance(axes, int) and is_known(axes)),
+        "`axes` that are known while compiling: a count, or a pair",
+        "use a literal or a global",
+    )
     ours, theirs = (
         (_count_up(-axes, 0), _count_up(0, axes)) if isinstance(axes, int) else axes
     )
@@ -160,19 +175,29 @@ implements(np.inner)(
         a, np.swapaxes(np.asarray(b), -1, -2) if np.ndim(b) > 1 else b
     )
 )
-implements(np.outer)(lambda a, b: np.ravel(a)[:, None] * np.ravel(b))
+implements(np.outer)(
+    lambda a, b, out=None: np.multiply(np.ravel(a)[:, None], np.ravel(b), out)
+)
 
 
 @implements(np.cross)
 def _cross(a: Any, b: Any) -> Any:
-    require(np.ndim(a) == 1 and np.ndim(b) == 1, "vectors")
-    (x, y, z), (u, v, w) = a, b
-    return np.array((y * w - z * v, z * u - x * w, x * v - y * u))
+    left, right = np.asarray(a), np.asarray(b)
+    require(left.ndim > 0 and right.ndim > 0, "vectors, and arrays of them")
+    if left.shape[-1] != 3 or right.shape[-1] != 3:
+        raise ValueError("in a kernel, cross() takes vectors of 3 components")
+    (x, y, z), (u, v, w) = np.moveaxis(left, -1, 0), np.moveaxis(right, -1, 0)
+    parts = y * w - z * v, z * u - x * w, x * v - y * u
+    return np.array(parts) if left.ndim == right.ndim == 1 else np.stack(parts, -1)
 
 
 def _find_matrix_norm(a: Any, ord: Any) -> Any:
     if isinstance(ord, str):
-        require(ord in ("fro", "nuc"), 'the norms "fro" and "nuc"')
+        require(
+            ord in ("fro", "nuc"),
+            'the norms "fro" and "nuc"',
+            "pass one of those, or a number",
+        )
         return np.linalg.norm(a) if ord == "fro" else np.linalg.svdvals(a).sum()
     if abs(ord) == 2:
         sizes = np.linalg.svdvals(a)
@@ -197,6 +222,7 @@ def _norm(x: Any, ord: Any = None, axis: Any = None, keepdims: Any = False) -> A
     require(
         array.ndim == 1 if axis is None else np.isscalar(axis),
         "one axis, or a whole matrix",
+        "take each matrix in a loop",
     )
     sizes = np.abs(array)
     if abs(ord) == math.inf:
@@ -215,7 +241,12 @@ def _norm(x: Any, ord: Any = None, axis: Any = None, keepdims: Any = False) -> A
 @implements(np.convolve)
 def _convolve(a: Any, v: Any, mode: Any = "full") -> Any:
     x, y = np.asarray(a), np.asarray(v)
-    require(x.ndim == y.ndim == 1 and mode in ("full", "same", "valid"), "vectors")
+    require(x.ndim == y.ndim == 1, "vectors")
+    require(
+        mode in ("full", "same", "valid"),
+        'the modes "full", "same" and "valid"',
+        "pass one of those",
+    )
     shorter, longer = min(len(x), len(y)), max(len(x), len(y))
     if shorter == 0:
         raise ValueError("an empty array cannot be convolved")
@@ -247,17 +278,3 @@ def _correlate(a: Any, v: Any, mode: Any = "valid") -> Any:
     if len(x) < len(y):
         return np.convolve(y.conj(), x[::-1], mode)[::-1]
     return np.convolve(x, y[::-1].conj(), mode)
-
-
-@implements(np.polyval)
-def _polyval(p: Any, x: Any) -> Any:
-    coefficients, points = np.asarray(p), np.asarray(x)
-    require(coefficients.ndim == 1, "a vector of coefficients")
-
-    def evaluate(point: Any) -> Any:
-        total = np.result_type(coefficients, points).type(0)
-        for coefficient in coefficients:
-            total = total * point + coefficient
-        return total
-
-    return by_element(evaluate, points)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -20,16 +21,30 @@ from tpal.library.define import (
     intrinsic,
     is_number,
     list_numbers,
+    mismatch,
 )
-from tpal.types import NONE, Array, Constant, DType, Literal, Record, Scalar, Type
+from tpal.types import (
+    NONE,
+    Array,
+    Constant,
+    DType,
+    Literal,
+    Record,
+    Scalar,
+    Type,
+    members,
+)
 from tpal.types.scalars import DTYPE_CODES
 from tpal.types.unions import subtract
+
+_CHECK_ARGUMENTS = Constant("check the ranks and the dtypes of the arguments")
 
 
 def get_dtype(type: Type) -> DType:
     """Returns the dtype that an argument such as `np.float32` or `"f4"` names."""
+    named = get_known(type, "a dtype")
     try:
-        dtype: DType = np.dtype(get_known(type, "a dtype"))
+        dtype: DType = np.dtype(named)
     except TypeError as error:
         raise TypingError(
             str(error).partition("\n")[0], "use one like `np.float32`"
@@ -39,6 +54,12 @@ def get_dtype(type: Type) -> DType:
             f"kernels do not support the dtype {dtype}", "use one of numbers"
         )
     return Scalar.of(dtype).dtype
+
+
+def expect_number(type: Type) -> None:
+    """A union is let through, since only some of its members may be wrong."""
+    if len(members(type)) == 1 and not is_number(type):
+        raise mismatch("a number", type, str(_CHECK_ARGUMENTS.value))
 
 
 def call_libm(emitter: Emitter, name: str, *operands: Ssa) -> Ssa:
@@ -68,6 +89,7 @@ def apply(site: Site, name: Constant, first: Scalar, *others: Scalar) -> Choice:
 def cast(site: Site, number: Type, dtype: Type) -> Choice:
     """`astype`, for any number."""
     target = get_dtype(dtype)
+    expect_number(number)
     if not is_number(number):
         return None
     return Primitive(Scalar.of(target), lambda e, x, _: values.cast(e, x, target))
@@ -102,6 +124,7 @@ def kind(site: Site, operand: Type) -> Choice:
     """The kind of the dtype of an array or any number, such as "f"."""
     if isinstance(operand, Array):
         return Constant(operand.dtype.kind)
+    expect_number(operand)
     return (
         Constant(site.promotion.common(*list_numbers(operand)).kind)
         if is_number(operand)
@@ -110,14 +133,35 @@ def kind(site: Site, operand: Type) -> Choice:
 
 
 @intrinsic()
-def require(site: Site, condition: Type, what: Constant) -> Choice:
+def require(
+    site: Site, condition: Type, what: Constant, hint: Constant = _CHECK_ARGUMENTS
+) -> Choice:
     """Refuses the call, while it is compiled, unless `condition` is known to hold."""
     if condition != TRUE:
         raise TypingError(
-            f"in a kernel, this function supports only {what.value}",
-            "write it as a loop",
+            f"in a kernel, this function supports only {what.value}", str(hint.value)
         )
     return NONE
+
+
+@intrinsic(unions=True)
+def is_known(site: Site, number: Type) -> Choice:
+    return Literal(isinstance(number, Literal))
+
+
+def deliver(result: Any, out: Any) -> Any:
+    """For an `out` that is not broadcast to. NumPy would compute in its dtype."""
+    if out is None:
+        return result
+    require(
+        isinstance(out, np.ndarray) and out.dtype == result.dtype,
+        "an `out` that is an array of the result's dtype",
+        "assign the result instead, as in `out[...] = result`",
+    )
+    if out.shape != result.shape:
+        raise ValueError(f"`out` has the shape {out.shape}, not {result.shape}")
+    out[...] = result
+    return out
 
 
 @intrinsic(unions=True)

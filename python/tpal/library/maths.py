@@ -13,8 +13,11 @@ import numpy as np
 from tpal.frontend.infer.calls import Site
 from tpal.library.complexes import from_polar
 from tpal.library.define import Choice, implements, intrinsic, is_number, mismatch
-from tpal.library.machine import apply, kind
+from tpal.library.machine import apply, kind, require
 from tpal.types import Array, Type, members
+
+#: One for each bit that a float can have, and one more.
+_MAX_PARTS = 2099
 
 
 @intrinsic(unions=True)
@@ -136,6 +139,66 @@ def _hypot(*coordinates: Any) -> Any:
     return float(np.hypot(_hypot(*coordinates[:-1]), _real(coordinates[-1])))
 
 
+@implements(math.dist)
+def _dist(p: Any, q: Any, /) -> Any:
+    if len(p) != len(q):
+        raise ValueError("both points must have the same number of dimensions")
+    total = 0.0
+    for a, b in zip(p, q):  # noqa: B905
+        total = math.hypot(total, _real(a) - _real(b))
+    return total
+
+
+@implements(math.ulp)
+def _ulp(x: Any, /) -> Any:
+    size = abs(_real(x))
+    above = math.nextafter(size, math.inf)
+    if math.isinf(above):
+        return size if math.isinf(size) else size - math.nextafter(size, 0)
+    return above - size
+
+
+def _add_exactly(a: Any, b: Any) -> Any:
+    """Returns the rounded sum, and what it has lost."""
+    large, small = (a, b) if abs(a) >= abs(b) else (b, a)
+    total = large + small
+    return total, small - (total - large)
+
+
+def _round_parts(parts: Any) -> Any:
+    total, lost, count = 0.0, 0.0, len(parts)
+    while count and not lost:
+        count -= 1
+        total, lost = _add_exactly(total, float(parts[count]))
+    # What looks like a tie is none if the next part leans the same way.
+    leans = count > 0 and (lost < 0) == (parts[count - 1] < 0)
+    return total + 2 * lost if leans and total + 2 * lost - total == 2 * lost else total
+
+
+@implements(math.fsum)
+def _fsum(seq: Any, /) -> Any:
+    """Shewchuk's method: the sum is held exactly, in parts that share no bits."""
+    parts, count = np.empty(_MAX_PARTS), 0
+    special, has_rising, has_falling = 0.0, False, False
+    for item in seq:
+        x, kept = _real(item), 0
+        if not math.isfinite(x):
+            special, count = special + x, 0
+            has_rising, has_falling = has_rising or x > 0, has_falling or x < 0
+            continue
+        for k in range(count):
+            x, lost = _add_exactly(x, float(parts[k]))
+            parts[kept] = lost
+            kept += lost != 0
+        if not math.isfinite(x):
+            raise OverflowError("intermediate overflow in fsum")
+        parts[kept] = x
+        count = kept + (x != 0)
+    if has_rising and has_falling:
+        raise ValueError("-inf + inf in fsum")
+    return special or _round_parts(parts[:count])
+
+
 @implements(math.modf)
 def _modf(x: Any, /) -> Any:
     whole = float(np.trunc(_real(x)))
@@ -148,15 +211,19 @@ def _frexp(x: Any, /) -> Any:
     return math.ldexp(x, -exponent), exponent
 
 
-@implements(math.isclose)
-def _isclose(a: Any, b: Any, *, rel_tol: Any = 1e-9, abs_tol: Any = 0.0) -> Any:
-    if rel_tol < 0 or abs_tol < 0:
-        raise ValueError("tolerances must be non-negative")
-    x, y = _real(a), _real(b)
-    limit = max(rel_tol * max(abs(x), abs(y)), abs_tol)
-    return bool(
-        x == y or (abs(x - y) <= limit and math.isfinite(x) and math.isfinite(y))
-    )
+def _define_closeness(function: object, convert: Any) -> None:
+    @implements(function)
+    def is_close(a: Any, b: Any, *, rel_tol: Any = 1e-9, abs_tol: Any = 0.0) -> Any:
+        if rel_tol < 0 or abs_tol < 0:
+            raise ValueError("tolerances must be non-negative")
+        x, y = convert(a), convert(b)
+        limit = max(rel_tol * max(abs(x), abs(y)), abs_tol)
+        return bool(
+            x == y or (abs(x - y) <= limit and np.isfinite(x) and np.isfinite(y))
+        )
+
+
+_define_closeness(math.isclose, _real)
 
 
 # Integers
@@ -205,33 +272,45 @@ def _comb(n: Any, k: Any, /) -> Any:
     return result
 
 
+@implements(math.perm)
+def _perm(n: Any, k: Any = None, /) -> Any:
+    total, chosen = operator.index(n), operator.index(n if k is None else k)
+    if total < 0 or chosen < 0:
+        raise ValueError("perm() takes no negative arguments")
+    return math.prod(range(total, total - chosen, -1)) if chosen <= total else 0
+
+
 # Complex numbers
 
 
-def _define_complex(function: object, ufunc: np.ufunc, is_test: bool) -> None:
-    @implements(function)
-    def call(z: Any, /) -> Any:
-        result = ufunc(complex(z)).item()
-        if is_test:
-            return result
-        _check_domain(np.isnan(result) & ~np.isnan(complex(z)) & ~np.isinf(result))
-        return _check_range(result, complex(z))
+def _define_complex(names: str, is_pole: Callable[[Any], Any] | None = None) -> None:
+    def define(function: object, ufunc: np.ufunc) -> None:
+        @implements(function)
+        def call(z: Any, /) -> Any:
+            number = _to_complex(z)
+            result = ufunc(number).item()
+            if isinstance(result, bool):
+                return result
+            if is_pole is not None:
+                _check_domain(is_pole(number))
+            _check_domain(np.isnan(result) & ~np.isnan(number) & ~np.isinf(result))
+            return _check_range(result, number)
+
+    for name in names.split():
+        define(getattr(cmath, name), getattr(np, name))
 
 
-for _name in [
-    "cos",
-    "cosh",
-    "exp",
-    "isfinite",
-    "isinf",
-    "isnan",
-    "sin",
-    "sinh",
-    "sqrt",
-    "tan",
-    "tanh",
-]:
-    _define_complex(getattr(cmath, _name), getattr(np, _name), _name.startswith("is"))
+def _to_complex(z: Any) -> Any:
+    require(np.ndim(z) == 0, "numbers", "NumPy's functions take arrays")
+    return complex(z)
+
+
+_define_complex("acos acosh asin asinh cos cosh exp sin sinh sqrt tan tanh")
+_define_complex("isfinite isinf isnan")
+_define_closeness(cmath.isclose, _to_complex)
+_define_complex("atan", lambda z: (z == 1j) | (z == -1j))
+_define_complex("atanh", lambda z: (z == 1) | (z == -1))
+_define_complex("log10", lambda z: z == 0)
 
 
 @implements(cmath.log)

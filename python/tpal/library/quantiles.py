@@ -81,12 +81,16 @@ def _define_quantile(function: Any, whole: int, skips_nans: bool) -> None:
     @implements(function)
     def quantile(a: Any, q: Any, axis: Any = None, *, keepdims: Any = False) -> Any:
         array, given = np.asarray(a), as_operand(q)
-        require(kind(array) in "iuf", "real numbers")
+        require(
+            kind(array) in "iuf", "real numbers", "convert them with `.astype(float)`"
+        )
         shares, rows = np.ravel(np.divide(given, whole)), to_rows(array, axis)
         if not np.all((shares >= 0) & (shares <= 1)):
             raise ValueError(f"`q` must be from 0 to {whole}")
         if not skips_nans and rows.shape[1] == 0 and len(rows):
             raise IndexError("an empty array has no quantile")
+        if skips_nans and np.ndim(given) and array.size == 0:
+            raise ValueError("in a kernel, an empty array takes only one quantile")
         own = np.result_type(_get_dtype(array), given * 1.0)
         results = np.empty((len(rows), len(shares)), own)
         for i in prange(len(rows), independent=True):

@@ -13,10 +13,11 @@ from tpal.frontend.emit.values import Value
 from tpal.frontend.infer.calls import Site
 from tpal.frontend.infer.plans import Primitive
 from tpal.library import elementwise, memory
+from tpal.library.axes import reduce_along
 from tpal.library.creation import tabulate
 from tpal.library.define import Choice, get_known, implements, intrinsic, method
 from tpal.library.loops import plan_loop
-from tpal.library.machine import cast, kind, require
+from tpal.library.machine import cast, deliver, kind
 from tpal.library.shapes import get_axes, normalize_axis
 from tpal.types import INT, NONE, Array, Constant, Scalar, Type
 from tpal.types.promotion import Loop
@@ -102,17 +103,23 @@ def _accumulate(ufunc: Any, a: Any, axis: Any, dtype: Any, keepdims: Any) -> Any
 
 
 @implements(np.sum, method("sum"))
-def _sum(a: Any, axis: Any = None, dtype: Any = None, *, keepdims: Any = False) -> Any:
-    return _accumulate(np.add, np.asarray(a), axis, dtype, keepdims)
+def _sum(
+    a: Any, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: Any = False
+) -> Any:
+    return deliver(_accumulate(np.add, np.asarray(a), axis, dtype, keepdims), out)
 
 
 @implements(np.prod, method("prod"))
-def _prod(a: Any, axis: Any = None, dtype: Any = None, *, keepdims: Any = False) -> Any:
-    return _accumulate(np.multiply, np.asarray(a), axis, dtype, keepdims)
+def _prod(
+    a: Any, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: Any = False
+) -> Any:
+    return deliver(_accumulate(np.multiply, np.asarray(a), axis, dtype, keepdims), out)
 
 
 @implements(np.mean, method("mean"))
-def _mean(a: Any, axis: Any = None, dtype: Any = None, *, keepdims: Any = False) -> Any:
+def _mean(
+    a: Any, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: Any = False
+) -> Any:
     array = np.asarray(a)
     own = (
         (array.dtype if kind(array) in "fc" else np.float64) if dtype is None else dtype
@@ -123,11 +130,17 @@ def _mean(a: Any, axis: Any = None, dtype: Any = None, *, keepdims: Any = False)
         np.float32 if np.dtype(own) == np.float16 else own,
         keepdims=keepdims,
     )
-    return (total / count_reduced(array, axis)).astype(own, copy=False)
+    return deliver((total / count_reduced(array, axis)).astype(own, copy=False), out)
+
+
+def _fold(ufunc: Any, items: Any) -> Any:
+    best = items[0]
+    for item in items[1:]:
+        best = ufunc(best, item)
+    return best
 
 
 def find_extreme(ufunc: Any, a: Any, axis: Any, keepdims: Any) -> Any:
-    require(kind(a) != "c", "real numbers")
     if count_reduced(a, axis) == 0:
         raise ValueError("zero-size array to a reduction that has no identity")
     is_largest = ufunc is np.maximum or ufunc is np.fmax
@@ -137,7 +150,11 @@ def find_extreme(ufunc: Any, a: Any, axis: Any, keepdims: Any) -> Any:
             if is_largest
             else np.all(a, axis, keepdims=keepdims)
         )
-    if kind(a) != "f":
+    if kind(a) == "c":
+        return reduce_along(
+            lambda items: _fold(ufunc, items), a, axis, keepdims, a.dtype
+        )
+    if kind(a) in "iu":
         start = cast(
             np.iinfo(a.dtype).min if is_largest else np.iinfo(a.dtype).max, a.dtype
         )
@@ -152,8 +169,8 @@ def find_extreme(ufunc: Any, a: Any, axis: Any, keepdims: Any) -> Any:
 
 def _define_extreme(ufunc: np.ufunc, *targets: object) -> None:
     implements(*targets)(
-        lambda a, axis=None, *, keepdims=False: find_extreme(
-            ufunc, np.asarray(a), axis, keepdims
+        lambda a, axis=None, out=None, keepdims=False: deliver(
+            find_extreme(ufunc, np.asarray(a), axis, keepdims), out
         )
     )
 

@@ -10,7 +10,7 @@ from tpal._intrinsics import prange
 from tpal.library.axes import map_along, reduce_along
 from tpal.library.define import implements, is_ufunc, method
 from tpal.library.indexing import peek, poke
-from tpal.library.machine import cast, kind, require
+from tpal.library.machine import cast, deliver, kind, require
 from tpal.library.reductions import get_sum_dtype
 from tpal.library.ufuncs import nan_as
 
@@ -56,16 +56,19 @@ implements(method("accumulate"), when=is_ufunc)(
         ufunc, np.asarray(array), axis, dtype
     )
 )
-implements(np.cumsum, method("cumsum"))(
-    lambda a, axis=None, dtype=None: _scan_along(np.add, np.asarray(a), axis, dtype)
-)
-implements(np.cumprod, method("cumprod"))(
-    lambda a, axis=None, dtype=None: _scan_along(
-        np.multiply, np.asarray(a), axis, dtype
-    )
-)
-implements(np.nancumsum)(lambda a, axis=None: np.cumsum(nan_as(a, False), axis))
-implements(np.nancumprod)(lambda a, axis=None: np.cumprod(nan_as(a, True), axis))
+
+
+def _define_scan(ufunc: np.ufunc, skips_nans: bool, *targets: object) -> None:
+    @implements(*targets)
+    def scan(a: Any, axis: Any = None, dtype: Any = None, out: Any = None) -> Any:
+        array = nan_as(a, ufunc is np.multiply) if skips_nans else a
+        return deliver(_scan_along(ufunc, np.asarray(array), axis, dtype), out)
+
+
+_define_scan(np.add, False, np.cumsum, method("cumsum"))
+_define_scan(np.multiply, False, np.cumprod, method("cumprod"))
+_define_scan(np.add, True, np.nancumsum)
+_define_scan(np.multiply, True, np.nancumprod)
 
 
 def _fold(ufunc: Any, items: Any, own: Any) -> Any:
@@ -89,7 +92,7 @@ def _reduce(
     own = _get_dtype(ufunc, a, dtype)
     if _is_sum(ufunc):
         return (np.sum if ufunc is np.add else np.prod)(a, axis, own, keepdims=keepdims)
-    if (ufunc is np.maximum or ufunc is np.minimum) and kind(a) != "c":
+    if ufunc is np.maximum or ufunc is np.minimum:
         find = np.max if ufunc is np.maximum else np.min
         return find(np.asarray(a, own), axis, keepdims=keepdims)
     return reduce_along(lambda items: _fold(ufunc, items, own), a, axis, keepdims, own)
@@ -116,9 +119,20 @@ def _outer(ufunc: Any, a: Any, b: Any, /) -> Any:
 
 @implements(method("at"), when=is_ufunc)
 def _at(ufunc: Any, a: Any, indices: Any, b: Any = None, /) -> None:
-    require(not isinstance(indices, tuple), "indices along the first axis")
+    require(
+        isinstance(a, np.ndarray) and a.ndim > 0, "updating an array that has an axis"
+    )
+    require(
+        not isinstance(indices, tuple),
+        "indices along the first axis",
+        "update the elements in a loop",
+    )
     given = np.array(indices)
-    require(kind(given) in "iu", "indices that are integers")
+    require(
+        kind(given) in "iu",
+        "indices that are integers",
+        "convert a mask with `np.flatnonzero`",
+    )
     if np.any((given < -len(a)) | (given >= len(a))):
         raise IndexError("an index of `at` is out of bounds")
     if b is None:

@@ -1,4 +1,4 @@
-"""Searching sorted vectors, and interpolating in them."""
+"""What rests on sorted order: searching, interpolating, and sorting by several keys."""
 
 from __future__ import annotations
 
@@ -8,23 +8,23 @@ import numpy as np
 
 from tpal.library.define import implements, method
 from tpal.library.indexing import peek
-from tpal.library.machine import require
-from tpal.library.ufuncs import by_element
+from tpal.library.machine import cast, kind, make_complex, require
+from tpal.library.ufuncs import as_operand, by_element
 
 
 def _precedes(a: Any, b: Any) -> Any:
     return (a < b) | ((b != b) & (a == a))
 
 
-def _bisect(a: Any, v: Any, side: Any) -> Any:
+def _bisect(size: Any, get_item: Any, v: Any, side: Any) -> Any:
     # Here NumPy does not take Python's numbers as weak.
-    wanted, low, high = np.result_type(v).type(v), np.int64(0), np.int64(len(a))
+    wanted, low, high = np.result_type(v).type(v), np.int64(0), np.int64(size)
     while low < high:
         middle = (low + high) >> 1
         if (
-            _precedes(peek(a, middle), wanted)
+            _precedes(get_item(middle), wanted)
             if side == "left"
-            else ~_precedes(wanted, peek(a, middle))
+            else ~_precedes(wanted, get_item(middle))
         ):
             low = middle + 1
         else:
@@ -33,35 +33,87 @@ def _bisect(a: Any, v: Any, side: Any) -> Any:
 
 
 @implements(np.searchsorted, method("searchsorted"))
-def _searchsorted(a: Any, v: Any, side: Any = "left") -> Any:
+def _searchsorted(a: Any, v: Any, side: Any = "left", sorter: Any = None) -> Any:
     items = np.asarray(a)
+    require(items.ndim == 1, "searching a vector", "search each row in a loop")
     require(
-        items.ndim == 1 and side in ("left", "right"), 'a vector, and "left" or "right"'
+        side in ("left", "right"), 'the sides "left" and "right"', "pass one of those"
     )
-    return by_element(
-        lambda x: _bisect(items, x, side), v if np.isscalar(v) else np.asarray(v)
-    )
+    order = None if sorter is None else np.asarray(sorter)
+    if order is not None:
+        require(
+            order.ndim == 1 and kind(order) in "iu",
+            "a `sorter` that is a vector of integers",
+        )
+        if len(order) != len(items):
+            raise ValueError("`sorter` must have an index for each item")
+
+    def get_item(at: Any) -> Any:
+        if order is None:
+            return peek(items, at)
+        if not 0 <= peek(order, at) < len(items):
+            raise ValueError("an index of `sorter` is out of range")
+        return peek(items, peek(order, at))
+
+    return by_element(lambda x: _bisect(len(items), get_item, x, side), as_operand(v))
 
 
-def _interpolate(x: Any, xp: Any, fp: Any) -> Any:
-    k = _bisect(xp, x, "right")
-    if k == 0 or k == len(xp) or xp[k - 1] == x:
-        return fp[max(k - 1, 0)] + (0 if x == x else x)
-    slope = (fp[k] - fp[k - 1]) / (xp[k] - xp[k - 1])
-    result = slope * (x - xp[k - 1]) + fp[k - 1]
+def _blend(x: Any, x0: Any, x1: Any, f0: Any, f1: Any) -> Any:
+    if kind(f0) == "c":
+        return make_complex(
+            _blend(x, x0, x1, f0.real, f1.real), _blend(x, x0, x1, f0.imag, f1.imag)
+        )
+    slope = (f1 - f0) / (x1 - x0)
+    result = slope * (x - x0) + f0
     if np.isnan(result):
-        result = slope * (x - xp[k]) + fp[k]
-    return fp[k] if np.isnan(result) and fp[k] == fp[k - 1] else result
+        result = slope * (x - x1) + f1
+    return f1 if np.isnan(result) and f1 == f0 else result
+
+
+def _interpolate(x: Any, xp: Any, fp: Any, left: Any, right: Any) -> Any:
+    if x != x:
+        return fp[0] if len(xp) == 1 else cast(x, fp.dtype)
+    k = _bisect(len(xp), lambda at: peek(xp, at), x, "right")
+    if k == 0:
+        return left
+    if peek(xp, k - 1) == x:
+        return peek(fp, k - 1)
+    if k == len(xp):
+        return right
+    return _blend(x, peek(xp, k - 1), peek(xp, k), peek(fp, k - 1), peek(fp, k))
 
 
 @implements(np.interp)
-def _interp(x: Any, xp: Any, fp: Any) -> Any:
+def _interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Any:
     points, given = np.asarray(xp, float), np.asarray(fp)
     heights = np.asarray(given, np.result_type(given, np.float64))
     require(points.ndim == heights.ndim == 1, "vectors of points")
     if len(points) != len(heights) or len(points) == 0:
         raise ValueError("xp and fp must have one length, which is not 0")
+    below = heights[0] if left is None else heights.dtype.type(left)
+    above = heights[-1] if right is None else heights.dtype.type(right)
     return by_element(
-        lambda at: _interpolate(np.float64(at), points, heights),
-        x if np.isscalar(x) else np.asarray(x),
+        lambda at: _interpolate(np.float64(at), points, heights, below, above),
+        as_operand(x),
     )
+
+
+def _refine(order: Any, key: Any, axis: Any) -> Any:
+    """Sorts by one more key, which counts for more than those before it."""
+    if np.shape(key) != order.shape:
+        raise ValueError("all keys must have one shape")
+    ranks = np.argsort(np.take_along_axis(key, order, axis), axis, "stable")
+    return np.take_along_axis(order, ranks, axis)
+
+
+@implements(np.lexsort)
+def _lexsort(keys: Any, axis: Any = -1) -> Any:
+    if len(keys) == 0:
+        raise TypeError("lexsort() needs a key")
+    if isinstance(keys, (tuple, list)) and len(keys) > 1:
+        return _refine(_lexsort(keys[:-1], axis), keys[-1], axis)
+    order = np.argsort(keys[0], axis, "stable")
+    if isinstance(keys, np.ndarray):
+        for key in keys[1:]:
+            order = _refine(order, key, axis)
+    return order

@@ -65,9 +65,15 @@ def _isin(
 implements(np.union1d)(lambda ar1, ar2: np.unique(np.concatenate((ar1, ar2), None)))
 
 
+def _get_members(ar1: Any, ar2: Any, assume_unique: Any) -> Any:
+    if assume_unique:
+        return np.ravel(ar1), np.ravel(ar2)
+    return np.unique(ar1), np.unique(ar2)
+
+
 @implements(np.intersect1d)
 def _intersect1d(ar1: Any, ar2: Any, assume_unique: Any = False) -> Any:
-    items = np.sort(np.concatenate((np.unique(ar1), np.unique(ar2))))
+    items = np.sort(np.concatenate(_get_members(ar1, ar2, assume_unique)))
     return items[:-1][items[1:] == items[:-1]]
 
 
@@ -75,3 +81,11 @@ def _intersect1d(ar1: Any, ar2: Any, assume_unique: Any = False) -> Any:
 def _setdiff1d(ar1: Any, ar2: Any, assume_unique: Any = False) -> Any:
     items = np.ravel(ar1) if assume_unique else np.unique(ar1)
     return items[np.isin(items, ar2, invert=True)]
+
+
+@implements(np.setxor1d)
+def _setxor1d(ar1: Any, ar2: Any, assume_unique: Any = False) -> Any:
+    items = np.sort(np.concatenate(_get_members(ar1, ar2, assume_unique)))
+    differs = np.ones(len(items) + 1, np.bool)
+    differs[1:-1] = items[1:] != items[:-1]
+    return items[differs[1:] & differs[:-1]]

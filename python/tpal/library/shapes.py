@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tpal.errors import TypingError, UnsupportedError
+from tpal.errors import TypingError
 from tpal.frontend.emit import values
 from tpal.frontend.emit.builder import Ssa
 from tpal.frontend.emit.emitter import Emitter
@@ -31,7 +31,11 @@ from tpal.types import INT, NONE, Array, Constant, Literal, Scalar, Tuple, Type
 
 def get_axis(axis: Type, ndim: int) -> int:
     number = get_known(axis, "an axis")
-    if not isinstance(number, int | np.integer) or not -ndim <= number < ndim:
+    if not isinstance(number, int | np.integer):
+        raise TypingError(
+            f"{number!r} is not an axis", "give its number, as in `axis=0`"
+        )
+    if not -ndim <= number < ndim:
         raise TypingError(
             f"axis {number} is out of bounds for {ndim} dimensions",
             "check the ranks of the arguments",
@@ -108,7 +112,15 @@ implements(attribute("nbytes"), when=_has_dtype)(lambda a: a.size * a.itemsize)
 implements(attribute("T"))(lambda a: np.transpose(a) if a.ndim else a)
 implements(np.ndim)(lambda a: 0 if np.isscalar(a) else np.asarray(a).ndim)
 implements(np.shape)(lambda a: () if np.isscalar(a) else np.asarray(a).shape)
-implements(np.size)(lambda a: 1 if np.isscalar(a) else np.asarray(a).size)
+implements(np.size)(
+    lambda a, axis=None: (
+        np.shape(a)[axis]
+        if axis is not None
+        else 1
+        if np.isscalar(a)
+        else np.asarray(a).size
+    )
+)
 
 
 @intrinsic(len)
@@ -118,15 +130,6 @@ def _len(site: Site, a: Type, /) -> Choice:
         if is_array(a) and a.ndim
         else None
     )
-
-
-@intrinsic(attribute("flat"))
-def _flat(site: Site, a: Type) -> Choice:
-    if is_array(a) and a.ndim > 1 and a.layout != "C":
-        raise UnsupportedError(
-            "`.flat` needs an array that is contiguous in C's order", "use `.ravel()`"
-        )
-    return site.call(lambda x: x.reshape(-1), a)
 
 
 @intrinsic()
@@ -161,19 +164,6 @@ def _swapaxes(site: Site, a: Type, axis1: Type, axis2: Type) -> Choice:
 def along(axis: Any, item: Any) -> Any:
     """Returns the index that has `item` for `axis`, which is not negative."""
     return (slice(None),) * axis + (item,)
-
-
-@implements(np.expand_dims)
-def _expand_dims(a: Any, axis: Any) -> Any:
-    return np.asarray(a)[along(normalize_axis(axis, np.ndim(a) + 1), None)]
-
-
-@implements(np.flip)
-def _flip(m: Any, axis: Any = None) -> Any:
-    back = slice(None, None, -1)
-    return m[
-        (back,) * m.ndim if axis is None else along(normalize_axis(axis, m.ndim), back)
-    ]
 
 
 # Reshaping
@@ -268,7 +258,7 @@ def _copy_dense(emitter: Emitter, array: Value) -> Value:
 
 
 @intrinsic(unions=True)
-def _reshape(site: Site, a: Array, shape: Type) -> Choice:
+def reshape(site: Site, a: Array, shape: Type) -> Choice:
     result = a.view(count_sizes(shape), "C" if a.layout == "C" else "A")
 
     def emit(emitter: Emitter, array: Value, given: Value) -> Value:
@@ -292,12 +282,6 @@ def _reshape(site: Site, a: Array, shape: Type) -> Choice:
         return Value(result, (memref,))
 
     return Primitive(result, emit)
-
-
-implements(np.reshape)(lambda a, /, shape: _reshape(np.asarray(a), shape))
-implements(method("reshape"))(
-    lambda a, first, *rest: np.reshape(a, (first, *rest) if rest else first)
-)
 
 
 @intrinsic()
@@ -326,9 +310,3 @@ def make_contiguous(site: Site, a: Array) -> Choice:
         return Value(Array(a.dtype, a.ndim), (memref,))
 
     return Primitive(a.view(a.ndim, "C"), emit)
-
-
-implements(np.ravel, method("ravel"))(
-    lambda a: make_contiguous(np.asarray(a)).reshape(-1)
-)
-implements(method("flatten"))(lambda a: np.array(a, order="C").reshape(-1))

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from tpal.library.axes import with_rank
+from tpal.library.axes import make_tuple, with_rank
 from tpal.library.define import implements, method
-from tpal.library.machine import kind, require
+from tpal.library.machine import deliver, kind, require
 from tpal.library.reductions import count_reduced
-from tpal.library.shapes import along, normalize_axis
+from tpal.library.shapes import normalize_axis
 from tpal.library.ufuncs import nan_as
 
 
@@ -18,18 +18,52 @@ def square_size(z: Any) -> Any:
     return np.real(z) ** 2 + np.imag(z) ** 2 if kind(z) == "c" else z * z
 
 
-@implements(np.var, method("var"))
-def _var(a: Any, axis: Any = None, *, ddof: Any = 0, keepdims: Any = False) -> Any:
-    array = np.asarray(a)
-    squares = square_size(array - np.mean(array, axis, keepdims=axis is not None))
-    return np.sum(squares, axis, keepdims=keepdims) / max(
-        count_reduced(array, axis) - ddof, 0
+def _check_moment_dtype(a: Any, dtype: Any) -> None:
+    require(
+        dtype is None or (np.dtype(dtype).kind == "f" and kind(a) != "c"),
+        "a `dtype` of floats, for real numbers",
+        "convert the result with `.astype()`",
     )
 
 
-@implements(np.std, method("std"))
-def _std(a: Any, axis: Any = None, *, ddof: Any = 0, keepdims: Any = False) -> Any:
-    return np.sqrt(np.var(a, axis, ddof=ddof, keepdims=keepdims))
+def _find_variance(a: Any, axis: Any, dtype: Any, ddof: Any, keepdims: Any) -> Any:
+    _check_moment_dtype(a, dtype)
+    squares = square_size(a - np.mean(a, axis, dtype, keepdims=axis is not None))
+    total = np.sum(squares, axis, dtype, keepdims=keepdims)
+    return (total / max(count_reduced(a, axis) - ddof, 0)).astype(
+        total.dtype, copy=False
+    )
+
+
+def _find_nan_variance(a: Any, axis: Any, dtype: Any, ddof: Any, keepdims: Any) -> Any:
+    if kind(a) not in "fc":
+        return _find_variance(a, axis, dtype, ddof, keepdims)
+    squares = square_size(a - np.nanmean(a, axis, dtype, keepdims=axis is not None))
+    total = np.sum(
+        np.where(np.isnan(a), False, squares), axis, dtype, keepdims=keepdims
+    )
+    freedom = _count_numbers(a, axis, keepdims) - ddof
+    return np.where(freedom > 0, total / freedom, np.nan).astype(total.dtype)
+
+
+def _define_spread(find_variance: Any, is_root: bool, *targets: object) -> None:
+    @implements(*targets)
+    def spread(
+        a: Any,
+        axis: Any = None,
+        dtype: Any = None,
+        out: Any = None,
+        ddof: Any = 0,
+        keepdims: Any = False,
+    ) -> Any:
+        variance = find_variance(np.asarray(a), axis, dtype, ddof, keepdims)
+        return deliver(np.sqrt(variance) if is_root else variance, out)
+
+
+_define_spread(_find_variance, False, np.var, method("var"))
+_define_spread(_find_variance, True, np.std, method("std"))
+_define_spread(_find_nan_variance, False, np.nanvar)
+_define_spread(_find_nan_variance, True, np.nanstd)
 
 
 @implements(np.isclose)
@@ -54,18 +88,36 @@ def _allclose(
     return bool(np.all(np.isclose(a, b, rtol, atol, equal_nan)))
 
 
-implements(np.array_equal)(
-    lambda a1, a2: np.shape(a1) == np.shape(a2) and bool(np.all(np.equal(a1, a2)))
+@implements(np.array_equal)
+def _array_equal(a1: Any, a2: Any, equal_nan: Any = False) -> Any:
+    a, b = np.asarray(a1), np.asarray(a2)
+    if a.shape != b.shape:
+        return False
+    return bool(np.all((a == b) | (np.isnan(a) & np.isnan(b)) if equal_nan else a == b))
+
+
+@implements(np.array_equiv)
+def _array_equiv(a1: Any, a2: Any) -> Any:
+    a, b = with_rank(a1, np.ndim(a2)), with_rank(a2, np.ndim(a1))
+    fits = make_tuple(
+        lambda k: a.shape[k] == b.shape[k] or a.shape[k] == 1 or b.shape[k] == 1, a.ndim
+    )
+    return (not fits or all(fits)) and bool(np.all(a == b))
+
+
+implements(np.ptp)(
+    lambda a, axis=None, out=None, keepdims=False: deliver(
+        np.max(a, axis, None, keepdims) - np.min(a, axis, None, keepdims), out
+    )
 )
-implements(np.ptp)(lambda a, axis=None: np.max(a, axis) - np.min(a, axis))
 implements(np.nansum)(
-    lambda a, axis=None, *, keepdims=False: np.sum(
-        nan_as(a, False), axis, keepdims=keepdims
+    lambda a, axis=None, dtype=None, out=None, keepdims=False: np.sum(
+        nan_as(a, False), axis, dtype, out, keepdims
     )
 )
 implements(np.nanprod)(
-    lambda a, axis=None, *, keepdims=False: np.prod(
-        nan_as(a, True), axis, keepdims=keepdims
+    lambda a, axis=None, dtype=None, out=None, keepdims=False: np.prod(
+        nan_as(a, True), axis, dtype, out, keepdims
     )
 )
 
@@ -75,30 +127,21 @@ def _count_numbers(a: Any, axis: Any, keepdims: Any) -> Any:
 
 
 @implements(np.nanmean)
-def _nanmean(a: Any, axis: Any = None, *, keepdims: Any = False) -> Any:
-    total = np.nansum(np.multiply(a, 1.0), axis, keepdims=keepdims)
-    return (total / _count_numbers(a, axis, keepdims)).astype(total.dtype)
-
-
-@implements(np.nanvar)
-def _nanvar(a: Any, axis: Any = None, *, ddof: Any = 0, keepdims: Any = False) -> Any:
-    if kind(np.asarray(a)) not in "fc":
-        return np.var(a, axis, ddof=ddof, keepdims=keepdims)
-    squares = square_size(a - np.nanmean(a, axis, keepdims=axis is not None))
-    total = np.sum(np.where(np.isnan(a), False, squares), axis, keepdims=keepdims)
-    freedom = _count_numbers(a, axis, keepdims) - ddof
-    return np.where(freedom > 0, total / freedom, np.nan).astype(total.dtype)
-
-
-implements(np.nanstd)(
-    lambda a, axis=None, *, ddof=0, keepdims=False: np.sqrt(
-        np.nanvar(a, axis, ddof=ddof, keepdims=keepdims)
+def _nanmean(
+    a: Any, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: Any = False
+) -> Any:
+    array = np.asarray(a)
+    if kind(array) not in "fc":
+        return np.mean(array, axis, dtype, out, keepdims)
+    _check_moment_dtype(array, dtype)
+    total = np.nansum(array, axis, dtype, None, keepdims)
+    return deliver(
+        (total / _count_numbers(array, axis, keepdims)).astype(total.dtype), out
     )
-)
 
 
 def _skip_nans(a: Any, axis: Any, worst: Any) -> Any:
-    if kind(a) != "f":
+    if kind(a) not in "fc":
         return a
     if np.any(np.all(np.isnan(a), axis)):
         raise ValueError("All-NaN slice encountered")
@@ -123,7 +166,9 @@ def _average(a: Any, axis: Any = None, weights: Any = None) -> Any:
         shares, wanted = given, array.shape
     else:
         require(
-            given.ndim == 1 and np.isscalar(axis), "weights for all, or for one axis"
+            given.ndim == 1 and np.isscalar(axis),
+            "weights for all, or for one axis",
+            "give `axis`, or weights of the array's shape",
         )
         place = normalize_axis(axis, array.ndim)
         shares = given[(..., *(None,) * (array.ndim - 1 - place))]
@@ -169,17 +214,3 @@ def _corrcoef(x: Any, y: Any = None, rowvar: Any = True) -> Any:
     if kind(result) == "c":
         return np.clip(result.real, -1, 1) + 1j * np.clip(result.imag, -1, 1)
     return np.clip(result, -1, 1)
-
-
-@implements(np.trapezoid)
-def _trapezoid(y: Any, x: Any = None, dx: Any = 1.0, axis: Any = -1) -> Any:
-    heights = np.asarray(y)
-    place = normalize_axis(axis, heights.ndim)
-    if x is None:
-        widths = dx
-    elif np.ndim(x) == 1:
-        widths = np.diff(x)[(..., *(None,) * (heights.ndim - 1 - place))]
-    else:
-        widths = np.diff(x, 1, axis)
-    sides = heights[along(place, slice(1, None))] + heights[along(place, slice(-1))]
-    return np.sum(widths * sides / 2.0, axis)

@@ -1,4 +1,4 @@
-"""NumPy's ufuncs, the operators on arrays, and what else works by element."""
+"""NumPy's ufuncs, the operators on arrays, and the parts of complex arrays."""
 
 from __future__ import annotations
 
@@ -36,11 +36,12 @@ from tpal.library.define import (
     is_number,
     list_numbers,
     method,
+    mismatch,
     operators,
 )
 from tpal.library.loops import list_ufuncs, plan_loop
-from tpal.library.machine import cast, kind, make_complex, select
-from tpal.types import NONE, Array, DType, Record, Scalar, Tuple, Type
+from tpal.library.machine import expect_number, kind, select
+from tpal.types import NONE, Array, DType, Record, Scalar, Tuple, Type, members
 from tpal.types.arrays import Snapshot
 
 _COMPARISONS = {ufunc: name for name, ufunc in comparisons.UFUNCS.items()}
@@ -106,11 +107,13 @@ def _plan_ufunc(site: Site, ufunc: np.ufunc, types: Sequence[Type]) -> Primitive
 
 
 @intrinsic()
-def _store_result(site: Site, target: Type, result: Type) -> Choice:
+def store_result(site: Site, target: Type, result: Type) -> Choice:
     if isinstance(target, Tuple) and len(target) == 1:
         return site.call(_store_in_first, target, result)
-    if not isinstance(target, Array) or not isinstance(result, Array | Scalar):
-        return None
+    if not isinstance(target, Array):
+        raise mismatch("an array to store in", target, "assign the result instead")
+    if not isinstance(result, Array | Scalar):
+        raise mismatch("a number or an array", result, "pass `np.array()` of it")
     refuse_snapshot(target)
     if not np.can_cast(result.dtype, target.dtype, "same_kind"):
         raise TypingError(
@@ -143,21 +146,21 @@ def _check_fit(site: Site, operand: Type, target: Array) -> Choice:
 
 
 def _store_in_first(targets: Any, result: Any) -> Any:
-    return _store_result(targets[0], result)
+    return store_result(targets[0], result)
 
 
 def as_operand(x: Any) -> Any:
-    return x if np.isscalar(x) else np.asarray(x)
+    return x if np.isscalar(x) and not isinstance(x, str) else np.asarray(x)
 
 
 def _define_ufunc(ufunc: np.ufunc) -> None:
     def unary(x: Any, /, out: Any) -> Any:
         result = ufunc(as_operand(x))
-        return result if out is None else _store_result(out, result)
+        return result if out is None else store_result(out, result)
 
     def binary(a: Any, b: Any, /, out: Any) -> Any:
         result = ufunc(as_operand(a), as_operand(b))
-        return result if out is None else _store_result(out, result)
+        return result if out is None else store_result(out, result)
 
     @intrinsic(ufunc, unions=True)
     def choose(site: Site, *types: Type, out: Type = NONE) -> Choice:
@@ -173,7 +176,7 @@ def _define_operator(name: str, ufunc: np.ufunc) -> None:
     plain, *in_place = operators(name)
 
     def update(target: Any, operand: Any) -> Any:
-        return _store_result(
+        return store_result(
             target, ufunc(target, _check_fit(as_operand(operand), target))
         )
 
@@ -199,9 +202,14 @@ for _name, _ufunc in (arithmetic.UFUNCS | comparisons.UFUNCS).items():
 @intrinsic(unions=True)
 def by_element(site: Site, function: Type, *types: Type) -> Choice:
     """Makes a ufunc of a function in the kernel language."""
+    for each in types:
+        if not is_array(each):
+            expect_number(each)
     if not all(map(_is_operand, types)):
         return None
     plan = site.call(operator.call, function, *map(_get_element, types))
+    for each in members(plan.result):
+        expect_number(each)
     dtype = site.promotion.common(*list_numbers(plan.result))
 
     def emit(emitter: Emitter, own: Value, *given: Value) -> Any:
@@ -222,48 +230,10 @@ def _where(condition: Any, x: Any = None, y: Any = None, /) -> Any:
 
 @implements(np.copyto)
 def _copyto(dst: Any, src: Any) -> None:
-    _store_result(dst, src if np.ndim(src) else np.result_type(dst, src).type(src))
-
-
-@implements(np.clip, method("clip"))
-def _clip(a: Any, a_min: Any = None, a_max: Any = None, out: Any = None) -> Any:
-    result = as_operand(a)
-    if a_min is not None:
-        result = np.maximum(result, _limit(result, a_min, max))
-    if a_max is not None:
-        result = np.minimum(result, _limit(result, a_max, min))
-    if a_min is None and a_max is None:
-        result = np.positive(result)
-    return result if out is None else _store_result(out, result)
-
-
-def _limit(a: Any, bound: Any, choose: Any) -> Any:
-    """A bound of Python's that no element can pass need not fit their dtype."""
-    if isinstance(bound, int) and kind(a) in "iu" and not isinstance(a, int):
-        limits = np.iinfo(a.dtype)
-        return choose(bound, limits.min if choose is max else limits.max)
-    return bound
-
-
-def _round_number(x: Any, decimals: Any) -> Any:
-    if kind(x) == "c":
-        return make_complex(
-            _round_number(x.real, decimals), _round_number(x.imag, decimals)
-        )
-    scale = 10.0 ** abs(decimals)
-    if decimals < 0:
-        return cast(np.rint(x / scale) * scale, np.result_type(x))
-    return np.rint(x * scale) / scale if kind(x) == "f" else cast(x, np.result_type(x))
-
-
-@implements(np.round, np.around, method("round"))
-def _round(a: Any, decimals: Any = 0) -> Any:
-    return by_element(lambda x: _round_number(x, decimals), as_operand(a))
-
-
-@implements(np.angle)
-def _angle(z: Any) -> Any:
-    return np.arctan2(np.imag(z), np.real(z))
+    given = as_operand(src)
+    store_result(
+        dst, given if np.ndim(given) else np.result_type(dst, given).type(given)
+    )
 
 
 @implements(np.real)
@@ -283,11 +253,6 @@ def _conjugate(x: Any) -> Any:
     return complex(x.real, -x.imag) if type(x) is complex else np.conjugate(x)
 
 
-@implements(np.divmod)
-def _divmod(a: Any, b: Any, /) -> Any:
-    return np.floor_divide(a, b), np.remainder(a, b)
-
-
 @intrinsic()
 def as_snapshot(site: Site, a: Array) -> Choice:
     return Primitive(Snapshot(a.dtype, a.ndim, a.layout), lambda _, array: array)
@@ -305,40 +270,3 @@ implements(attribute("imag"), when=is_array)(lambda a: _take_part(a, "imag"))
 
 def nan_as(a: Any, value: Any) -> Any:
     return np.where(np.isnan(a), value, a)
-
-
-def _replace_special(x: Any, nan: Any, posinf: Any, neginf: Any) -> Any:
-    if kind(x) == "c":
-        return make_complex(
-            _replace_special(x.real, nan, posinf, neginf),
-            _replace_special(x.imag, nan, posinf, neginf),
-        )
-    own = np.result_type(x)
-    if kind(x) != "f" or np.isfinite(x):
-        return cast(x, own)
-    if x > 0:
-        return cast(np.finfo(own).max if posinf is None else posinf, own)
-    if x < 0:
-        return cast(np.finfo(own).min if neginf is None else neginf, own)
-    return cast(nan, own)
-
-
-@implements(np.nan_to_num)
-def _nan_to_num(
-    x: Any, *, nan: Any = 0.0, posinf: Any = None, neginf: Any = None
-) -> Any:
-    return by_element(lambda z: _replace_special(z, nan, posinf, neginf), as_operand(x))
-
-
-@implements(np.sinc)
-def _sinc(x: Any) -> Any:
-    y = np.pi * np.asarray(x)
-    return np.where(y == 0, 1, np.sin(y) / y)
-
-
-implements(np.isposinf)(lambda x: np.equal(x, np.inf))
-implements(np.isneginf)(lambda x: np.equal(x, -np.inf))
-implements(np.iscomplex)(lambda x: np.not_equal(np.imag(x), 0))
-implements(np.isreal)(lambda x: np.equal(np.imag(x), 0))
-implements(np.iscomplexobj)(lambda x: kind(as_operand(x)) == "c")
-implements(np.isrealobj)(lambda x: kind(as_operand(x)) != "c")

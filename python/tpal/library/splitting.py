@@ -1,0 +1,78 @@
+"""Cutting an array into a list of views."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from tpal.library.axes import make_tuple
+from tpal.library.define import implements
+from tpal.library.machine import is_known, kind, require
+from tpal.library.shapes import along, normalize_axis
+
+
+def _find_cuts(size: Any, sections: Any, is_even: Any) -> Any:
+    """Returns where each part starts, and where the last one ends."""
+    if isinstance(sections, (tuple, list)):
+        return (0, *sections, size)
+    require(
+        is_known(sections) and kind(sections) in "iu" and sections > 0,
+        "a tuple of indices, or a positive count that is known while compiling",
+        "use a literal or a global, or take slices in a loop",
+    )
+    least, longer = divmod(size, int(sections))
+    if is_even and longer:
+        raise ValueError(f"{size} items cannot be split into {sections} equal parts")
+    return make_tuple(lambda k: k * least + min(k, longer), int(sections) + 1)
+
+
+def _split(ary: Any, sections: Any, axis: Any, is_even: Any) -> Any:
+    array = np.asarray(ary)
+    own = normalize_axis(axis, array.ndim)
+    cuts = _find_cuts(array.shape[own], sections, is_even)
+    return [
+        *make_tuple(
+            lambda k: array[along(own, slice(cuts[k], cuts[k + 1]))], len(cuts) - 1
+        )
+    ]
+
+
+implements(np.split)(
+    lambda ary, indices_or_sections, axis=0: _split(
+        ary, indices_or_sections, axis, True
+    )
+)
+implements(np.array_split)(
+    lambda ary, indices_or_sections, axis=0: _split(
+        ary, indices_or_sections, axis, False
+    )
+)
+implements(np.hsplit)(
+    lambda ary, indices_or_sections: np.split(
+        ary, indices_or_sections, int(np.ndim(ary) > 1)
+    )
+)
+implements(np.dsplit)(
+    lambda ary, indices_or_sections: np.split(ary, indices_or_sections, 2)
+)
+
+
+@implements(np.vsplit)
+def _vsplit(ary: Any, indices_or_sections: Any) -> Any:
+    require(np.ndim(ary) > 1, "arrays of two axes or more", "use `np.split`")
+    return np.split(ary, indices_or_sections)
+
+
+@implements(np.trim_zeros)
+def _trim_zeros(filt: Any, trim: Any = "fb") -> Any:
+    require(isinstance(filt, np.ndarray) and filt.ndim == 1, "arrays of one axis")
+    require(
+        trim in ("f", "b", "fb", "bf"), 'trimming "f", "b" or "fb"', "pass one of those"
+    )
+    start, stop = 0, len(filt)
+    while "f" in trim and start < stop and not filt[start]:
+        start += 1
+    while "b" in trim and start < stop and not filt[stop - 1]:
+        stop -= 1
+    return filt[start:stop]
