@@ -47,6 +47,7 @@ add_tpal_python_module(_runtime
   lib/call/Random.cpp
   lib/call/Runtime.cpp
   lib/call/Slot.cpp
+  lib/call/Sorting.cpp
   lib/call/Stack.cpp
 
   LINK_LIBS

@@ -13,6 +13,7 @@
 #include "call/Memory.h"
 #include "call/Processor.h"
 #include "call/Random.h"
+#include "call/Sorting.h"
 #include "tpal/tpal.h"
 
 #include <pybind11/stl.h>
@@ -91,11 +92,7 @@ static void bindCalls(py::module_ &module) {
   module.attr("Callable") = createCallableType();
   module.def("describe_processor", describeProcessor);
   module.def("find_random_function", findRandomFunction);
-  module.def("find_sort", [](const py::object &dtype) {
-    auto *description = reinterpret_cast<PyArray_Descr *>(dtype.ptr());
-    return reinterpret_cast<uintptr_t>(
-        PyDataType_GetArrFuncs(description)->sort[NPY_QUICKSORT]);
-  });
+  module.def("find_sort", findSort);
   py::class_<Code>(module, "Code")
       .def(py::init<const Code::Image &, const Code::Addresses &,
                     const std::vector<std::string> &, bool, bool>());

@@ -5,8 +5,6 @@ from __future__ import annotations
 import importlib
 from collections.abc import Callable, Iterable
 
-import numpy as np
-
 from tpal import _runtime
 
 #: A symbol is one of these, and then the name of a function.
@@ -35,7 +33,7 @@ def _find_distribution(name: str) -> int:
 _FINDERS: dict[str, Callable[[str], int]] = {
     LAPACK: _find_routine,
     RANDOM: _find_distribution,
-    SORT: lambda dtype: _runtime.find_sort(np.dtype(dtype)),
+    SORT: _runtime.find_sort,
     OWN: _runtime.find_random_function,
 }
 

@@ -75,7 +75,9 @@ class Typed(TypedContainer):
 
     def _convert(self, *items: Any) -> list[Any]:
         if not self._fields:
-            known = self._current.items() if isinstance(self, Dict) else zip(self._current)
+            known = (
+                self._current.items() if isinstance(self, Dict) else zip(self._current)
+            )
             self._fields = tuple(map(describe_object, next(iter(known), items)))
         return [*map(convert, self._fields, items)]
 

@@ -229,7 +229,7 @@ def _as_fold(site: Site, ufunc: np.ufunc, types: Sequence[Type], plan: Plan) -> 
     combine = _plan_apart(site, ufunc, [type, type])
 
     def emit(emitter: Emitter, a: Value, b: Value) -> Value:
-        if not emitter.pranges or emitter.catcher or join(type, combine.result) != type:
+        if not emitter.pranges or join(type, combine.result) != type:
             return emitter.apply(plan, a, b)
         return write_fold(
             emitter, type, a, b, functools.partial(emitter.apply, combine)

@@ -7,16 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from tpal.library.axes import with_rank
+from tpal.library.axes import as_tuple, with_rank
 from tpal.library.creation import tabulate
 from tpal.library.define import implements, method
+from tpal.library.generators import accumulate
 from tpal.library.indexing import poke
-from tpal.library.machine import kind, require
+from tpal.library.machine import is_known, kind, require
 from tpal.library.shapes import along, normalize_axis
 
 
 def apply_to_each(function: Any, items: Any) -> Any:
-    require(isinstance(items, (tuple, list)), "a tuple or a list display")
+    require(
+        isinstance(items, (tuple, list)), "a tuple or a list", "write it like `(a, b)`"
+    )
+    if not is_known(len(items)):
+        return [function(item) for item in items]
     if len(items) <= 1:
         return (function(items[0]),) if items else ()
     half = len(items) // 2
@@ -30,12 +35,18 @@ def _place(result: Any, axis: Any, start: Any, arrays: Any) -> Any:
         return _place(
             result, axis, _place(result, axis, start, arrays[:half]), arrays[half:]
         )
-    require(arrays[0].ndim == result.ndim, "arrays of one rank")
-    end = start + arrays[0].shape[axis]
+    return _place_one(result, axis, start, arrays[0])
+
+
+def _place_one(result: Any, axis: Any, start: Any, array: Any) -> Any:
+    require(
+        array.ndim == result.ndim, "arrays of one rank", "add axes, as in `x[None]`"
+    )
+    end = start + array.shape[axis]
     part = result[along(axis, slice(start, end))]
-    if part.shape != arrays[0].shape:
+    if part.shape != array.shape:
         raise ValueError("the arrays must have one shape, but along the axis")
-    part[...] = arrays[0]
+    part[...] = array
     return end
 
 
@@ -44,10 +55,16 @@ def _concatenate(arrays: Any, /, axis: Any = 0) -> Any:
     if axis is None:
         return _concatenate(apply_to_each(np.ravel, arrays))
     items = apply_to_each(np.asarray, arrays)
+    if not items:
+        raise ValueError("need at least one array to concatenate")
     shape, own = items[0].shape, normalize_axis(axis, items[0].ndim)
     length = sum(apply_to_each(lambda a: a.shape[own], items))
-    result = np.empty((*shape[:own], length, *shape[own + 1 :]), np.result_type(*items))
-    _place(result, own, 0, items)
+    dtype = np.result_type(*items) if is_known(len(items)) else np.result_type(items[0])
+    result = np.empty((*shape[:own], length, *shape[own + 1 :]), dtype)
+    if is_known(len(items)):
+        _place(result, own, 0, items)
+    else:
+        accumulate(lambda start, array: _place_one(result, own, start, array), 0, items)
     return result
 
 
@@ -56,7 +73,8 @@ implements(np.stack)(
         apply_to_each(lambda a: np.expand_dims(a, axis), arrays), axis
     )
 )
-implements(np.vstack)(
+# Later versions of NumPy lack the second name.
+implements(*{np.vstack, getattr(np, "row_stack", np.vstack)})(
     lambda tup: np.concatenate(apply_to_each(lambda a: with_rank(a, 2), tup))
 )
 implements(np.hstack)(
@@ -95,7 +113,11 @@ def _repeat(a: Any, repeats: Any, axis: Any = None) -> Any:
     if axis is None:
         return np.repeat(np.ravel(a), repeats, 0)
     array = np.asarray(a)
-    require(kind(np.asarray(repeats)) in "biu", "counts that are integers")
+    require(
+        kind(np.asarray(repeats)) in "biu",
+        "counts that are integers",
+        "convert them with `.astype(int)`",
+    )
     if np.ndim(repeats):
         return array.take(_list_repeated(np.full(array.shape[axis], repeats)), axis)
     shape, own, count = array.shape, normalize_axis(axis, array.ndim), int(repeats)
@@ -129,7 +151,7 @@ def _multiply_sizes(outer: Any, inner: Any) -> Any:
 
 @implements(np.tile)
 def _tile(A: Any, reps: Any) -> Any:  # noqa: N803
-    given = tuple(reps) if isinstance(reps, (tuple, list)) else (reps,)
+    given = as_tuple(reps)
     array = with_rank(A, len(given))
     counts = (1,) * (array.ndim - len(given)) + given
     inner = array[(None, slice(None)) * array.ndim]
@@ -156,15 +178,6 @@ def _resize(a: Any, new_shape: Any) -> Any:
     return result
 
 
-@implements(np.delete)
-def _delete(arr: Any, obj: Any, axis: Any = None) -> Any:
-    if axis is None:
-        return np.delete(np.ravel(arr), obj, 0)
-    is_kept = np.ones(np.shape(arr)[axis], np.bool)
-    is_kept[np.array(obj) if isinstance(obj, tuple) else obj] = False
-    return np.take(arr, np.flatnonzero(is_kept), axis)
-
-
 def _grow(shape: Any, widths: Any) -> Any:
     """Returns a larger shape, and where the old one lies in it."""
     if not shape:
@@ -182,7 +195,9 @@ def _pad(
     array: Any, pad_width: Any, mode: Any = "constant", *, constant_values: Any = 0
 ) -> Any:
     require(
-        mode == "constant" and np.isscalar(constant_values), "padding with one number"
+        mode == "constant" and np.isscalar(constant_values),
+        "padding with one number",
+        "index with `np.clip` or `%` of a longer `np.arange`",
     )
     inner, widths = np.asarray(array), np.full((np.ndim(array), 2), pad_width)
     require(kind(widths) in "iu", "widths that are integers")

@@ -1,4 +1,4 @@
-"""Sorting and searching."""
+"""NumPy's functions that sort, and those that select."""
 
 from __future__ import annotations
 
@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from tpal._intrinsics import par
 from tpal.library.axes import map_along, visit_along
 from tpal.library.define import implements, is_array, method, shared
 from tpal.library.indexing import peek, poke
 from tpal.library.machine import kind, require
-from tpal.library.ufuncs import by_element
+from tpal.library.sorts import find_order, refine, sort_into
 
-#: Up to this many items are sorted by insertion.
+#: A selection sorts what is left, once that is no longer than this.
 _SHORT_RUN = 24
 #: A selection reads its items about three times. After this many, it sorts them.
 _PASSES_TO_SELECT = 10
@@ -27,37 +26,11 @@ def _get_key(keys: Any, item: Any) -> Any:
     return item if keys is None else peek(keys, item)
 
 
-@shared
-def _merge_sort(items: Any, scratch: Any, keys: Any) -> None:
-    """Sorts `items`, stably, by the `keys` that they index. `scratch` has them too."""
-    size = len(items)
-    if size <= _SHORT_RUN:
-        for i in range(1, size):
-            item, j = peek(items, i), np.int64(i)
-            while j > 0 and _precedes(
-                _get_key(keys, item), _get_key(keys, peek(items, j - 1))
-            ):
-                poke(items, j, peek(items, j - 1))
-                j -= 1
-            poke(items, j, item)
-        return
-    half = size // 2
-    par(
-        lambda: _merge_sort(scratch[:half], items[:half], keys),
-        lambda: _merge_sort(scratch[half:], items[half:], keys),
-        independent=True,
-    )
-    left, right = np.int64(0), np.int64(half)
-    for i in range(size):
-        is_right = left == half or (
-            right < size
-            and _precedes(
-                _get_key(keys, peek(scratch, right)),
-                _get_key(keys, peek(scratch, left)),
-            )
-        )
-        poke(items, i, peek(scratch, right if is_right else left))
-        left, right = left + ~is_right, right + is_right
+def _sort_by(items: Any, keys: Any) -> None:
+    if keys is None:
+        sort_into(None, items, False)
+    else:
+        refine(keys, items)
 
 
 @shared
@@ -91,105 +64,64 @@ def select(items: Any, keys: Any, kth: Any) -> None:
         if j < kth < i:
             return
         low, high = (low, j) if kth <= j else (i, high)
-    rest = items[low : high + 1]
-    _merge_sort(rest, rest.copy(), keys)
+    _sort_by(items[low : high + 1], keys)
 
 
-def _arrange(items: Any, keys: Any, kth: Any) -> None:
-    """Sorts, or with a `kth` partitions."""
-    if kth is not None and len(items):
+def _partition(items: Any, keys: Any, kth: Any) -> None:
+    if len(items):
         places = np.asarray(kth)
         require(kind(places) in "iu", "places that are integers")
         if np.any((places < -len(items)) | (places >= len(items))):
             raise ValueError(f"kth is out of bounds ({len(items)})")
-    if kth is None or np.ndim(kth) > 0:
-        _merge_sort(items, items.copy(), keys)
-    elif len(items):
-        select(items, keys, int(kth) % len(items))
+        if np.ndim(kth) > 0:
+            _sort_by(items, keys)
+        else:
+            select(items, keys, int(kth) % len(items))
 
 
-def _arrange_in_place(a: Any, axis: Any, kth: Any) -> None:
-    visit_along(lambda items, _: _arrange(items, None, kth), a, a, axis)
+def _is_stable(a: Any, algorithm: Any, stable: Any) -> Any:
+    """Only among floats can equal items be told apart."""
+    return kind(a) in "fc" and (bool(stable) or algorithm in ("stable", "mergesort"))
 
 
-def _arrange_copy(a: Any, axis: Any, kth: Any) -> Any:
+@implements(method("sort"), when=is_array)
+def _sort_in_place(
+    a: Any, axis: Any = -1, kind: Any = None, *, stable: Any = None
+) -> None:
+    is_stable = _is_stable(a, kind, stable)
+    visit_along(lambda items, _: sort_into(None, items, is_stable), a, a, axis)
+
+
+@implements(np.sort)
+def _sort(a: Any, axis: Any = -1, kind: Any = None, *, stable: Any = None) -> Any:
+    array = np.asarray(a)
+    is_stable = _is_stable(array, kind, stable)
+    return map_along(
+        lambda items, out: sort_into(items, out, is_stable), array, axis, array.dtype
+    )
+
+
+@implements(np.argsort, method("argsort"))
+def _argsort(a: Any, axis: Any = -1, kind: Any = None, *, stable: Any = None) -> Any:
+    return map_along(find_order, np.asarray(a), axis, np.int64)
+
+
+@implements(method("partition"), when=is_array)
+def _partition_in_place(a: Any, kth: Any, axis: Any = -1) -> None:
+    visit_along(lambda items, _: _partition(items, None, kth), a, a, axis)
+
+
+@implements(np.partition)
+def _partition_copy(a: Any, kth: Any, axis: Any = -1) -> Any:
     result = np.asarray(a).flatten() if axis is None else np.array(a)
-    _arrange_in_place(result, -1 if axis is None else axis, kth)
+    _partition_in_place(result, kth, -1 if axis is None else axis)
     return result
 
 
-def _find_order(a: Any, axis: Any, kth: Any) -> Any:
+@implements(np.argpartition, method("argpartition"))
+def _argpartition(a: Any, kth: Any, axis: Any = -1) -> Any:
     def fill(keys: Any, order: Any) -> None:
         order[:] = np.arange(len(keys))
-        _arrange(order, keys, kth)
+        _partition(order, keys, kth)
 
     return map_along(fill, np.asarray(a), axis, np.int64)
-
-
-def _define_sort(function: Any, *targets: object, when: Any = None) -> None:
-    implements(*targets, when=when)(
-        lambda a, axis=-1, kind=None, *, stable=None: function(a, axis, None)
-    )
-
-
-def _define_partition(function: Any, *targets: object, when: Any = None) -> None:
-    implements(*targets, when=when)(lambda a, kth, axis=-1: function(a, axis, kth))
-
-
-_define_sort(_arrange_in_place, method("sort"), when=is_array)
-_define_sort(_arrange_copy, np.sort)
-_define_sort(_find_order, np.argsort, method("argsort"))
-_define_partition(_arrange_in_place, method("partition"), when=is_array)
-_define_partition(_arrange_copy, np.partition)
-_define_partition(_find_order, np.argpartition, method("argpartition"))
-
-
-def _bisect(a: Any, v: Any, side: Any) -> Any:
-    # Here NumPy does not take Python's numbers as weak.
-    wanted, low, high = np.result_type(v).type(v), np.int64(0), np.int64(len(a))
-    while low < high:
-        middle = (low + high) >> 1
-        if (
-            _precedes(peek(a, middle), wanted)
-            if side == "left"
-            else ~_precedes(wanted, peek(a, middle))
-        ):
-            low = middle + 1
-        else:
-            high = middle
-    return low
-
-
-@implements(np.searchsorted, method("searchsorted"))
-def _searchsorted(a: Any, v: Any, side: Any = "left") -> Any:
-    items = np.asarray(a)
-    require(
-        items.ndim == 1 and side in ("left", "right"), 'a vector, and "left" or "right"'
-    )
-    return by_element(
-        lambda x: _bisect(items, x, side), v if np.isscalar(v) else np.asarray(v)
-    )
-
-
-def _interpolate(x: Any, xp: Any, fp: Any) -> Any:
-    k = _bisect(xp, x, "right")
-    if k == 0 or k == len(xp) or xp[k - 1] == x:
-        return fp[max(k - 1, 0)] + (0 if x == x else x)
-    slope = (fp[k] - fp[k - 1]) / (xp[k] - xp[k - 1])
-    result = slope * (x - xp[k - 1]) + fp[k - 1]
-    if np.isnan(result):
-        result = slope * (x - xp[k]) + fp[k]
-    return fp[k] if np.isnan(result) and fp[k] == fp[k - 1] else result
-
-
-@implements(np.interp)
-def _interp(x: Any, xp: Any, fp: Any) -> Any:
-    points, given = np.asarray(xp, float), np.asarray(fp)
-    heights = np.asarray(given, np.result_type(given, np.float64))
-    require(points.ndim == heights.ndim == 1, "vectors of points")
-    if len(points) != len(heights) or len(points) == 0:
-        raise ValueError("xp and fp must have one length, which is not 0")
-    return by_element(
-        lambda at: _interpolate(np.float64(at), points, heights),
-        x if np.isscalar(x) else np.asarray(x),
-    )

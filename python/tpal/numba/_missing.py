@@ -23,8 +23,9 @@ class Inert(Refused):
     """Stands for one of Numba's internals, and for whatever is made with it."""
 
     def __call__(self, *args: object, **kwargs: object) -> Any:
-        if len(args) == 1 and isinstance(args[0], FunctionType | type):
-            return refuse_decorated((self._what, self._hint), args[0])
+        # A function may be what it decorates, or else one of its options.
+        if len(args) == 1 and isinstance(args[0], FunctionType):
+            return _Ambiguous(self._what, self._hint)
         return self
 
     def __getattr__(self, name: str) -> Any:
@@ -40,6 +41,13 @@ class Inert(Refused):
 
     def __instancecheck__(self, instance: object) -> bool:
         return False
+
+
+class _Ambiguous(Refused):
+    def __call__(self, *args: object, **kwargs: object) -> Any:
+        if len(args) == 1 and isinstance(args[0], FunctionType | type):
+            return self
+        raise self._explain()
 
 
 class _Base:

@@ -24,15 +24,19 @@ def call_foreign(
     results: Sequence[str] = (),
     *,
     is_ordered: bool = False,
+    takes_views: bool = False,
 ) -> list[Ssa]:
-    """For a memref it gets the start of the buffer.
+    """For a memref it gets the start of the buffer, or with `takes_views` its fields.
 
     Unless it `is_ordered`, it uses no other memory, and any thread may call it.
     """
     given = [
-        _get_start(emitter, x) if x.type.startswith("memref") else x for x in operands
+        _get_start(emitter, x) if x.type.startswith("memref") and not takes_views else x
+        for x in operands
     ]
     signature = f"({types_of(given)}) -> ({listed(results)})"
-    attributes = "llvm.bareptr" + ", tpal.self_contained" * (not is_ordered)
-    callee = emitter.module.declare(symbol, signature, attributes)
+    attributes = ["llvm.bareptr"] * (not takes_views) + ["tpal.self_contained"] * (
+        not is_ordered
+    )
+    callee = emitter.module.declare(symbol, signature, listed(attributes))
     return emitter.write(f"func.call {callee}({listed(given)}) : {signature}", results)
