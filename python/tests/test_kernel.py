@@ -53,8 +53,8 @@ def test_it_looks_like_the_function():
     assert "axpy(a, x, y)" in pydoc.plain(pydoc.render_doc(axpy))
     assert axpy.py_func is axpy.__wrapped__
     assert repr(axpy) == f"<tpal.Kernel {__name__}.axpy>"
-    with pytest.raises(TypeError, match="takes a Python function, not str"):
-        tpal.jit("f8(f8)")
+    with pytest.raises(TypeError, match="a Python function or a signature, not int"):
+        tpal.jit(3)
 
 
 def test_it_specialises_once_for_each_dtype_rank_and_layout(compilations):
@@ -119,7 +119,7 @@ def test_refused_arguments():
         (good.astype(good.dtype.newbyteorder()), TypeError, "byte order"),
         (np.zeros(25, np.uint8)[1:].view("f8"), ValueError, "not aligned"),
         (np.frombuffer(bytes(24)), ValueError, "read-only"),
-        ([0.0], TypeError, "list"),
+        ([...], TypeError, "container of ellipsis"),
         (np.ma.array(good), TypeError, "mask"),
         (2**64, OverflowError, "64 bits"),
     ]:

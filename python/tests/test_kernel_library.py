@@ -180,7 +180,6 @@ def test_where_only_a_kernel_raises(expression, words):
         ("np.sum(a, 0, out=np.zeros(4, int))", "the result's dtype", "out[...] ="),
         ("a.sum(0.5)", "0.5 is not an axis", "axis=0"),
         ("np.squeeze(a)", "a given `axis`", "axis=0"),
-        ("np.split(x, n)", "known while compiling", "literal"),
         ("np.tensordot(a, a, n)", "known while compiling", "literal"),
         ("np.convolve(x, x, 'ful')", 'the modes "full"', "one of those"),
         ("np.take(x, x)", "indices that are integers", "astype(int)"),

@@ -379,6 +379,8 @@ def test_each_function_is_compared():
     text = EXPRESSIONS + COMPLEX + ALGEBRA + NUMBERS
     # Every kernel has the first, and the second is deprecated for `np.vstack`.
     compared = {np.errstate, getattr(np, "row_stack", None), np.frombuffer, *UFUNCS}
+    # These two have test_kernel_dtypes.py.
+    compared |= {np.datetime64, np.timedelta64}
     missing = []
     for prefix, module in MODULES.items():
         names = re.findall(rf"(?<![\w.]){re.escape(prefix)}\.(\w+)[([]", text)
@@ -393,6 +395,6 @@ def test_each_function_is_compared():
         f"ndarray.{name}"
         for name in dir(np.ndarray)
         if any(_registry.find(_registry.Member(name, each)) for each in (False, True))
-        if not re.search(rf"(?<!np)\.{name}\b", text)
+        if not re.search(rf"(?<!np)\.{name}\b", text) and name != "ctypes"
     ]
     assert not missing

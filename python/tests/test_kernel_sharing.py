@@ -67,7 +67,7 @@ SERIAL = [
     (LOOP + " if i:\n  x[i] = t\n t = i", "needs a value"),
     ("m = 0\n" + LOOP + " if x[i] > m:\n  m = x[i]\n  x[i] = 0", "needs a value"),
     (LOOP + " if k[i] == 3:\n  break\n x[i] = 0", "may end early"),
-    (LOOP + " if k[i] == 3:\n  return i", "may end early"),
+    (LOOP + " if k[i] == 3:\n  return i\n x[i] = 0", "may end early"),
     ("def f(j):\n x[j] += x[0]\ntpal.par(lambda: f(0), lambda: f(1))", "branch"),
 ]
 

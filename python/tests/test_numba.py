@@ -1,5 +1,6 @@
 """`tpal.numba`, with Numba itself as the reference wherever it is installed."""
 
+import ast
 import math
 import pickle
 
@@ -285,3 +286,11 @@ def test_importing_tpal_does_not_import_its_numba(run_script):
     assert (
         run_script("import sys, tpal; print('tpal.numba' in sys.modules)") == "False\n"
     )
+
+
+def test_functions_that_are_generated():
+    text = "def double(x):\n    return 2 * x"
+    tree = ast.increment_lineno(ast.parse(text.replace("2", "3")), 40)
+    for source, expected in (text, 2), (tree, 3):
+        exec(compile(source, "<generated>", "exec"), scope := {})
+        assert nb.njit(scope["double"])(1) == expected

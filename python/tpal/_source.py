@@ -2,14 +2,36 @@
 
 from __future__ import annotations
 
+import ast
+import collections
+import functools
 import inspect
 import linecache
 import os
 import sys
 from collections.abc import Iterator
 from types import CodeType, FunctionType
+from typing import Any
 
 STANDARD_LIBRARY = os.__file__.removesuffix("os.py")
+
+
+#: What `exec` and `compile` were last given, once `remember_generated` is called.
+_generated: collections.deque[bytes | ast.Module] = collections.deque(maxlen=1024)
+
+
+@functools.cache
+def remember_generated() -> None:
+    """Packages that make functions with `exec` count on Numba's needing no source."""
+
+    def note(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "compile":
+            source, filename = arguments
+            is_text = isinstance(source, bytes) and str(filename).startswith("<")
+            if isinstance(source, ast.Module) or (is_text and filename != "<unknown>"):
+                _generated.append(source)
+
+    sys.addaudithook(note)
 
 
 def attach(function: FunctionType, lines: list[str]) -> None:
@@ -32,6 +54,13 @@ def guess(function: FunctionType) -> Iterator[list[str]]:
     """Yields the texts that may define what is in no file, the likeliest first."""
     if not function.__code__.co_filename.startswith("<"):
         return
+    name = function.__code__.co_name.strip("<>")
+    for source in reversed([*_generated]):
+        if isinstance(source, bytes):
+            if name.encode() in source:
+                yield source.decode(errors="replace").splitlines(True)
+        elif any(getattr(each, "name", None) == name for each in source.body):
+            yield ast.unparse(source).splitlines(True)
     if sys.argv[:1] == ["-c"]:
         command = sys.orig_argv[max(len(sys.orig_argv) - len(sys.argv), 0)]
         yield command.removeprefix("-c").splitlines(True)

@@ -181,9 +181,8 @@ def _widen(container: Container, field: int, value: Type) -> Type:
 @intrinsic(unions=True)
 def fit(site: Site, container: Container, field: Literal, value: Type) -> Choice:
     """Returns `value` as the field would hold it."""
-    return Primitive(
-        _widen(container, field.value, value), lambda _, __, ___, given: given
-    )
+    type = _widen(container, field.value, value)
+    return Primitive(type, lambda e, _, __, given: values.recast(e, given, type))
 
 
 @intrinsic(unions=True)
@@ -196,7 +195,7 @@ def encode(site: Site, container: Container, field: Literal, value: Type) -> Cho
     def emit(emitter: Emitter, _: Value, __: Value, given: Value) -> Sequence[Ssa]:
         if isinstance(value, WideInt):
             emitter.check(given.parts[2], OverflowError, TOO_LARGE)
-        words = dict(rows.encode(emitter, values.convert(emitter, given, type), cell))
+        words = dict(rows.encode(emitter, values.recast(emitter, given, type), cell))
         return [words[column] for column in sorted(columns)]
 
     return Primitive(

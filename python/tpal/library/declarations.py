@@ -56,7 +56,8 @@ def _declare(site: Site, given: Constant, value: Type) -> Choice:
         raise TypingError(
             f"{value} cannot be converted to {wanted}", "correct the signature"
         )
-    return Primitive(_convert(value, wanted), lambda _, __, own: own)
+    type = _convert(value, wanted)
+    return Primitive(type, lambda e, _, own: values.recast(e, own, type))
 
 
 def _rate(given: Declared, wanted: Declared) -> int:
@@ -98,7 +99,7 @@ def _conform(site: Site, signatures: Constant, *arguments: Type) -> Choice:
     def emit(emitter: Emitter, _: Value, *given: Value) -> Value:
         return values.pack(
             result,
-            [values.convert(emitter, *x) for x in zip(given, types, strict=True)],
+            [values.recast(emitter, *x) for x in zip(given, types, strict=True)],
         )
 
     return Primitive(result, emit)

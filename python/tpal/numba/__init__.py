@@ -11,6 +11,7 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any
 
+from tpal import _source
 from tpal._intrinsics import prange
 from tpal._settings import get_num_threads, get_thread_id, set_num_threads
 from tpal.numba import config, cuda, errors, experimental, extending, typed, types
@@ -57,6 +58,8 @@ __all__ += [name for name in declared.NAMES if name.islower() and name != "bool"
 
 #: That of the Numba whose behaviour this follows, for packages that test it.
 __version__ = "0.68.0"
+
+_source.remember_generated()
 
 
 def __getattr__(name: str) -> Any:

@@ -43,10 +43,11 @@ class _Frame:
         self._move_to(jump.span)
         pairs = zip(jump.arguments, jump.label.parameters, strict=True)
         types = self._instance.types
+        convert = values.recast if self._instance.is_numba else values.convert
         return [
             x
             for a, p in pairs
-            for x in values.convert(self._emitter, self.values[a], types[p]).parts
+            for x in convert(self._emitter, self.values[a], types[p]).parts
         ]
 
     def _leaves_speculation(self, labels: set[Label]) -> bool:

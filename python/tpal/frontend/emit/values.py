@@ -227,23 +227,11 @@ def choose(builder: Builder, value: Value, compute: Callable[[Type], Ssa]) -> Ss
     return result
 
 
-def _find_target(type: Type, member: Type) -> Type | None:
-    """Returns the member of `type` that holds a `member`, if any."""
-    own = members(type)
-    if found := next((x for x in own if merge(x, member) is not None), None):
-        return found
-    # Under Numba's rules, or a declared type, a number takes the only dtype.
-    numbers = [each for each in own if isinstance(each, Scalar)]
-    is_cast = isinstance(member, Scalar) and len(numbers) == 1
-    return numbers[0] if is_cast and not numbers[0].is_python else None
-
-
 def _inject(
     builder: Builder, value: Value, member: Type, union: Union
 ) -> tuple[Ssa, ...]:
     """Returns the parts of `union`, for `value` when that is a `member`."""
-    target = _find_target(union, member)
-    assert target
+    target = next(x for x in union.members if merge(x, member) is not None)
     parts = [*make_poison(builder, union).parts]
     parts[0] = builder.integer(union.members.index(target), parts[0].type)
     for key, start in _find_slots(union).items():
@@ -264,11 +252,22 @@ def _inject(
 def _convert_member(
     builder: Builder, value: Value, member: Type, type: Type
 ) -> tuple[Ssa, ...]:
-    if not _find_target(type, member):
+    if all(merge(each, member) is None for each in members(type)):
         return make_poison(builder, type).parts
     if isinstance(type, Union):
         return _inject(builder, value, member, type)
     return convert(builder, project(value, member), type).parts
+
+
+def _choose_parts(
+    builder: Builder, value: Value, type: Type, compute: Callable[[Type], Sequence[Ssa]]
+) -> Value:
+    """As `choose`, for results of `type`."""
+    own = members(value.type)
+    columns = (
+        dict(zip(own, x, strict=True)) for x in zip(*map(compute, own), strict=True)
+    )
+    return Value(type, tuple(choose(builder, value, x.__getitem__) for x in columns))
 
 
 def convert(builder: Builder, value: Value, type: Type) -> Value:
@@ -279,14 +278,8 @@ def convert(builder: Builder, value: Value, type: Type) -> Value:
     if own == NEVER:
         return make_poison(builder, type)
     if isinstance(own, Union) or isinstance(type, Union):
-        rows = [
-            _convert_member(builder, value, member, type) for member in members(own)
-        ]
-        columns = (
-            dict(zip(members(own), x, strict=True)) for x in zip(*rows, strict=True)
-        )
-        return Value(
-            type, tuple(choose(builder, value, x.__getitem__) for x in columns)
+        return _choose_parts(
+            builder, value, type, lambda x: _convert_member(builder, value, x, type)
         )
     if isinstance(type, Record):
         return pack(
@@ -302,6 +295,43 @@ def convert(builder: Builder, value: Value, type: Type) -> Value:
         return Value(type, (cast(builder, value, type.dtype),))
     assert isinstance(type, Array), (own, type)
     return Value(type, (relax(builder, value.ssa, memref_type(type)),))
+
+
+def recast(builder: Builder, value: Value, type: Type) -> Value:
+    """As `convert`, but where `type` has one dtype, any number is converted to it."""
+    numbers = [each for each in members(type) if isinstance(each, Scalar)]
+
+    def recast_member(member: Type) -> tuple[Ssa, ...]:
+        own = project(value, member)
+        if isinstance(member, Scalar) and len(numbers) == 1:
+            own = convert(builder, own, numbers[0])
+        elif isinstance(member, Record):
+            alike = (
+                x
+                for x in members(type)
+                if isinstance(x, Record) and x.cls == member.cls
+            )
+            if target := next(
+                (x for x in alike if len(x.items) == len(member.items)), None
+            ):
+                own = pack(
+                    target,
+                    [
+                        recast(builder, *x)
+                        for x in zip(own.items, target.items, strict=True)
+                    ],
+                )
+        return convert(builder, own, type).parts
+
+    if value.type in (type, NEVER) or len(numbers) > 1:
+        return convert(builder, value, type)
+    if (
+        isinstance(type, Scalar)
+        and isinstance(value.type, Union)
+        and all(map(_has_slot, value.type.members))
+    ):
+        return Value(type, (cast(builder, value, type.dtype),))
+    return _choose_parts(builder, value, type, recast_member)
 
 
 def relax(builder: Builder, memref: Ssa, type: str) -> Ssa:

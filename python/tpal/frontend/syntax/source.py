@@ -9,6 +9,7 @@ import __future__
 
 import ast
 import functools
+import itertools
 import linecache
 from collections.abc import Iterator
 from types import CodeType, FunctionType
@@ -94,8 +95,14 @@ def _describe(code: CodeType) -> object:
     return code.co_code, constants, code.co_names, code.co_varnames, code.co_freevars
 
 
+def _is_generated(code: CodeType) -> bool:
+    """It may have been compiled from a tree, whose line numbers fit no text."""
+    return code.co_filename.startswith("<") and code.co_name != "<lambda>"
+
+
 def _matches(fresh: CodeType, code: CodeType) -> bool:
-    if (fresh.co_name, fresh.co_firstlineno) != (code.co_name, code.co_firstlineno):
+    is_placed = fresh.co_firstlineno == code.co_firstlineno or _is_generated(code)
+    if fresh.co_name != code.co_name or not is_placed:
         return False
     # pytest compiles another tree, in which each `assert` explains itself.
     is_rewritten = any("@pytest_ar" in each.co_names for each in _source.walk(code))
@@ -112,9 +119,10 @@ def _encloses(node: Definition, code: CodeType) -> bool:
 
 def _find_in(text: _Text, code: CodeType, is_trusted: bool) -> Definition | None:
     flags = code.co_flags & __future__.annotations.compiler_flag
+    every = itertools.chain(*text.definitions.values()) if _is_generated(code) else ()
     found = [
         (node, statement)
-        for node, statement in text.definitions.get(code.co_firstlineno, [])
+        for node, statement in text.definitions.get(code.co_firstlineno) or every
         if getattr(node, "name", "<lambda>") == code.co_name
     ]
     if is_trusted and len(found) == 1:

@@ -1,0 +1,1 @@
+"""Other people's packages, unedited, under Numba and under `tpal.numba`."""

@@ -1,0 +1,118 @@
+"""Random arithmetic on numbers of all types, under `tpal.numba` and under Numba.
+
+SOAK_KERNELS says how many programs to try.
+"""
+
+import os
+import random
+
+import numpy as np
+import pytest
+from oracle import assert_same, sample
+
+import tpal.numba
+
+numba = pytest.importorskip("numba")
+
+TYPES = "bool_ int8 uint8 int16 uint16 int32 uint32 int64 uint64".split()
+#: `I` becomes an integer, `R` any real number, and `A` an array.
+PATTERNS = {
+    "I": (
+        *("(I + I)", "(I - I)", "(I * I)", "(I & I)", "(I | I)", "(I ^ I)", "(-I)"),
+        *("(~I)", "(I // (I | 2) | 0)", "(I % 7)", "(I << (I & 63))", "(I >> (I & 7))"),
+        *(
+            "((I + 0) ** 3)",
+            "abs(I + 0)",
+            "int(I)",
+            "(R < R)",
+            "(R == R)",
+            "(I * 2**40)",
+        ),
+        *("int(R % 9)", "round(R % 9)", "math.floor(R % 9)", "min(I + 0, 3)"),
+        *(f"np.{name}(I)" for name in TYPES[1:]),
+    ),
+    "R": (
+        *(
+            "I",
+            "I",
+            "(R + R)",
+            "(R - R)",
+            "(R * R)",
+            "(R / 7)",
+            "(R // 2.5)",
+            "(R % 3)",
+        ),
+        *("(R if R > 1 else R)", "max(R, R)", "min(R, R, R)", "np.float32(R)", "(-R)"),
+        *(
+            "math.sqrt(R + 0)",
+            "float(R + 0)",
+            "(R ** 2.0)",
+            "np.sqrt(R)",
+            "A[1]",
+            "A.sum()",
+        ),
+        *("np.maximum(R, R)", "math.copysign(R + 0.0, -1.0)", "sum(A)"),
+    ),
+    "A": (
+        "(A + R)",
+        "(A * A)",
+        "(R / (A + 1000))",
+        "np.where(x > 0, A, R)",
+        "np.sqrt(A)",
+    ),
+}
+LEAVES = {
+    "I": (*"abcd", "1", "200", "-3", "True", "0xFFFFFFFF", "0x9E3779B97F4A7C15"),
+    "R": (*"abef", "0.1", "2"),
+    "A": "xyz",
+}
+
+
+def write(choose, kind, depth):
+    if depth == 0:
+        return choose(LEAVES[kind])
+    pattern = choose(PATTERNS[kind])
+    return "".join(
+        write(choose, x, choose([0, depth - 1])) if x in "IRA" else x for x in pattern
+    )
+
+
+def make_program(choose):
+    terms = [write(choose, kind, 3) for kind in "IIIRRRRA"]
+    return f"""
+def kernel(a, b, c, d, e, f, x, y, z):
+    total, narrow = {write(choose, "R", 0)}, np.zeros(2, np.{choose(TYPES[1:])})
+    for k in range(3):
+        total = total + {write(choose, "R", 1)}
+        narrow[0] += {write(choose, "I", 2)}
+    narrow[1] = {write(choose, "I", 2)}
+    return total, narrow, {", ".join(terms)}
+"""
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SOAK_KERNELS", "10"))))
+def test_arithmetic_is_numbas(seed):
+    choose = random.Random(seed).choice
+    text, names = make_program(choose), {"np": np, "math": __import__("math")}
+    print(text)
+    exec(compile(text, "<random>", "exec"), names)
+    codes = [*(choose(TYPES) for _ in "abcd"), "f", "d"]
+    arrays = [sample(choose([*TYPES[1:], "f", "d"]), 4, k) for k in range(3)]
+    theirs, ours = (
+        numba.njit(names["kernel"]),
+        tpal.numba.njit(names["kernel"], cache=False),
+    )
+    for trial in range(3):
+        numbers = [sample(code, 9, trial)[at] for at, code in enumerate(codes)]
+        try:
+            expected = theirs(*numbers, *arrays)
+        except numba.TypingError:
+            pytest.skip("Numba refuses this program")
+        result = ours(*numbers, *arrays)
+        assert [*map(type, result)] == [*map(type, expected)]
+        # A float32 that has become Python's float no longer says how exact it is.
+        narrow = [
+            tuple(np.float32(x) if type(x) is float else x for x in each)
+            for each in (result, expected)
+        ]
+        assert_same(*narrow)
