@@ -141,7 +141,8 @@ np.nanmean(a, 0, keepdims=True)
 np.nanargmax(a), np.nanargmin(a, 1), np.average(a, 1, k + 1)
 np.average(x, weights=k + 1)
 np.cov(a), np.cov(x), np.cov(a.T, x, False, ddof=0), np.corrcoef(k, k[::-1] ** 2)
-np.histogram(x, n + 1), np.histogram(a, 7, (-1, 2.5), weights=a), np.bincount(k, y)
+np.histogram(x, n + 1), np.histogram(a, 7, (-1, 2.5), weights=a)
+np.bincount(k), np.bincount(k, y, 9) if len(k) else None
 np.histogram(a, [-3, 0, 1, 4], density=True), np.digitize(x, [2, 0, -1], n > 1)
 np.sort(a, 0), np.sort(a, None), a.argsort(kind="stable"), np.argsort(a, 0, "stable")
 np.partition(a, n - 1)[:, n - 1], x[np.argpartition(x, k[0])[k[0]]]
@@ -367,6 +368,8 @@ def test_ufuncs(dtype):
     line = ", ".join(sorted(calls)) + ", np.ldexp(x, 3)" * (dtype.kind == "f")
     # NumPy leaves the reciprocal of the integer 0 to the machine.
     line = line.replace("reciprocal(x)", "reciprocal(x or x.dtype.type(1))")
+    # Its power of -inf to 0.5 depends on whether the exponent is an array.
+    line = re.sub(r"np\.\w*power\(x, y\)", r"y == 0.5 or \g<0>", line)
     check_line(line, "x, y", st.tuples(*[numbers.map(dtype.type)] * 2), factor=2)
 
 

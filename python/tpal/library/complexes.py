@@ -55,7 +55,7 @@ def _divide(a: Any, b: Any) -> Any:
     is_wide = abs(b.real) >= abs(b.imag)
     large, small = select(is_wide, b.real, b.imag), select(is_wide, b.imag, b.real)
     ratio = select(large, small / large, 0)
-    scale = large + small * ratio
+    scale = select(large, large + small * ratio, 0)
     real = select(is_wide, a.real + a.imag * ratio, a.real * ratio + a.imag)
     imaginary = select(is_wide, a.imag - a.real * ratio, a.imag * ratio - a.real)
     return make_complex(real / scale, imaginary / scale)

@@ -29,6 +29,7 @@ from tpal.library.define import (
 from tpal.library.indexing import peek
 from tpal.library.joining import apply_to_each
 from tpal.library.machine import deliver, is_known, kind, require
+from tpal.library.reductions import count_reduced
 from tpal.library.statistics import square_size
 from tpal.types import NONE, Array
 
@@ -191,6 +192,13 @@ def _cross(a: Any, b: Any) -> Any:
     return np.array(parts) if left.ndim == right.ndim == 1 else np.stack(parts, -1)
 
 
+def _find_largest(sizes: Any, axis: Any, keepdims: Any) -> Any:
+    """Of no sizes, it is 0."""
+    if count_reduced(sizes, axis) == 0:
+        return np.zeros(get_reduced_shape(sizes, axis, keepdims), sizes.dtype)[()]
+    return sizes.max(axis, keepdims=keepdims)
+
+
 def _find_matrix_norm(a: Any, ord: Any) -> Any:
     if isinstance(ord, str):
         require(
@@ -207,7 +215,7 @@ def _find_matrix_norm(a: Any, ord: Any) -> Any:
         sizes = np.abs(a).sum(1)
     else:
         raise ValueError("Invalid norm order for matrices.")
-    return sizes.max() if ord > 0 else sizes.min()
+    return _find_largest(sizes, None, False) if ord > 0 else sizes.min()
 
 
 @implements(np.linalg.norm)
@@ -227,7 +235,7 @@ def _norm(x: Any, ord: Any = None, axis: Any = None, keepdims: Any = False) -> A
     sizes = np.abs(array)
     if abs(ord) == math.inf:
         return (
-            sizes.max(axis, keepdims=keepdims)
+            _find_largest(sizes, axis, keepdims)
             if ord > 0
             else sizes.min(axis, keepdims=keepdims)
         )

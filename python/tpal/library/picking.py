@@ -169,4 +169,6 @@ def _ravel_multi_index(
     if math.prod(apply_to_each(float, sizes)) >= 2.0**63:
         raise ValueError(f"an array of the shape {sizes} would be too big")
     indices = make_tuple(lambda k: as_indices(multi_index[k]), len(sizes))
-    return _ravel(_in_order(indices, order), _in_order(sizes, order), mode)
+    return _ravel(
+        _in_order(np.broadcast_arrays(*indices), order), _in_order(sizes, order), mode
+    )

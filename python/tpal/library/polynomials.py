@@ -20,6 +20,9 @@ def _polyval(p: Any, x: Any) -> Any:
     coefficients, points = np.asarray(p), np.asarray(x)
     require(coefficients.ndim == 1, "a vector of coefficients")
 
+    if len(coefficients) == 0 and np.result_type(coefficients, points) != points.dtype:
+        raise ValueError("in a kernel, an empty polynomial needs the points' dtype")
+
     def evaluate(point: Any) -> Any:
         total = np.result_type(coefficients, points).type(0)
         for coefficient in coefficients:

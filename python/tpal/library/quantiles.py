@@ -87,7 +87,7 @@ def _define_quantile(function: Any, whole: int, skips_nans: bool) -> None:
         shares, rows = np.ravel(np.divide(given, whole)), to_rows(array, axis)
         if not np.all((shares >= 0) & (shares <= 1)):
             raise ValueError(f"`q` must be from 0 to {whole}")
-        if not skips_nans and rows.shape[1] == 0 and len(rows):
+        if not skips_nans and rows.shape[1] == 0:
             raise IndexError("an empty array has no quantile")
         if skips_nans and np.ndim(given) and array.size == 0:
             raise ValueError("in a kernel, an empty array takes only one quantile")

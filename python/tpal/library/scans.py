@@ -11,7 +11,7 @@ from tpal.library.axes import map_along, reduce_along
 from tpal.library.define import implements, is_ufunc, method
 from tpal.library.indexing import peek, poke
 from tpal.library.machine import cast, deliver, kind, require
-from tpal.library.reductions import get_sum_dtype
+from tpal.library.reductions import count_reduced, get_sum_dtype
 from tpal.library.ufuncs import nan_as
 
 
@@ -95,6 +95,8 @@ def _reduce(
     if ufunc is np.maximum or ufunc is np.minimum:
         find = np.max if ufunc is np.maximum else np.min
         return find(np.asarray(a, own), axis, keepdims=keepdims)
+    if count_reduced(a, axis) == 0:
+        _get_identity(ufunc)
     return reduce_along(lambda items: _fold(ufunc, items, own), a, axis, keepdims, own)
 
 

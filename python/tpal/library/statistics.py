@@ -38,7 +38,8 @@ def _find_variance(a: Any, axis: Any, dtype: Any, ddof: Any, keepdims: Any) -> A
 def _find_nan_variance(a: Any, axis: Any, dtype: Any, ddof: Any, keepdims: Any) -> Any:
     if kind(a) not in "fc":
         return _find_variance(a, axis, dtype, ddof, keepdims)
-    squares = square_size(a - np.nanmean(a, axis, dtype, keepdims=axis is not None))
+    mean = np.nanmean(a, axis, dtype, keepdims=axis is not None)
+    squares = square_size((a - mean).astype(a.dtype, copy=False))
     total = np.sum(
         np.where(np.isnan(a), False, squares), axis, dtype, keepdims=keepdims
     )
