@@ -229,7 +229,7 @@ MODERATE = st.builds(complex, *[QUARTERS | st.floats(-9, 9, width=32)] * 2)
 
 def examples(factor):
     return settings(
-        max_examples=factor * int(os.environ.get("SOAK_KERNELS", 20)),
+        max_examples=factor * int(os.environ.get("SOAK_KERNELS", 30)),
         deadline=None,
         phases=[Phase.generate],
         report_multiple_bugs=False,
@@ -248,7 +248,8 @@ def make_kernel(parameters, expression):
     name, names = f"<{hash(text)}>", dict(MODULES)
     linecache.cache[name] = len(text), None, text.splitlines(True), name
     exec(compile(text, name, "exec"), names)
-    return tpal.jit(names["kernel"], cache=False)
+    # Without the cache, a matrix of one row would be compiled for again.
+    return tpal.jit(names["kernel"])
 
 
 def check(kernel, *arguments):
@@ -297,8 +298,9 @@ def draw_arrays(draw, dtype):
     """Integers are strided. They are never few, which would make them contiguous."""
     random = np.random.default_rng(draw(st.integers(0, 2**32)))
     is_integer = dtype == "h"
-    rows = draw(st.sampled_from([2, 3, 4, 5] + [1, 0] * (not is_integer)))
-    columns = draw(st.sampled_from([8, 2, 3, 31, 70] + [1, 0] * (not is_integer)))
+    few = [0, 1] * (not is_integer)
+    rows = random.choice([*few, 2, 3, 4, 5])
+    columns = int(random.choice([*few, 2, 3, 8, 31, 70]))
     parts = random.integers(-16, 17, (2, rows + 2, columns))
     k, n = random.integers(0, max(columns, 1), columns), draw(st.integers(0, 3))
     if is_integer:
@@ -380,7 +382,7 @@ def test_frombuffer():
 
 def test_each_function_is_compared():
     text = EXPRESSIONS + COMPLEX + ALGEBRA + NUMBERS
-    # Every kernel has the first, and the second is deprecated for `np.vstack`.
+    # Every kernel has the first. The second is a deprecated name for `np.vstack`.
     compared = {np.errstate, getattr(np, "row_stack", None), np.frombuffer, *UFUNCS}
     missing = []
     for prefix, module in MODULES.items():
