@@ -141,7 +141,8 @@ np.nanmean(a, 0, keepdims=True)
 np.nanargmax(a), np.nanargmin(a, 1), np.average(a, 1, k + 1)
 np.average(x, weights=k + 1)
 np.cov(a), np.cov(x), np.cov(a.T, x, False, ddof=0), np.corrcoef(k, k[::-1] ** 2)
-np.histogram(x, n + 1), np.histogram(a, 7, (-1, 2.5), weights=a), np.bincount(k, y)
+np.histogram(x, n + 1), np.histogram(a, 7, (-1, 2.5), weights=a)
+np.bincount(k), np.bincount(k, y, 9) if len(k) else None
 np.histogram(a, [-3, 0, 1, 4], density=True), np.digitize(x, [2, 0, -1], n > 1)
 np.sort(a, 0), np.sort(a, None), a.argsort(kind="stable"), np.argsort(a, 0, "stable")
 np.partition(a, n - 1)[:, n - 1], x[np.argpartition(x, k[0])[k[0]]]
@@ -228,7 +229,7 @@ MODERATE = st.builds(complex, *[QUARTERS | st.floats(-9, 9, width=32)] * 2)
 
 def examples(factor):
     return settings(
-        max_examples=factor * int(os.environ.get("SOAK_KERNELS", 20)),
+        max_examples=factor * int(os.environ.get("SOAK_KERNELS", 30)),
         deadline=None,
         phases=[Phase.generate],
         report_multiple_bugs=False,
@@ -247,7 +248,8 @@ def make_kernel(parameters, expression):
     name, names = f"<{hash(text)}>", dict(MODULES)
     linecache.cache[name] = len(text), None, text.splitlines(True), name
     exec(compile(text, name, "exec"), names)
-    return tpal.jit(names["kernel"], cache=False)
+    # Without the cache, a matrix of one row would be compiled for again.
+    return tpal.jit(names["kernel"])
 
 
 def check(kernel, *arguments):
@@ -296,8 +298,9 @@ def draw_arrays(draw, dtype):
     """Integers are strided. They are never few, which would make them contiguous."""
     random = np.random.default_rng(draw(st.integers(0, 2**32)))
     is_integer = dtype == "h"
-    rows = draw(st.sampled_from([2, 3, 4, 5] + [1, 0] * (not is_integer)))
-    columns = draw(st.sampled_from([8, 2, 3, 31, 70] + [1, 0] * (not is_integer)))
+    few = [0, 1] * (not is_integer)
+    rows = random.choice([*few, 2, 3, 4, 5])
+    columns = int(random.choice([*few, 2, 3, 8, 31, 70]))
     parts = random.integers(-16, 17, (2, rows + 2, columns))
     k, n = random.integers(0, max(columns, 1), columns), draw(st.integers(0, 3))
     if is_integer:
@@ -367,6 +370,8 @@ def test_ufuncs(dtype):
     line = ", ".join(sorted(calls)) + ", np.ldexp(x, 3)" * (dtype.kind == "f")
     # NumPy leaves the reciprocal of the integer 0 to the machine.
     line = line.replace("reciprocal(x)", "reciprocal(x or x.dtype.type(1))")
+    # Its power of -inf to 0.5 depends on whether the exponent is an array.
+    line = re.sub(r"np\.\w*power\(x, y\)", r"y == 0.5 or \g<0>", line)
     check_line(line, "x, y", st.tuples(*[numbers.map(dtype.type)] * 2), factor=2)
 
 
@@ -377,7 +382,7 @@ def test_frombuffer():
 
 def test_each_function_is_compared():
     text = EXPRESSIONS + COMPLEX + ALGEBRA + NUMBERS
-    # Every kernel has the first, and the second is deprecated for `np.vstack`.
+    # Every kernel has the first. The second is a deprecated name for `np.vstack`.
     compared = {np.errstate, getattr(np, "row_stack", None), np.frombuffer, *UFUNCS}
     # These two have test_kernel_dtypes.py.
     compared |= {np.datetime64, np.timedelta64}
