@@ -29,19 +29,19 @@ def prepare(name: str) -> Call:
 @_add("stumpy stump")
 def _stump(stumpy: Any, random: np.random.Generator) -> Call:
     series = random.normal(size=10_000).cumsum()
-    return lambda: stumpy.stump(series, 100).astype(float)
+    return lambda: np.array(stumpy.stump(series, 100), float)
 
 
 @_add("stumpy aamp")
 def _aamp(stumpy: Any, random: np.random.Generator) -> Call:
     series = random.normal(size=5_000).cumsum()
-    return lambda: stumpy.aamp(series, 100).astype(float)
+    return lambda: np.array(stumpy.aamp(series, 100), float)
 
 
 @_add("stumpy mstump")
 def _mstump(stumpy: Any, random: np.random.Generator) -> Call:
     series = random.normal(size=(3, 1_000)).cumsum(axis=1)
-    return lambda: stumpy.mstump(series, 50)
+    return lambda: tuple(stumpy.mstump(series, 50))
 
 
 @_add("resampy resample")

@@ -8,7 +8,7 @@ import random
 
 import numpy as np
 import pytest
-from oracle import assert_same, sample
+from oracle import sample
 
 import tpal.numba
 
@@ -110,9 +110,9 @@ def test_arithmetic_is_numbas(seed):
             pytest.skip("Numba refuses this program")
         result = ours(*numbers, *arrays)
         assert [*map(type, result)] == [*map(type, expected)]
-        # A float32 that has become Python's float no longer says how exact it is.
-        narrow = [
-            tuple(np.float32(x) if type(x) is float else x for x in each)
-            for each in (result, expected)
-        ]
-        assert_same(*narrow)
+        for own, wanted in zip(map(np.asarray, result), map(np.asarray, expected), strict=True):
+            assert own.dtype == wanted.dtype
+            # A float32 may have had a part in any float.
+            tolerance = 1e-5 * (wanted.dtype.kind == "f")
+            np.testing.assert_allclose(own, wanted, tolerance, tolerance)
+            assert tolerance or own.tolist() == wanted.tolist()

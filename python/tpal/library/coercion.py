@@ -120,7 +120,8 @@ def expect_storable(type: Type, dtype: DType) -> None:
 def refuse_snapshot(type: Type) -> None:
     if isinstance(type, Snapshot):
         raise UnsupportedError(
-            "the `.real` or `.imag` of a complex array, or a broadcast one, "
+            "the `.real` or `.imag` of a complex array, a broadcast one, or a "
+            "`.view` as floats, "
             "cannot be kept or written",
             "take its `.copy()`",
         )

@@ -90,16 +90,12 @@ def _fold(function: Callable[..., Any], types: tuple[Type, ...]) -> Literal | No
         for x in types
     )
     folded = arithmetic.fold_literals(function, types) if is_plain else None
-    is_inverse = (
-        function is operator.pow
-        and folded
-        and folded.cls is not getattr(types[0], "cls", None)
-    )
-    return (
-        None
-        if not folded or isinstance(folded.general, WideInt) or is_inverse
-        else folded
-    )
+    if not folded or isinstance(folded.general, WideInt):
+        return None
+    # Python's `max(0.5, 2)` is an int, and its `2 ** -1` a float.
+    classes = {each.cls for each in types if isinstance(each, Literal)}
+    is_real = float in classes or function is operator.truediv
+    return folded if folded.cls is (float if is_real else int) else None
 
 
 def _define_operator(name: str, ufunc: np.ufunc) -> None:
@@ -144,6 +140,10 @@ def _define_operator(name: str, ufunc: np.ufunc) -> None:
                 guards.check_divisor(emitter, emitter.boolean(True), None, *operands)
             if ufunc in (np.left_shift, np.right_shift):
                 operands[1] = emitter.op("arith.andi", operands[1], emitter.integer(63))
+            if ufunc.nin == 1 and types[0].dtype.kind in "iu":
+                # These wrap before they are widened.
+                own, wide = NUMBA.common(*types), compute(emitter, *operands)
+                return casts.cast(emitter, casts.cast(emitter, wide, loop.result, own), own, loop.result)
             return compute(emitter, *operands)
 
         return Primitive(result, emit)

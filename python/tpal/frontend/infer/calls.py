@@ -33,8 +33,9 @@ from tpal.frontend.infer.plans import (
     Settings,
     find_uses,
 )
-from tpal.frontend.infer.refusals import refuse_call
+from tpal.frontend.infer.refusals import MismatchError, refuse_call
 from tpal.frontend.ir.nodes import Call, Function, Global, is_library
+from tpal.frontend.ir.operations import Operation
 from tpal.types import NEVER, Constant, Record, Tuple, Type, Union, join
 from tpal.types.containers import Contents
 from tpal.types.promotion import NUMBA, NUMPY
@@ -319,7 +320,13 @@ class Site:
         settings = self._caller.settings
         if is_kernel(chosen):
             chosen, settings = chosen.py_func, settings.enter(chosen)
-        return self._plan_source(chosen, arguments, keywords, settings, name)
+        try:
+            return self._plan_source(chosen, arguments, keywords, settings, name)
+        except MismatchError as error:
+            if error.span or not is_library(chosen) or isinstance(function, Operation):
+                raise
+            # It is about a call within the library, which the user has not written.
+            raise refuse_call(function, (*types, *named.values())) from None
 
     def _try_intrinsic(
         self, name: str, choose: Any, arguments: list[Operand], keywords: Keywords

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from tpal import _registry
 from tpal.errors import KernelError, TypingError, UnsupportedError
-from tpal.types import Type
+from tpal.types import Array, Scalar, Type, Union
 
 _HINTS = {
     "str": "use an f-string, in `print` or in `raise`",
@@ -20,16 +20,23 @@ _HINTS = {
 }
 
 
+class MismatchError(TypingError):
+    """A function is known, but not for the types of these arguments."""
+
+
+def _suggest(types: Sequence[Type]) -> str:
+    if all(isinstance(each, Scalar | Array | Union) for each in types):
+        return "convert them to one type, as with `int(x)`, `np.array(x)` or `x.real`"
+    return "check the types of the arguments"
+
+
 def refuse_call(function: object, types: Sequence[Type]) -> KernelError:
     if isinstance(function, _registry.Refused):
         return function._explain()
     name = _registry.get_name(function).strip("_")
     if _registry.find(function):
         given = " and ".join(map(str, types)) or "no arguments"
-        return TypingError(
-            f"`{name}` is not defined for {given}",
-            "convert them to one type, as with `int(x)`, `np.array(x)` or `x.real`",
-        )
+        return MismatchError(f"`{name}` is not defined for {given}", _suggest(types))
     owners = function, type(getattr(function, "__self__", None))
     is_random = any("random" in str(getattr(x, "__module__", "")) for x in owners)
     hint = (

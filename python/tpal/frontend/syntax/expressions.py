@@ -12,26 +12,11 @@ from tpal.frontend.ir.nodes import Function, Label, Value
 from tpal.frontend.ir.operations import Operation
 from tpal.frontend.syntax import refusals
 from tpal.frontend.syntax.builder import Builder, Target
+from tpal.frontend.syntax.folding import OPERATORS, fold, get_operator
 from tpal.frontend.syntax.names import Comprehension, Namespace, Variable, list_defaults
 from tpal.frontend.syntax.source import Definition
 
-#: The names that `operator` has for them.
-OPERATORS: dict[type[ast.AST], str] = {
-    **{ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv"},
-    **{ast.FloorDiv: "floordiv", ast.Mod: "mod", ast.Pow: "pow", ast.MatMult: "matmul"},
-    **{ast.LShift: "lshift", ast.RShift: "rshift"},
-    **{ast.BitAnd: "and", ast.BitOr: "or", ast.BitXor: "xor"},
-    **{ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert", ast.Not: "not"},
-    **{ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le"},
-    **{ast.Gt: "gt", ast.GtE: "ge"},
-}
-
-
 _COLLECTORS = {ast.ListComp: list, ast.SetComp: set, ast.DictComp: dict}
-
-
-def get_operator(name: str) -> object:
-    return getattr(operator, f"__{name}__")
 
 
 def _is_table(items: Sequence[ast.expr]) -> bool:
@@ -65,6 +50,8 @@ class Expressions:
 
     def _evaluate(self, node: ast.expr) -> Value:
         builder, evaluate = self._builder, self.evaluate
+        if (number := fold(node)) is not None:
+            return builder.known(number)
         match node:
             case ast.Constant(value):
                 return builder.known(value)

@@ -12,7 +12,8 @@ from tpal.frontend.ir.nodes import Label, Value
 from tpal.frontend.ir.operations import Operation
 from tpal.frontend.syntax import refusals
 from tpal.frontend.syntax.builder import Builder, Target
-from tpal.frontend.syntax.expressions import OPERATORS, Expressions, get_operator
+from tpal.frontend.syntax.expressions import Expressions
+from tpal.frontend.syntax.folding import OPERATORS, get_operator
 from tpal.frontend.syntax.names import Namespace, Variable, get_bound_name, walk_own
 from tpal.types import Constant
 
