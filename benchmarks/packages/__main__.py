@@ -61,7 +61,9 @@ def _race(name: str, folder: Path, rounds: int) -> str:
         *(f"{each:.1f}" for each in warm),
         f"{statistics.median(a / b for a, b in pairs):.2f}",
     ]
-    return f"| {name}{' DIFFERS' * (not _agree(result, expected))} | {' | '.join(cells)} |"
+    return (
+        f"| {name}{' DIFFERS' * (not _agree(result, expected))} | {' | '.join(cells)} |"
+    )
 
 
 def main() -> None:

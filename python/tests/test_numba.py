@@ -276,7 +276,8 @@ def test_install(run_script):
             pass
 
         assert numba is tpal.numba and not cuda.is_available()
-        assert "llvmlite" not in sys.modules and issubclass(errors.TypingError, Exception)
+        assert "llvmlite" not in sys.modules
+        assert issubclass(errors.TypingError, Exception)
         print(njit(int64(uint8))(lambda x: x + x)(200), as_dtype(float64))
     """
     assert run_script(source) == "400 float64\n"

@@ -14,7 +14,17 @@ import tpal.numba
 
 numba = pytest.importorskip("numba")
 
-TYPES = "bool_ int8 uint8 int16 uint16 int32 uint32 int64 uint64".split()
+TYPES = [
+    "bool_",
+    "int8",
+    "uint8",
+    "int16",
+    "uint16",
+    "int32",
+    "uint32",
+    "int64",
+    "uint64",
+]
 #: `I` becomes an integer, `R` any real number, and `A` an array.
 PATTERNS = {
     "I": (
@@ -110,7 +120,9 @@ def test_arithmetic_is_numbas(seed):
             pytest.skip("Numba refuses this program")
         result = ours(*numbers, *arrays)
         assert [*map(type, result)] == [*map(type, expected)]
-        for own, wanted in zip(map(np.asarray, result), map(np.asarray, expected), strict=True):
+        for own, wanted in zip(
+            map(np.asarray, result), map(np.asarray, expected), strict=True
+        ):
             assert own.dtype == wanted.dtype
             # A float32 may have had a part in any float.
             tolerance = 1e-5 * (wanted.dtype.kind == "f")

@@ -28,7 +28,7 @@ def split(value: Any) -> Parts | None:
     dtype, is_array = value.dtype, isinstance(value, np.ndarray)
     if dtype.names:
         # A record of an array is a view, and so is this array of it.
-        whole = np.asarray(value)
+        whole: Any = np.asarray(value)
         fields = (whole[name] for name in dtype.names)
         parts = [split(each) or _view_plainly(each) for each in fields]
     elif dtype.kind in "mM" and dtype.isnative:

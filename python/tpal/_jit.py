@@ -41,9 +41,8 @@ def decorate(
     def apply(function: Any) -> Kernel[..., Any]:
         function = getattr(function, "py_func", function)
         if not isinstance(function, FunctionType):
-            raise TypeError(
-                f"jit takes a Python function or a signature, not {type(function).__name__}"
-            )
+            given = type(function).__name__
+            raise TypeError(f"jit takes a Python function or a signature, not {given}")
         return cls(function, is_checked, bool(cache), options, traits)
 
     return apply if first is None or is_signature else apply(first)

@@ -313,7 +313,8 @@ class Kernel(_runtime.Callable, Generic[P, R]):
 
         # Version 1 ends after the options: there, not to check was only the default.
         functions, is_checked, cache, options, *rest = state
-        is_unchecked, traits = *rest, *(False, Traits())[len(rest) :]
+        rest += [False, Traits()][len(rest) :]
+        is_unchecked, traits = rest
         boundscheck = is_checked if is_checked or is_unchecked else None
         function = _pickling.unpack(functions)
         Kernel.__init__(self, function, boundscheck, cache, options, traits)

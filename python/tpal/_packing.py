@@ -48,7 +48,8 @@ def _matches(cell: Cell, value: Any) -> bool:
 
 def _view_words(address: int, *shape: int) -> Words:
     strides = (8 * shape[-1], 8)[-len(shape) :]
-    return _runtime.view(address, _INT64, shape, strides, None)
+    words: Words = _runtime.view(address, _INT64, shape, strides, None)
+    return words
 
 
 def _view_rows(header: Words) -> Words:

@@ -102,5 +102,6 @@ def lend(source: Any, is_numba: bool) -> AbstractContextManager[Any]:
     is_legacy = isinstance(source, np.random.RandomState)
     function: Any = np.random.random if is_legacy else sys.modules["random"].random
     if is_numba and source is function.__self__:
-        source = _get_numbas_state(type(source))
+        cls: type = type(source)
+        source = _get_numbas_state(cls)
     return _lend_legacy(source) if is_legacy else _lend_pythons(source)

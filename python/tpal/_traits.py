@@ -25,8 +25,18 @@ class Traits(NamedTuple):
 _FLAGS = {"fast", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"}
 #: Numba's options that make no difference here.
 _IGNORED = frozenset(
-    "_nrt debug forceinline inline looplift no_cfunc_wrapper no_cpython_wrapper "
-    "no_rewrites nogil nopython".split()
+    [
+        "_nrt",
+        "debug",
+        "forceinline",
+        "inline",
+        "looplift",
+        "no_cfunc_wrapper",
+        "no_cpython_wrapper",
+        "no_rewrites",
+        "nogil",
+        "nopython",
+    ]
 )
 
 

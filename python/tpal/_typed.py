@@ -119,7 +119,7 @@ class Typed(TypedContainer):
         return len(self._items)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._current)
+        yield from self._current
 
     def __eq__(self, other: object) -> bool:
         return bool(

@@ -28,6 +28,9 @@ def _apply_into(out: Any, cls: Any, parts: Any, *operands: Any) -> None:
 class Mapped(Composite):
     """What applies a kernel to each part of some arrays."""
 
+    __name__: str
+    __call__: Callable[..., Any]
+
     def __init__(self, function: Any, is_numba: bool, options: dict[str, Any]) -> None:
         functools.update_wrapper(
             self, getattr(function, "py_func", function), updated=()
@@ -43,9 +46,8 @@ class Mapped(Composite):
     @functools.cached_property
     def _drivers(self) -> list[Kernel[..., Any]]:
         own = self._kernel
-        return [
-            Kernel(x, None, own._cache, own._options) for x in (_apply, _apply_into)
-        ]
+        drivers: list[Any] = [_apply, _apply_into]
+        return [Kernel(x, None, own._cache, own._options) for x in drivers]
 
     def _run(
         self, parts: Sequence[object], operands: Sequence[object], out: object = None
@@ -63,7 +65,7 @@ class Mapped(Composite):
         }
 
     def __repr__(self) -> str:
-        return f"<tpal.{type(self).__name__} {self._kernel.__name__}>"
+        return f"<tpal.{type(self).__name__} {self.__name__}>"
 
 
 def _as_operand(value: Any) -> Any:
@@ -75,14 +77,15 @@ def _as_operand(value: Any) -> Any:
 
 
 def get_dtype(type: Any) -> np.dtype[Any]:
-    element = type.dtype if isinstance(type, declared.Array) else type
-    return np.dtype(element.dtype)
+    element: Any = type.dtype if isinstance(type, declared.Array) else type
+    dtype: np.dtype[Any] = np.dtype(element.dtype)
+    return dtype
 
 
 def choose_loop(
     loops: Sequence[Sequence[Any]], operands: Sequence[Any], name: str
 ) -> Any:
-    """Returns the first of `loops` that takes `operands`: dtypes, or Python's classes."""
+    """Returns the first of `loops` that takes `operands`: dtypes, or classes."""
     kinds = [np.dtype(each).kind for each in operands if not isinstance(each, type)]
     top = max(map("buifc".find, kinds), default=-1)
 
@@ -139,7 +142,7 @@ class UFunc(Mapped):
             operands = tuple(inputs)
         if len(operands) != self.nin:
             raise TypeError(
-                f"{self._kernel.__name__}() takes {self.nin} operands, not {len(operands)}"
+                f"{self.__name__}() takes {self.nin} operands, not {len(operands)}"
             )
         given = [
             _as_operand(x) if dtype is None else np.asarray(x, dtype) for x in operands
@@ -169,7 +172,8 @@ class UFunc(Mapped):
             )
         if not len(rows):
             raise ValueError(
-                f"zero-size array to reduction operation {self._kernel.__name__} which has no identity"
+                f"zero-size array to reduction operation {self.__name__} "
+                "which has no identity"
             )
         return self.accumulate(rows)[-1].copy()
 
@@ -194,7 +198,7 @@ def _parse_layout(layout: str) -> tuple[list[list[str]], int]:
 
 
 class GUFunc(Mapped):
-    """A function of the last dimensions of arrays, which writes to its last operands."""
+    """A function of the last axes of arrays, which writes to its last operands."""
 
     def __init__(
         self,
@@ -262,7 +266,8 @@ class GUFunc(Mapped):
             for name, size in zip(core, array.shape[len(loops[-1]) :], strict=True):
                 if sizes.setdefault(name, size) != size:
                     raise ValueError(
-                        f"operand {number} has the size {size} for the dimension {name} of {self.signature!r}, not {sizes[name]}"
+                        f"operand {number} has the size {size} for the dimension "
+                        f"{name} of {self.signature!r}, not {sizes[name]}"
                     )
         return np.broadcast_shapes(*loops), sizes
 
@@ -279,14 +284,12 @@ class GUFunc(Mapped):
         ]
         if not self.nin <= len(given) <= self.nargs:
             raise TypeError(
-                f"{self._kernel.__name__}() takes {self.nin} to {self.nargs} operands"
+                f"{self.__name__}() takes {self.nin} to {self.nargs} operands"
             )
         inputs = [*map(_as_operand, given[: self.nin])]
         outputs = [*given, *[None] * self.nargs][self.nin : self.nargs]
         if self._loops:
-            dtypes = choose_loop(
-                self._loops, [*map(_get_kind, inputs)], self._kernel.__name__
-            )
+            dtypes = choose_loop(self._loops, [*map(_get_kind, inputs)], self.__name__)
         else:
             dtypes = [
                 np.result_type(*inputs) if x is None else np.asarray(x).dtype

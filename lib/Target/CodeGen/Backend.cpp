@@ -7,6 +7,7 @@
 #include "Backend.h"
 
 #include "AvoidGathers.h"
+#include "BitTests.h"
 #include "Meter.h"
 #include "RecursiveTasks.h"
 #include "TPAL/Target/Rollforward/Rollforward.h"
@@ -97,6 +98,7 @@ void tpal::optimize(llvm::Module &module, llvm::TargetMachine &machine,
 
   llvm::ModulePassManager passes =
       builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O3);
+  passes.addPass(llvm::createModuleToFunctionPassAdaptor(MarkBitTestsPass()));
   bool hasNops = isX86 && options.pointForm == PointForm::Rollforward;
   if (options.isMetered) {
     passes.addPass(MeterPass(hasNops));

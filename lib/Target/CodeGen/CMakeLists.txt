@@ -1,6 +1,7 @@
 add_tpal_library(TPALCodeGen
   AvoidGathers.cpp
   Backend.cpp
+  BitTests.cpp
   CodeGen.cpp
   JIT.cpp
   Layers.cpp

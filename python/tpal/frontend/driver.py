@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator, Sequence
 from types import FunctionType
+from typing import cast
 
 from tpal._lowered import Lowered, Request, Rows
 from tpal._trace import Trace
@@ -70,7 +71,8 @@ def _lower(
     whole = Tuple(parameters)
     prologue = None
     if tables.holds_tables(whole):
-        prepare = solver.translate(tables.prepare_arguments, Traits())
+        source = cast(FunctionType, tables.prepare_arguments)
+        prepare = solver.translate(source, Traits())
         prologue = solver.solve(prepare, (whole,), settings)
     _pin_constants(kernel.result, trace)
     _pin_in_containers([kernel.result, *parameters], trace)

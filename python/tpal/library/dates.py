@@ -58,7 +58,7 @@ def _find_ratio(site: Site, source: Constant, target: Constant) -> Choice:
                 f"{dtypes[0]} has no exact value in {dtypes[1]}", "use days"
             )
         return NONE
-    ticks = [np.timedelta64(1, each) for each in units]
+    ticks = [np.ones((), f"m8[{count}{unit}]") for unit, count in units]
     common = np.result_type(*ticks)
     return Tuple(Literal(int(each.astype(common).view(np.int64))) for each in ticks)
 
@@ -230,18 +230,25 @@ def _define_binary(ufunc: np.ufunc, name: str) -> None:
         define(in_place, _update)
 
 
-for _ufunc, _name in {
-    **{np.add: "add", np.subtract: "sub", np.multiply: "mul", np.divide: "truediv"},
-    **{
-        np.floor_divide: "floordiv",
-        np.remainder: "mod",
-        np.maximum: "",
-        np.minimum: "",
-    },
-    **{np.equal: "eq", np.not_equal: "ne", np.less: "lt", np.less_equal: "le"},
-    **{np.greater: "gt", np.greater_equal: "ge"},
-}.items():
-    _define_binary(_ufunc, _name)
+#: NumPy's names, and those of Python's operators.
+_BINARY = {
+    "add": "add",
+    "subtract": "sub",
+    "multiply": "mul",
+    "divide": "truediv",
+    "floor_divide": "floordiv",
+    "remainder": "mod",
+    "maximum": "",
+    "minimum": "",
+    "equal": "eq",
+    "not_equal": "ne",
+    "less": "lt",
+    "less_equal": "le",
+    "greater": "gt",
+    "greater_equal": "ge",
+}
+for _ufunc, _name in _BINARY.items():
+    _define_binary(getattr(np, _ufunc), _name)
 
 
 def _define_unary(ufunc: np.ufunc, function: object) -> None:

@@ -17,9 +17,10 @@ from tpal.types.objects import Buffer, CopyingBuffer
 
 #: None passes, and a type is that of a constant.
 Choice: TypeAlias = Plan | Type | None
-_Function = TypeVar("_Function", bound=Callable[..., Any])
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 TRUE, FALSE, ZERO, ONE = map(Literal, (True, False, 0, 1))
+EMPTY = Tuple([])
 
 
 def intrinsic(
@@ -40,11 +41,11 @@ def intrinsic(
 
 def implements(
     *targets: object, when: Callable[[Type], object] | None = None
-) -> Callable[[_Function], _Function]:
+) -> Callable[[Function], Function]:
     """Decorates a kernel for `targets`. `when` is asked about the first argument."""
 
-    def register(function: _Function) -> _Function:
-        def choose(*types: Type, **named: Type) -> _Function | None:
+    def register(function: Function) -> Function:
+        def choose(*types: Type, **named: Type) -> Function | None:
             first = next(iter((*types, *named.values())), None)
             return function if not when or (first and when(first)) else None
 
@@ -56,13 +57,13 @@ def implements(
     return register
 
 
-def shared(function: _Function) -> _Function:
+def shared(function: Function) -> Function:
     """Marks a kernel that is too large to be inlined at each call."""
     setattr(function, SHARED, True)
     return function
 
 
-def posted(function: _Function) -> _Function:
+def posted(function: Function) -> Function:
     """Marks a kernel that only changes the container that is its first argument.
 
     It returns nothing, and takes no array and no other container. Its calls need

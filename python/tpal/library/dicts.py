@@ -24,13 +24,13 @@ from tpal.library.containers import (
     read,
     set_word,
 )
-from tpal.library.define import Choice, implements, intrinsic, is_record, method
+from tpal.library.define import EMPTY, Choice, implements, intrinsic, is_record, method
 from tpal.library.generators import accumulate
 from tpal.library.iteration import has_item, item_at, positions
 from tpal.library.lists import settle
 from tpal.library.machine import field, make_record
 from tpal.library.tables import delete, delete_row, find, is_hole, store
-from tpal.types import Tuple, Type
+from tpal.types import Type
 
 
 def _require(table: Any, key: Any) -> Any:
@@ -115,7 +115,7 @@ def _store_all(table: Any, entries: Any) -> None:
 intrinsic(Operation.DICT, unions=True)(
     lambda site, *entries: plan_new(site, dict, _fill, *entries)
 )
-intrinsic(dict)(lambda site, other=Tuple([]), /: plan_new(site, dict, update, other))
+intrinsic(dict)(lambda site, other=EMPTY, /: plan_new(site, dict, update, other))
 
 
 @implements(method("copy"), when=is_table)
@@ -166,9 +166,11 @@ def _get_key(table: Any, k: Any) -> Any:
 
 
 implements(item_at, when=is_record(Keys))(lambda view, k: _get_key(field(view, 0), k))
-implements(item_at, when=is_record(Values))(lambda view, k: _get_pair(view, k)[1])
 
 
 @implements(item_at, when=is_record(Items))
 def _get_pair(view: Any, k: Any) -> Any:
     return _get_key(field(view, 0), k), read(field(view, 0), k, VALUE)
+
+
+implements(item_at, when=is_record(Values))(lambda view, k: _get_pair(view, k)[1])

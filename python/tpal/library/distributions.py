@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 import operator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,14 @@ from tpal._trace import Access
 from tpal.frontend.infer.calls import Site
 from tpal.frontend.infer.plans import Fixed, Given
 from tpal.library import draws
-from tpal.library.define import Choice, implements, intrinsic, is_record, method
+from tpal.library.define import (
+    Choice,
+    Function,
+    implements,
+    intrinsic,
+    is_record,
+    method,
+)
 from tpal.library.draws import NUMPYS, OWN, draw, draw_uniform
 from tpal.library.indexing import peek, poke
 from tpal.library.machine import apply, cast, kind, require
@@ -29,7 +37,9 @@ _BINOMIAL_WORDS = 17
 _POISSON_LIMIT = 9.2e18
 
 
-def _define(*names: str, cls: tuple[type, ...] = (Generator, RandomState)) -> Any:
+def _define(
+    *names: str, cls: tuple[type, ...] = (Generator, RandomState)
+) -> Callable[[Function], Function]:
     return implements(*map(method, names), when=is_record(*cls))
 
 
@@ -53,12 +63,12 @@ def _sample(draw_one: Any, dtype: Any, size: Any, *given: Any) -> Any:
     spread = map_items(
         lambda x: np.full(result.shape, x).reshape(-1) if np.ndim(x) else x, parameters
     )
+
+    def pick(k: Any) -> Any:
+        return map_items(lambda x: peek(x, k) if np.ndim(x) else x, spread)
+
     for k in range(len(flat)):
-        poke(
-            flat,
-            k,
-            draw_one(*map_items(lambda x: peek(x, k) if np.ndim(x) else x, spread)),
-        )  # noqa: B023
+        poke(flat, k, draw_one(*pick(k)))
     return result
 
 
@@ -72,9 +82,11 @@ def _check_each(rules: Any, numbers: Any) -> None:
         _check_each(rules[1:], numbers[1:])
 
 
-_FROZEN = tuple(
-    "beta chisquare exponential f gamma lognormal normal pareto power rayleigh standard_cauchy "
-    "standard_exponential standard_gamma standard_normal standard_t wald weibull".split()
+#: `RandomState` keeps older algorithms for these than `Generator` has.
+_FROZEN = (
+    *("beta", "chisquare", "exponential", "f", "gamma", "lognormal", "normal"),
+    *("pareto", "power", "rayleigh", "standard_cauchy", "standard_exponential"),
+    *("standard_gamma", "standard_normal", "standard_t", "wald", "weibull"),
 )
 
 
@@ -354,7 +366,7 @@ def _shuffle(s: Any, x: Any) -> None:
 
 @_define("permutation")
 def _permutation(s: Any, x: Any) -> Any:
-    items = np.arange(operator.index(x)) if np.isscalar(x) else np.array(x)
+    items = np.array(x) if np.ndim(x) else np.arange(operator.index(x))
     _shuffle(s, items)
     return items
 
@@ -402,7 +414,7 @@ def _choose_evenly(s: Any, total: Any, count: Any) -> Any:
 def _choice(
     s: Any, a: Any, size: Any = None, replace: Any = True, p: Any = None
 ) -> Any:
-    total = operator.index(a) if np.isscalar(a) else len(a)
+    total = len(a) if np.ndim(a) else operator.index(a)
     shape = 1 if size is None else size
     count = np.empty(shape, bool).size
     _expect(total > 0 or count == 0, "a cannot be empty unless no samples are taken")

@@ -31,13 +31,13 @@ class Generator:
 is_comprehension = is_record(Comprehension)
 is_generated = is_record(Comprehension, Generator)
 
-implements(Operation.GENERATOR)(
-    lambda items, make, is_lazy: make_record(
-        Generator if is_lazy else Comprehension,
-        list(items) if is_nested(items) else items,
-        make,
-    )
-)
+
+@implements(Operation.GENERATOR)
+def _make_generator(items: Any, make: Any, is_lazy: Any) -> Any:
+    cls = Generator if is_lazy else Comprehension
+    return make_record(cls, list(items) if is_nested(items) else items, make)
+
+
 implements(Operation.FLATTEN)(lambda inner: make_record(Operation.FLATTEN, inner))
 implements(positions, when=is_generated)(lambda items: positions(field(items, 0)))
 
@@ -105,8 +105,10 @@ def _get_element(site: Site, items: Type, k: Type) -> Choice:
 
 
 implements(map)(
-    lambda function, /, *iterables: (function(*each) for each in zip(*iterables))
-)  # noqa: B905
+    lambda function, /, *iterables: (
+        function(*each) for each in zip(*iterables, strict=False)
+    )
+)
 implements(filter)(
     lambda test, iterable, /: (x for x in iterable if (x if test is None else test(x)))
 )

@@ -17,10 +17,10 @@ from tpal.library.containers import (
     read,
     set_word,
 )
-from tpal.library.define import Choice, implements, intrinsic, method
+from tpal.library.define import EMPTY, Choice, implements, intrinsic, method
 from tpal.library.generators import accumulate
 from tpal.library.tables import delete, delete_row, find, is_hole, store
-from tpal.types import Tuple, Type
+from tpal.types import Type
 
 
 def _define(name: str, kernel: Any) -> Any:
@@ -35,7 +35,7 @@ def _update(items: Any, other: Any = (), /) -> None:
 
 
 _define("update", _update)
-intrinsic(set)(lambda site, other=Tuple([]), /: plan_new(site, set, _update, other))
+intrinsic(set)(lambda site, other=EMPTY, /: plan_new(site, set, _update, other))
 intrinsic(Operation.SET, unions=True)(
     lambda site, *items: plan_new(
         site, set, lambda result, *own: _update(result, own), *items

@@ -29,6 +29,7 @@ from tpal.library.containers import (
     write,
 )
 from tpal.library.define import (
+    EMPTY,
     Choice,
     implements,
     intrinsic,
@@ -111,9 +112,7 @@ def _chain(items: Any, *iterables: Any) -> None:
     _fill_all(items, iterables)
 
 
-intrinsic(list)(
-    lambda site, iterable=Tuple([]), /: plan_new(site, list, fill, iterable)
-)
+intrinsic(list)(lambda site, iterable=EMPTY, /: plan_new(site, list, fill, iterable))
 intrinsic(Operation.CHAIN)(lambda site, *parts: plan_new(site, list, _chain, *parts))
 
 
@@ -200,7 +199,8 @@ def _set_item(items: Any, index: Any, value: Any) -> None:
         return None
     if len(span) != len(others):
         raise ValueError(
-            f"attempt to assign sequence of size {len(others)} to extended slice of size {len(span)}"
+            f"attempt to assign sequence of size {len(others)} "
+            f"to extended slice of size {len(span)}"
         )
     for k in range(len(others)):
         replace(items, span[k], ITEM, read(others, k, ITEM))

@@ -99,10 +99,8 @@ def _fold(function: Callable[..., Any], types: tuple[Type, ...]) -> Literal | No
 
 
 def _define_operator(name: str, ufunc: np.ufunc) -> None:
-    functions = [
-        *operators(name),
-        *{"abs": [abs], "pow": [Operation.INVERSE_POWER]}.get(name, []),
-    ]
+    others: dict[str, list[Any]] = {"abs": [abs], "pow": [Operation.INVERSE_POWER]}
+    functions = [*operators(name), *others.get(name, [])]
 
     @intrinsic(*_in_numba(*functions))
     def choose(site: Site, *types: Any) -> Choice:
@@ -143,7 +141,12 @@ def _define_operator(name: str, ufunc: np.ufunc) -> None:
             if ufunc.nin == 1 and types[0].dtype.kind in "iu":
                 # These wrap before they are widened.
                 own, wide = NUMBA.common(*types), compute(emitter, *operands)
-                return casts.cast(emitter, casts.cast(emitter, wide, loop.result, own), own, loop.result)
+                return casts.cast(
+                    emitter,
+                    casts.cast(emitter, wide, loop.result, own),
+                    own,
+                    loop.result,
+                )
             return compute(emitter, *operands)
 
         return Primitive(result, emit)
@@ -324,10 +327,36 @@ def _define_math(name: str, compute: Any) -> None:
         )
 
 
-for _name in (
-    "acos acosh asin asinh atan atan2 atanh copysign cos cosh degrees exp exp2 expm1 "
-    "fabs fmod hypot log10 log1p log2 nextafter pow radians sin sinh sqrt tan tanh"
-).split():
+for _name in [
+    "acos",
+    "acosh",
+    "asin",
+    "asinh",
+    "atan",
+    "atan2",
+    "atanh",
+    "copysign",
+    "cos",
+    "cosh",
+    "degrees",
+    "exp",
+    "exp2",
+    "expm1",
+    "fabs",
+    "fmod",
+    "hypot",
+    "log10",
+    "log1p",
+    "log2",
+    "nextafter",
+    "pow",
+    "radians",
+    "sin",
+    "sinh",
+    "sqrt",
+    "tan",
+    "tanh",
+]:
     _define_math(_name, getattr(np, _name))
 _define_math("erf", lambda x: apply("math.erf", x))
 _define_math("erfc", lambda x: apply("math.erfc", x))

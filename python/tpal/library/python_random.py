@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
+from collections.abc import Callable
 from random import Random
 from typing import Any
 
@@ -12,7 +13,14 @@ import numpy as np
 from tpal._streams import Word
 from tpal.frontend.infer.calls import Site
 from tpal.library import draws
-from tpal.library.define import Choice, implements, intrinsic, is_record, method
+from tpal.library.define import (
+    Choice,
+    Function,
+    implements,
+    intrinsic,
+    is_record,
+    method,
+)
 from tpal.library.draws import OWN, draw, draw_uniform
 from tpal.library.indexing import peek, poke
 from tpal.library.machine import field
@@ -22,7 +30,7 @@ _HAS_GAUSS, _GAUSS = int(Word.HAS_GAUSS), int(Word.GAUSS)
 _RATIO_OF_UNIFORMS = 4 * math.exp(-0.5) / math.sqrt(2)
 
 
-def _define(name: str) -> Any:
+def _define(name: str) -> Callable[[Function], Function]:
     return implements(method(name), when=is_record(Random))
 
 

@@ -15,7 +15,8 @@ from tpal.library.shapes import along, normalize_axis
 
 def _find_cuts(size: Any, sections: Any, is_even: Any) -> Any:
     """Returns where each part starts, and where the last one ends."""
-    if not np.isscalar(sections):
+    is_count = bool(np.isscalar(sections))
+    if not is_count:
         return (
             (0, *sections, size)
             if is_known(len(sections))

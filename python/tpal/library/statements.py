@@ -44,7 +44,14 @@ from tpal.types.containers import walk
 from tpal.types.unions import subtract
 
 _is_iterator = is_record(
-    enumerate, zip, reversed, np.ndindex, np.ndenumerate, np.nditer, Comprehension, Generator
+    enumerate,
+    zip,
+    reversed,
+    np.ndindex,
+    np.ndenumerate,
+    np.nditer,
+    Comprehension,
+    Generator,
 )
 
 

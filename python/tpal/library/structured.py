@@ -1,4 +1,4 @@
-"""Arrays whose dtype is structured or counts time: what works on each of their parts."""
+"""Arrays whose dtype is structured or counts time: what works on each part."""
 
 from __future__ import annotations
 
@@ -132,7 +132,8 @@ def _get_field(site: Site, whole: Bundle, key: Type) -> Choice:
         )
     if _count_inner_axes(whole.dtype[name]) > whole.dtype[name].ndim:
         raise UnsupportedError(
-            f"kernels do not support the dtype {whole.dtype[name]} of the field {name!r}",
+            f"kernels do not support the dtype {whole.dtype[name]} "
+            f"of the field {name!r}",
             "use it outside the kernel",
         )
     at = names.index(name)

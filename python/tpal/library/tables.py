@@ -148,7 +148,8 @@ def _store(table: Any, key: Any, value: Any) -> None:
     _note_change(table)
     if row >= 0:
         release(table, row)
-        return put(table, row, value)
+        put(table, row, value)
+        return
     row = _claim(table, slot)
     write(table, row, HASH, code)
     write(table, row, KEY, key)

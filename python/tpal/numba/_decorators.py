@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import functools
+import inspect
+import warnings
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
 
@@ -12,6 +14,7 @@ from tpal._stencils import Stencil
 from tpal._ufuncs import make_gufunc, make_ufunc
 from tpal.numba import config
 from tpal.numba._missing import OBJECT_MODE, refuse_decorated
+from tpal.numba.errors import NumbaPerformanceWarning
 from tpal.types.declared import Declared, Signature
 from tpal.types.objects import describe_object
 
@@ -39,7 +42,7 @@ class Dispatcher(Kernel[P, R]):
 
     @property
     def signatures(self) -> list[tuple[Declared, ...]]:
-        """Those that it is declared with, or else those that it has been called with."""
+        """Those that it is declared with, or else those of its calls so far."""
         return [each.args for each in self._traits.signatures] or [*self._called]
 
     @functools.cached_property
@@ -48,6 +51,18 @@ class Dispatcher(Kernel[P, R]):
 
     def _note_compilation(self, values: tuple[object, ...]) -> None:
         self._called[tuple(map(describe_object, values))] = None
+
+    def _call_slowly(self, /, *args: object, **kwargs: object) -> Any:
+        __tracebackhide__ = True
+        if not inspect.isgeneratorfunction(self.py_func):
+            return super()._call_slowly(*args, **kwargs)
+        warnings.warn(
+            f"{self.__name__} yields, so Python runs it; the kernels that it calls "
+            "are compiled",
+            NumbaPerformanceWarning,
+            stacklevel=2,
+        )
+        return self.py_func(*args, **kwargs)
 
     def compile(self, signature: object) -> Dispatcher[P, R]:
         """Code is made, or loaded, at the first call."""

@@ -13,7 +13,7 @@ __all__ = [
     "Omitted",
     "from_dtype",
     *(x for x in declared.NAMES if x != "bool"),
-]  # noqa: PLE0604
+]
 
 Type = declared.Declared
 Buffer = ArrayCompatible = declared.Array

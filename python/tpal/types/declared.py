@@ -136,7 +136,11 @@ class Array(Declared):
         self.mutable = not readonly
 
     def copy(self, **changes: Any) -> Array:
-        own = {"dtype": self.dtype, "ndim": self.ndim, "layout": self.layout}
+        own: dict[str, Any] = {
+            "dtype": self.dtype,
+            "ndim": self.ndim,
+            "layout": self.layout,
+        }
         return Array(**own | changes)
 
 
@@ -238,8 +242,35 @@ _ALIASES = (
     {"boolean": "?", "bool_": "?", "byte": "u1", "uchar": "B", "char": "b"}
     | {
         name: name.rstrip("_")
-        for name in "b1 i1 i2 i4 i8 u1 u2 u4 u8 f4 f8 c8 c16 intp uintp intc uintc int_ "
-        "uint short ushort long_ ulong longlong ulonglong double float_".split()
+        for name in [
+            "b1",
+            "i1",
+            "i2",
+            "i4",
+            "i8",
+            "u1",
+            "u2",
+            "u4",
+            "u8",
+            "f4",
+            "f8",
+            "c8",
+            "c16",
+            "intp",
+            "uintp",
+            "intc",
+            "uintc",
+            "int_",
+            "uint",
+            "short",
+            "ushort",
+            "long_",
+            "ulong",
+            "longlong",
+            "ulonglong",
+            "double",
+            "float_",
+        ]
     }
     | {"size_t": "L", "ssize_t": "l"}
 )
@@ -368,7 +399,12 @@ def describe(type: base.Type) -> Declared:
     if isinstance(type, Container):
         fields = map(describe, type.contents.fields[: 1 + (type.cls is dict)])
         as_list = ListType if type.contents.declared else List
-        return {list: as_list, dict: DictType, set: Set}[type.cls](*fields)
+        makers: dict[object, Callable[..., Declared]] = {
+            list: as_list,
+            dict: DictType,
+            set: Set,
+        }
+        return makers[type.cls](*fields)
     if isinstance(type, Union):
         rest = subtract(type, base.NONE)
         return describe(type.members[-1]) if rest == type else Optional(describe(rest))

@@ -134,7 +134,7 @@ def get_stream_class(value: object) -> type | None:
 
 
 def is_draw(value: object) -> bool:
-    """Whether it is a function of `random` or `np.random`, which is a method of its state."""
+    """Whether it is a function of `random` or `np.random`, bound to their state."""
     return isinstance(value, MethodType | BuiltinMethodType) and bool(
         get_stream_class(value.__self__)
     )
@@ -332,7 +332,8 @@ def _spell(type: Type) -> str:
     """Returns a text that is the same only for types that compile alike."""
     if isinstance(type, Container):
         own = type.contents
-        return f"{type.cls.__name__}[{getattr(own.declared, 'args', '')}{[*map(_spell, own.fields)]}]"
+        args = getattr(own.declared, "args", "")
+        return f"{type.cls.__name__}[{args}{[*map(_spell, own.fields)]}]"
     if isinstance(type, Record):
         return (
             f"{type.cls}{getattr(type.cls, '_fields', '')}{[*map(_spell, type.items)]}"

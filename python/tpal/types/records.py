@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from tpal.types.base import Type
 from tpal.types.scalars import DType
@@ -17,7 +17,7 @@ class Record(Type):
         self.cls = cls
         super().__init__(cls, self.items)
 
-    def with_items(self, items: Iterable[Type]) -> Record:
+    def with_items(self, items: Iterable[Type]) -> Self:
         return type(self)(items, self.cls)
 
     @property

@@ -197,7 +197,7 @@ class Counting:
     def _count_until_left(
         self, start: Ssa, stop: Ssa | None, carried: Sequence[Ssa]
     ) -> bool:
-        """With no `stop`, the probe says when. Returns whether it can run to its end."""
+        """With no `stop`, the probe says when. Returns whether it can finish."""
         emitter, node, again = self._emitter, self._node, object()
         loop = Loop(emitter, again, [start, *carried])
         counter, *arguments = loop.arguments
@@ -277,8 +277,11 @@ class Counting:
         frame.inner_labels = None
 
         if control.resume(emitter, loop.region, left) is not None:
-            update = f"memref.atomic_rmw mins {speculation.iteration}, {cell}[] {{tpal.hint}}"
-            emitter.write(f"{update} : (i64, {cell.type}) -> i64", ["i64"])
+            emitter.write(
+                f"memref.atomic_rmw mins {speculation.iteration}, {cell}[] "
+                f"{{tpal.hint}} : (i64, {cell.type}) -> i64",
+                ["i64"],
+            )
             emitter.region.end = same
         following = control.meet(emitter, loop.region, same, has_others=False)
         loop.region.end = Exit(label, [emitter.boolean(True), *following])

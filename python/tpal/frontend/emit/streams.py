@@ -54,11 +54,14 @@ class Splitter:
         emitter, own = self._emitter, f"memref<{len(Word)}xi64>"
         [child] = emitter.write(f"memref.alloca() : {own}", [own])
         start = mix(emitter, emitter.add(key, emitter.mul(number, GOLDEN_RATIO)))
-        words = {Word.COUNTER: start, Word.KIND: Kind.SPLIT, Word.HAS_GAUSS: 0}
+        words: dict[int, Ssa | int] = {
+            Word.COUNTER: start,
+            Word.KIND: Kind.SPLIT,
+            Word.HAS_GAUSS: 0,
+        }
         for at, word in words.items():
-            emitter.write(
-                f"memref.store {emitter.integer(word)}, {child}[{emitter.index(int(at))}] : {own}"
-            )
+            value, index = emitter.integer(word), emitter.index(int(at))
+            emitter.write(f"memref.store {value}, {child}[{index}] : {own}")
         return values.relax(emitter, child, type)
 
     @contextmanager

@@ -39,6 +39,8 @@ def fold(node: ast.expr) -> Any:
         case _:
             return None
     try:
-        return None if None in operands else get_operator(OPERATORS[type(op)])(*operands)
+        return (
+            None if None in operands else get_operator(OPERATORS[type(op)])(*operands)
+        )
     except (ArithmeticError, TypeError, ValueError):
         return None

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from tpal._traits import Traits
 from tpal.frontend.ir.nodes import Label, Value
 from tpal.frontend.ir.operations import Operation
-from tpal.frontend.syntax import refusals
+from tpal.frontend.syntax import aliases, refusals
 from tpal.frontend.syntax.builder import Builder, Target
 from tpal.frontend.syntax.expressions import Expressions
 from tpal.frontend.syntax.folding import OPERATORS, get_operator
@@ -22,6 +22,7 @@ _PLAIN = ast.BinOp | ast.Compare | ast.Constant | ast.UnaryOp
 
 
 class _Loop(NamedTuple):
+    node: ast.stmt
     head: Label
     after: Label
     changed: list[Variable]
@@ -214,7 +215,7 @@ class Statements:
                 case ast.Name(name) if name in self._names.variables:
                     self._write(self._names.variables[name], value)
                 case ast.Attribute(ast.Name(name) as owner, "shape") if self._is_alone(
-                    name
+                    owner
                 ):
                     reshaped = builder.call(Operation.RESHAPE, evaluate(owner), value)
                     builder.write(self._names.variables[name], reshaped)
@@ -229,26 +230,13 @@ class Statements:
                 case _:
                     builder.refuse(*refusals.describe(target))
 
-    def _is_alone(self, name: str) -> bool:
-        """Whether no other variable can be the array that a local variable is."""
-
-        def may_share(node: ast.AST) -> bool:
-            match node:
-                case ast.Assign([_], ast.Name(other)) | ast.NamedExpr(
-                    _, ast.Name(other)
-                ):
-                    return other == name or any(
-                        get_bound_name(x) == name for x in ast.walk(node)
-                    )
-                case ast.Assign([_, _, *_] as targets):
-                    return name in map(get_bound_name, targets)
-            return False
-
-        variable = self._names.variables.get(name)
+    def _is_alone(self, owner: ast.Name) -> bool:
+        variable = self._names.variables.get(owner.id)
+        loop = self._loops[0].node if self._loops else None
         return (
             variable is not None
             and not any(isinstance(each, ast.arg) for each in variable.stores)
-            and not any(map(may_share, self._names.nodes))
+            and aliases.is_alone(owner, self._names.nodes, loop)
         )
 
     def _unpack(self, parts: list[ast.expr], value: Value) -> None:
@@ -318,7 +306,7 @@ class Statements:
         variables = [each for each in changed if each and not each.function]
 
         def build(head: Label) -> None:
-            self._loops.append(_Loop(head, after, variables, len(self._finals)))
+            self._loops.append(_Loop(node, head, after, variables, len(self._finals)))
             iterate(head)
             self._loops.pop()
 
