@@ -3,6 +3,7 @@
 import itertools
 
 import numpy as np
+import pytest
 from oracle import Raises, agrees, sample
 
 import tpal
@@ -270,3 +271,43 @@ def test_comprehensions_and_index_iterators(a):
 def test_signal_functions(x, y):
     line = np.convolve(x, x[:4], "same"), np.interp(y, np.sort(x), x), np.tile(y, 2)
     return line, np.nanmean(y), np.nanmax(y)
+
+
+@agrees(3)
+def test_assigning_shapes(n):
+    rows, columns = np.mgrid[0:n, 0:2]
+    both = rows * 2 + np.zeros(columns.shape)
+    rows.shape = columns.shape = both.shape = 2 * n
+    return rows, columns, both
+
+
+def _reshape_argument(a):
+    a.shape = 2, 2
+
+
+def _reshape_result(a):
+    b = np.asarray(a)
+    b.shape = 2, 2
+
+
+def _reshape_item(a):
+    b = a + 1
+    items = [b]
+    b.shape = 2, 2
+    return items
+
+
+def _reshape_later(a):
+    b, items = a[:], []
+    for n in range(1, 3):
+        b.shape = n, -1
+        items.append(b)
+    return items
+
+
+@pytest.mark.parametrize(
+    "function", [_reshape_argument, _reshape_result, _reshape_item, _reshape_later]
+)
+def test_the_shape_of_an_array_with_two_names_is_not_assigned(function):
+    with pytest.raises(tpal.errors.UnsupportedError, match="another name"):
+        tpal.jit(function, cache=False)(np.zeros(4))

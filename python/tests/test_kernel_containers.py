@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
-from oracle import Raises, agrees, agrees_in_parallel, sample
+from oracle import Raises, agrees, agrees_in_parallel, compare, sample
 
 import tpal
 from tpal import prange
@@ -376,3 +376,61 @@ def test_a_prange_that_reads_what_it_appends_stays_serial():
 
     with pytest.warns(tpal.errors.SerialLoopWarning):
         assert tpal.jit(double, cache=False)(9) == double(9)
+
+
+@agrees((KEYS, 7), (KEYS, 1))
+def test_lists_of_arrays_are_split_and_joined(keys, count):
+    parts = np.array_split(keys, count)
+    kept = [part[part > 0] for part in parts]
+    return parts, np.concatenate(kept), np.vstack([part[:2] for part in parts])
+
+
+def fill_checked(keys):
+    kept, last = [], {}
+    for i in prange(len(keys), independent=True):
+        kept.append(keys[: i % 3] * 2)
+        last[keys[i]] = i
+    return kept, last
+
+
+def test_appending_is_no_race_for_the_checker():
+    compare(tpal.jit(fill_checked, check=True, cache=False), KEYS)
+
+
+def test_containers_through_the_disk_cache(run_script):
+    script = """
+        import sys, numpy as np, tpal
+
+        @tpal.jit
+        def invert(table, rows):
+            print("rows:", len(rows))
+            rows.append(np.arange(2))
+            return {value: [key, "new"] for key, value in table.items()}
+
+        rows = [np.arange(1)]
+        print(invert({"a": 1.5}, rows), rows, "tpal.frontend" in sys.modules)
+    """
+    printed = "rows: 1\n{1.5: ['a', 'new']} [array([0]), array([0, 1])] "
+    assert run_script(script) == printed + "True\n"
+    assert run_script(script) == printed + "False\n"
+
+
+def _make_rows(n):
+    return [[np.arange(k), np.ones(k)] for k in range(n)]
+
+
+@agrees((9, 0), (9, 1), (9, 2), (9, 3), (9, 4), (9, 5))
+def test_an_item_outlives_the_last_use_of_its_container(n, case):
+    if case == 0:
+        return _make_rows(n)[3]
+    if case == 1:
+        return [_make_rows(n)[5][1][1:]]
+    if case == 2:
+        return dict(enumerate(_make_rows(n))).get(4)
+    if case == 3:
+        return max(_make_rows(n), key=lambda row: len(row[0]))
+    if case == 4:
+        return _make_rows(n).pop(2)
+    for row in _make_rows(n):
+        last = row
+    return last

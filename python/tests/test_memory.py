@@ -5,6 +5,7 @@ import gc
 import os
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -125,3 +126,52 @@ def test_compiling_and_dropping_does_not_leak(cycle):
     )
     # Some of Python's tables grow once.
     assert float(printed) * count < 4096
+
+
+def gather(given, bad):
+    rows, table = [], {}
+    for i in tpal.prange(60):
+        rows.append([given[0] * i, given[1]])
+    for i in range(len(rows)):
+        table[i % 7] = rows[i]
+        try:
+            table[i % 7].append(np.ones(100)[: table[i % 9][0].size])
+        except KeyError:
+            rows[i] = rows[i][:1]
+    for i in tpal.prange(60):
+        rows.append([np.zeros(100 // int(i != bad))])
+    return table, rows[3]
+
+
+@pytest.mark.parametrize("bad", [-1, 50])
+def test_containers_are_freed(bad, beats):
+    kernel, given = tpal.jit(gather, max_strip=2), [np.ones(100), np.ones(50)]
+    counts = [*map(sys.getrefcount, given)]
+
+    def call():
+        with pytest.raises(ZeroDivisionError) if bad > 0 else nullcontext():
+            kernel(given, bad)
+
+    assert growth(call, 300) < 200
+    assert [*map(sys.getrefcount, given)] == counts
+
+
+def test_a_loop_frees_the_containers_that_it_drops(run_script):
+    script = """
+        import resource, numpy as np, tpal
+
+        @tpal.jit
+        def churn(n):
+            window = [[np.ones(1)]]
+            for i in range(n):
+                window.append([np.ones(10_000), window[0][0]])
+                window.pop(0)
+            return len(window)
+
+        churn(10)
+        before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        churn(10_000)
+        print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
+    """
+    # In kilobytes. The arrays add up to 800,000.
+    assert int(run_script(script)) < 50_000

@@ -295,3 +295,17 @@ def test_functions_that_are_generated():
     for source, expected in (text, 2), (tree, 3):
         exec(compile(source, "<generated>", "exec"), scope := {})
         assert nb.njit(scope["double"])(1) == expected
+
+
+def test_python_runs_a_generator_and_its_callees_are_compiled():
+    widen = nb.njit(lambda x: x + x)
+
+    @nb.njit
+    def count(x):
+        while True:
+            yield widen(x)
+
+    with pytest.warns(nb.errors.NumbaPerformanceWarning, match="count yields"):
+        assert next(count(np.uint8(200))) == 400
+    with pytest.raises(tpal.errors.UnsupportedError, match="`yield`"):
+        nb.njit(lambda: sum(count(1)))()

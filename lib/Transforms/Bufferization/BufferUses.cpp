@@ -6,6 +6,7 @@
 
 #include "BufferUses.h"
 
+#include "TPAL/Dialect/IR/TPALOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -60,6 +61,14 @@ static bool escapes(OpOperand &use, bool isNested, const BufferFlow &flow) {
          (!isa<CallOpInterface>(user) && flow.losesTrack(use));
 }
 
+/// A reference that is loaded from a container lives only as long as that does.
+static void addFetches(Operation *user, SmallVectorImpl<OpOperand *> &uses) {
+  if (auto load = dyn_cast<memref::LoadOp>(user))
+    for (OpOperand &use : load->getUses())
+      if (isa<FetchOp>(use.getOwner()))
+        uses.push_back(&use);
+}
+
 std::optional<SmallVector<OpOperand *>> tpal::findUses(Value buffer,
                                                        const BufferFlow &flow) {
   SmallVector<OpOperand *> uses;
@@ -70,8 +79,10 @@ std::optional<SmallVector<OpOperand *>> tpal::findUses(Value buffer,
     for (OpOperand &use : alias.getUses()) {
       if (escapes(use, isNested, flow))
         return std::nullopt;
-      if (!isNested)
+      if (!isNested) {
         uses.push_back(&use);
+        addFetches(use.getOwner(), uses);
+      }
       search.addAliases(use, isNested, flow);
     }
   }

@@ -86,7 +86,8 @@ def TPAL_FetchOp : TPAL_Op<"fetch",
   let description = [{
     The result is a temporary with a reference of its own, so it outlives a
     `tpal.release`. `tpal-free-buffers` marks it as `borrowed`, and saves the
-    counting, if nothing can be released while it is used.
+    counting, if nothing can be released while it is used. A container that the
+    reference is loaded from is not freed before this op.
   }];
   let arguments = (ins I64:$reference, I64:$address, Variadic<Index>:$sizes,
                        Variadic<Index>:$strides, UnitAttr:$borrowed);
