@@ -27,7 +27,8 @@ soak-programs: all
 
 soak-kernels: all
 	@SOAK_KERNELS=500 .venv/bin/pytest -q python/tests/test_kernel_random.py \
-	  python/tests/test_kernel_numpy.py
+	  python/tests/test_kernel_numpy.py python/tests/test_kernel_lifetimes.py \
+	  python/tests/test_numba_random.py
 
 soak-linalg: all
 	@SOAK_LINALG=2000 .venv/bin/pytest -q python/tests/test_linalg_random.py
