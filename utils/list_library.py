@@ -99,8 +99,8 @@ def main() -> None:
     _print_section("The methods and attributes of arrays", _list_members(np.ndarray))
     for cls in list, dict, set:
         _print_section(f"The methods of `{cls.__name__}`", _list_members(cls))
-    for title, cls in _STREAMS.items():
-        _print_section(title, _list_draws(cls))
+    for title, stream in _STREAMS.items():
+        _print_section(title, _list_draws(stream))
 
 
 if __name__ == "__main__":

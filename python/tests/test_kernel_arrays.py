@@ -311,3 +311,9 @@ def _reshape_later(a):
 def test_the_shape_of_an_array_with_two_names_is_not_assigned(function):
     with pytest.raises(tpal.errors.UnsupportedError, match="another name"):
         tpal.jit(function, cache=False)(np.zeros(4))
+
+
+@agrees(*((np.array([-np.inf, -0.0, 4], x), y) for x in "efd" for y in (0.5, 2.5)))
+def test_a_power_of_one_half_is_a_square_root(x, exponent):
+    each = np.full_like(x, exponent)
+    return x**0.5, x**exponent, np.signbit(x[1:] ** exponent), x**each

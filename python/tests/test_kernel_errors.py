@@ -138,7 +138,8 @@ def test_source_of_a_command():
 
 def test_source_that_is_not_kept():
     names = {}
-    exec("def f(x):\n    return x", names)
+    # Under a file's name, as `tpal.numba` would remember the text.
+    exec(compile("def f(x):\n    return x", "absent.py", "exec"), names)
     with pytest.raises(UnsupportedError, match="source of `f` cannot be found"):
         tpal.jit(names["f"])(1)
 

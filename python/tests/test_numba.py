@@ -309,3 +309,27 @@ def test_python_runs_a_generator_and_its_callees_are_compiled():
         assert next(count(np.uint8(200))) == 400
     with pytest.raises(tpal.errors.UnsupportedError, match="`yield`"):
         nb.njit(lambda: sum(count(1)))()
+
+
+def test_a_range_truncates_floats():
+    assert nb.njit(lambda x: list(range(x, -x, -2)))(3.9) == [3, 1, -1]
+
+
+def test_names_that_only_numba_has():
+    assert nb.config.CPU_NAME is None
+    assert nb.errors.UnsupportedBytecodeError is tpal.errors.KernelError
+    assert not hasattr(nb.errors, "other") and not hasattr(nb.config, "other")
+    assert [*nb.Signature] == [] and (None | nb.Signature | None)
+
+
+def test_an_overload_sees_which_dtype_it_is_given():
+    def bits(dtype):
+        raise NotImplementedError
+
+    @overload(bits)
+    def choose(dtype):
+        is_class = isinstance(dtype, types.NumberClass)
+        width = (dtype.instance_type if is_class else dtype.dtype).bitwidth
+        return lambda dtype: width
+
+    assert nb.njit(lambda x: (bits(x.dtype), bits(np.int16)))(X) == (64, 16)

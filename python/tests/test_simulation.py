@@ -167,7 +167,10 @@ def test_other_threads_run_for_real():
     assert simulation.regions == []
 
 
-def test_ctrl_c_ends_a_simulated_call():
+def test_ctrl_c_ends_a_simulated_call(request):
+    # A shell starts a job in the background with SIGINT ignored.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, previous))
     with tpal.simulate(4):
         fib(3)
         threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()

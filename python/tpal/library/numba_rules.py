@@ -39,6 +39,7 @@ from tpal.library.generators import accumulate
 from tpal.library.iteration import item_at, positions
 from tpal.library.loops import plan_loop
 from tpal.library.machine import apply, cast, field, kind
+from tpal.library.tuples import map_items
 from tpal.types import Array, Literal, Record, Scalar, Type, WideInt
 from tpal.types.promotion import NUMBA
 from tpal.types.scalars import DTYPE_CODES
@@ -288,8 +289,13 @@ class Unsigned:
 
 
 def _define_range(function: Any) -> None:
+    def truncate(*bounds: Any) -> Any:
+        return function(*map_items(lambda x: cast(x, "l"), bounds))
+
     @intrinsic(InNumba(function))
     def choose(site: Site, *bounds: Type) -> Choice:
+        if any(isinstance(x, Scalar) and x.dtype.kind == "f" for x in bounds):
+            return site.call(truncate, *bounds)
         if not all(isinstance(x, Scalar) and x.dtype.kind == "u" for x in bounds):
             return None
         plan = site.call(function, *bounds)
@@ -327,36 +333,11 @@ def _define_math(name: str, compute: Any) -> None:
         )
 
 
-for _name in [
-    "acos",
-    "acosh",
-    "asin",
-    "asinh",
-    "atan",
-    "atan2",
-    "atanh",
-    "copysign",
-    "cos",
-    "cosh",
-    "degrees",
-    "exp",
-    "exp2",
-    "expm1",
-    "fabs",
-    "fmod",
-    "hypot",
-    "log10",
-    "log1p",
-    "log2",
-    "nextafter",
-    "pow",
-    "radians",
-    "sin",
-    "sinh",
-    "sqrt",
-    "tan",
-    "tanh",
-]:
+_AS_UFUNCS = (
+    "acos acosh asin asinh atan atan2 atanh copysign cos cosh degrees exp exp2 expm1 "
+    "fabs fmod hypot log10 log1p log2 nextafter pow radians sin sinh sqrt tan tanh"
+)
+for _name in _AS_UFUNCS.split():
     _define_math(_name, getattr(np, _name))
 _define_math("erf", lambda x: apply("math.erf", x))
 _define_math("erfc", lambda x: apply("math.erfc", x))

@@ -39,7 +39,7 @@ from tpal.library.define import (
     mismatch,
     operators,
 )
-from tpal.library.loops import list_ufuncs, plan_loop
+from tpal.library.loops import Compute, list_ufuncs, plan_loop
 from tpal.library.machine import expect_number, kind, select
 from tpal.types import (
     NONE,
@@ -90,6 +90,19 @@ def _plan_map(
     return Primitive(result if result.ndim else result.element, emit)
 
 
+def _may_be_square_root(dtype: DType, base: Type, exponent: Type) -> bool:
+    is_real = any(x.dtype.kind == "f" for x in list_numbers(_get_element(exponent)))
+    is_single = not getattr(exponent, "ndim", 0)
+    return dtype.kind == "f" and is_array(base) and is_single and is_real
+
+
+def _raise_array(power: Compute, emitter: Emitter, base: Ssa, exponent: Ssa) -> Ssa:
+    """NumPy takes `sqrt` for a single 0.5, which differs at -inf and at -0."""
+    is_half = emitter.compare_reals("oeq", exponent, 0.5)
+    root = emitter.op("math.sqrt", base)
+    return emitter.select(is_half, root, power(emitter, base, exponent))
+
+
 def _plan_ufunc(site: Site, ufunc: np.ufunc, types: Sequence[Type]) -> Primitive | None:
     """Returns None for unions too, unless all their members take one loop."""
     if len(types) != ufunc.nin or not all(map(_is_operand, types)):
@@ -106,6 +119,8 @@ def _plan_ufunc(site: Site, ufunc: np.ufunc, types: Sequence[Type]) -> Primitive
     compute = plan_loop(site, ufunc, loop, elements) if loop and not loops else None
     if not loop or not compute:
         return None
+    if ufunc is np.power and _may_be_square_root(loop.result, *types):
+        compute = functools.partial(_raise_array, compute)
 
     def compute_one(emitter: Emitter, *given: Value) -> Ssa:
         return compute(

@@ -62,7 +62,7 @@ class Dispatcher(Kernel[P, R]):
             NumbaPerformanceWarning,
             stacklevel=2,
         )
-        return self.py_func(*args, **kwargs)
+        return self._function(*args, **kwargs)
 
     def compile(self, signature: object) -> Dispatcher[P, R]:
         """Code is made, or loaded, at the first call."""

@@ -7,6 +7,7 @@ it may work. So they raise when they are used for what they stand for.
 from __future__ import annotations
 
 import functools
+from collections.abc import Iterator
 from types import FunctionType
 from typing import Any
 
@@ -36,6 +37,16 @@ class Inert(Refused):
     def __getitem__(self, key: object) -> Any:
         return self
 
+    def __iter__(self) -> Iterator[Any]:
+        """Else Python would iterate by `__getitem__`, without end."""
+        return iter(())
+
+    def __or__(self, other: object) -> Any:
+        """For annotations."""
+        return self
+
+    __ror__ = __or__
+
     def __mro_entries__(self, bases: object) -> tuple[type, ...]:
         return (_Base,)
 
@@ -57,7 +68,7 @@ class _Base:
 
 class _RefusedDefinition(Refused):
     def __getattr__(self, name: str) -> Any:
-        if name in ("class_type", "ctypes", "address"):
+        if name in ("class_type", "ctypes", "address", "_set_uuid"):
             return Inert(self._what, self._hint)
         raise AttributeError(name)
 

@@ -12,3 +12,9 @@ ENABLE_CUDASIM = 0
 #: Like this one of Numba's, TPAL takes calls from several threads at once.
 THREADING_LAYER = "threadsafe"
 THREADING_LAYER_PRIORITY = ["tbb", "omp", "workqueue"]
+
+
+def __getattr__(name: str) -> None:
+    """Numba's other settings are not set."""
+    if not name.isupper():
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -179,6 +179,22 @@ class Optional(Declared):
         self.type = type
 
 
+class DType(Declared):
+    """That of a dtype which is passed as a value."""
+
+    def __init__(self, dtype: Declared) -> None:
+        super().__init__(f"dtype({dtype})")
+        self.dtype = dtype
+
+
+class NumberClass(DType):
+    """That of a class such as `np.float32`."""
+
+    @property
+    def instance_type(self) -> Declared:
+        return self.dtype
+
+
 class Collection(Declared):
     """`fields` are the type of an item, or those of a key and of a value."""
 
@@ -410,8 +426,16 @@ def describe(type: base.Type) -> Declared:
         return describe(type.members[-1]) if rest == type else Optional(describe(rest))
     if type == base.NONE:
         return none
-    is_text = isinstance(type, base.Constant) and isinstance(type.value, str)
-    return unicode_type if is_text else pyobject
+    return _describe_constant(type.value if isinstance(type, base.Constant) else None)
+
+
+def _describe_constant(value: object) -> Declared:
+    if isinstance(value, np.dtype) and value.kind in "biufc":
+        return DType(from_dtype(value))
+    for number in NUMBERS.values():
+        if value is number or value is number.dtype.type:
+            return NumberClass(number)
+    return unicode_type if isinstance(value, str) else pyobject
 
 
 def is_like(given: Declared, wanted: Declared) -> bool:
