@@ -317,3 +317,13 @@ def test_the_shape_of_an_array_with_two_names_is_not_assigned(function):
 def test_a_power_of_one_half_is_a_square_root(x, exponent):
     each = np.full_like(x, exponent)
     return x**0.5, x**exponent, np.signbit(x[1:] ** exponent), x**each
+
+
+@agrees(
+    *(np.array([3, 0, 127], dtype) for dtype in "bBl"),
+    *(Raises(ValueError, np.array([3, -1, 127], dtype)) for dtype in "bl"),
+    np.array([True, True]),
+    np.zeros(0, int),
+)
+def test_counting_takes_no_negative_value(x):
+    return np.bincount(x), np.bincount(x, minlength=5)

@@ -27,13 +27,17 @@ def _count(size: Any, bins: Any, dtype: Any, weights: Any, find_bin: Any) -> Any
 def _bincount(x: Any, /, weights: Any = None, minlength: Any = 0) -> Any:
     x = np.asarray(x)
     require(x.ndim == 1 and kind(x) in "biu", "vectors of integers")
-    if minlength < 0 or (len(x) and x.min() < 0):
+    # One pass finds a negative value too, since that is the largest without its sign.
+    largest = np.uint64(0)
+    for at in prange(len(x)):
+        largest = max(largest, cast(peek(x, at), "L"))
+    if minlength < 0 or cast(largest, "l") < 0:
         raise ValueError("bincount() takes no negative values")
     if weights is not None and len(weights) != len(x):
         raise ValueError("the weights and the values differ in length")
     return _count(
         len(x),
-        max(int(x.max()) + 1 if len(x) else 0, minlength),
+        max(int(cast(largest, "l")) + 1 if len(x) else 0, minlength),
         np.int64 if weights is None else np.float64,
         None if weights is None else np.asarray(weights),
         lambda i: peek(x, i),
