@@ -165,3 +165,11 @@ def test_bad_parameters_raise():
     for x in -1, 0:
         with pytest.raises(ValueError, match=r"negative|low >= high"):
             kernel(np.random.default_rng(), x)
+
+
+def test_a_long_run_of_legacy_binomials():
+    kernel = tpal.jit(lambda r, n, p: r.binomial(n, p, 50_000), cache=False)
+    for n, p in (500, 0.3), (5000, 0.8), (10**5, 0.01), (40, 0.3), (9, 1.0), (0, 0.5):
+        ours, theirs = np.random.RandomState(0), np.random.RandomState(0)
+        assert_same(kernel(ours, n, p), kernel.py_func(theirs, n, p))
+        assert ours.random() == theirs.random()

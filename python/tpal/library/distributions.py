@@ -16,7 +16,7 @@ from numpy.random import Generator, RandomState
 from tpal._trace import Access
 from tpal.frontend.infer.calls import Site
 from tpal.frontend.infer.plans import Fixed, Given
-from tpal.library import draws
+from tpal.library import binomials, draws
 from tpal.library.define import (
     Choice,
     Function,
@@ -34,6 +34,8 @@ from tpal.types import NONE, Constant, Type
 
 #: The words of `binomial_t`, in which NumPy keeps what it has worked out.
 _BINOMIAL_WORDS = 17
+#: From this version on, `RandomState` makes them of its own binomial numbers.
+_HAS_LEGACY_MULTINOMIAL = np.lib.NumpyVersion(np.__version__) >= "2.5.0"
 _POISSON_LIMIT = 9.2e18
 
 
@@ -207,8 +209,8 @@ def _binomial(s: Any, n: Any, p: Any, size: Any = None) -> Any:
             trials >= 0 and 0 <= chance <= 1,
             "n must not be negative, and p must be from 0 to 1",
         )
-        if _is_legacy(s) and (trials == 0 or chance == 0):
-            return int(draw_uniform(s))
+        if _is_legacy(s):
+            return binomials.draw_binomial(s, int(trials), float(chance))
         return int(
             draw(NUMPYS + "binomial", "l", s, float(chance), int(trials), memory)
         )
@@ -262,16 +264,11 @@ def _multinomial(s: Any, n: Any, pvals: Any, size: Any = None) -> Any:
     result, rows = _make_rows(size, len(chances), int)
     for row in rows:
         counts = np.zeros(len(chances), np.int64)
-        draw(
-            NUMPYS + "multinomial",
-            None,
-            s,
-            int(n),
-            counts,
-            chances,
-            len(chances),
-            memory,
-        )
+        if _is_legacy(s) and _HAS_LEGACY_MULTINOMIAL:
+            binomials.draw_multinomial(s, int(n), chances, counts)
+        else:
+            operands = int(n), counts, chances, len(chances), memory
+            draw(NUMPYS + "multinomial", None, s, *operands)
         row[:] = counts
     return result
 
