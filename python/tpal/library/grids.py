@@ -9,8 +9,8 @@ import numpy as np
 
 from tpal.library.creation import tabulate
 from tpal.library.define import implements
-from tpal.library.joining import apply_to_each
 from tpal.library.machine import kind, require
+from tpal.library.tuples import map_items
 from tpal.library.ufuncs import as_snapshot
 from tpal.types import Constant
 
@@ -24,26 +24,26 @@ def _spread(vectors: Any, before: Any = 0) -> Any:
 
 
 def _fill_out(vectors: Any) -> Any:
-    shape = apply_to_each(len, vectors)
-    return apply_to_each(lambda each: np.full(shape, each), _spread(vectors))
+    shape = map_items(len, vectors)
+    return map_items(lambda each: np.full(shape, each), _spread(vectors))
 
 
 @implements(np.meshgrid)
 def _meshgrid(*xi: Any, sparse: Any = False, indexing: Any = "xy") -> Any:
     require(indexing in ("xy", "ij"), 'the indexing "xy" or "ij"', "pass one of those")
-    vectors = apply_to_each(lambda x: np.asarray(x).flatten(), xi)
+    vectors = map_items(lambda x: np.asarray(x).flatten(), xi)
     grids = _spread(vectors) if sparse else _fill_out(vectors)
     if indexing == "ij" or len(xi) < 2:
         return grids
-    return apply_to_each(lambda grid: np.array(grid.swapaxes(0, 1), order="C"), grids)
+    return map_items(lambda grid: np.array(grid.swapaxes(0, 1), order="C"), grids)
 
 
 implements(np.indices)(
     lambda dimensions, dtype=int: np.stack(
-        _fill_out(apply_to_each(lambda n: np.arange(n, dtype=dtype), dimensions))
+        _fill_out(map_items(lambda n: np.arange(n, dtype=dtype), dimensions))
     )
 )
-implements(np.ix_)(lambda *args: _spread(apply_to_each(_to_indices, args)))
+implements(np.ix_)(lambda *args: _spread(map_items(_to_indices, args)))
 
 
 def _to_indices(sequence: Any) -> Any:
@@ -66,9 +66,9 @@ def _to_points(bounds: Any) -> Any:
 
 
 def _to_axes(key: Any) -> Any:
-    vectors = apply_to_each(_to_points, key)
+    vectors = map_items(_to_points, key)
     own = np.result_type(*vectors)
-    return apply_to_each(lambda each: np.asarray(each, own), vectors)
+    return map_items(lambda each: np.asarray(each, own), vectors)
 
 
 implements(operator.getitem, when=Constant(np.mgrid).__eq__)(

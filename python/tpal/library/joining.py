@@ -14,18 +14,7 @@ from tpal.library.generators import accumulate
 from tpal.library.indexing import poke
 from tpal.library.machine import is_known, kind, require
 from tpal.library.shapes import along, normalize_axis
-
-
-def apply_to_each(function: Any, items: Any) -> Any:
-    require(
-        isinstance(items, (tuple, list)), "a tuple or a list", "write it like `(a, b)`"
-    )
-    if not is_known(len(items)):
-        return [function(item) for item in items]
-    if len(items) <= 1:
-        return (function(items[0]),) if items else ()
-    half = len(items) // 2
-    return apply_to_each(function, items[:half]) + apply_to_each(function, items[half:])
+from tpal.library.tuples import map_items
 
 
 def _place(result: Any, axis: Any, start: Any, arrays: Any) -> Any:
@@ -53,12 +42,12 @@ def _place_one(result: Any, axis: Any, start: Any, array: Any) -> Any:
 @implements(np.concatenate)
 def _concatenate(arrays: Any, /, axis: Any = 0) -> Any:
     if axis is None:
-        return _concatenate(apply_to_each(np.ravel, arrays))
-    items = apply_to_each(np.asarray, arrays)
+        return _concatenate(map_items(np.ravel, arrays))
+    items = map_items(np.asarray, arrays)
     if not items:
         raise ValueError("need at least one array to concatenate")
     shape, own = items[0].shape, normalize_axis(axis, items[0].ndim)
-    length = sum(apply_to_each(lambda a: a.shape[own], items))
+    length = sum(map_items(lambda a: a.shape[own], items))
     dtype = np.result_type(*items) if is_known(len(items)) else np.result_type(items[0])
     result = np.empty((*shape[:own], length, *shape[own + 1 :]), dtype)
     if is_known(len(items)):
@@ -70,22 +59,22 @@ def _concatenate(arrays: Any, /, axis: Any = 0) -> Any:
 
 implements(np.stack)(
     lambda arrays, axis=0: np.concatenate(
-        apply_to_each(lambda a: np.expand_dims(a, axis), arrays), axis
+        map_items(lambda a: np.expand_dims(a, axis), arrays), axis
     )
 )
 # Later versions of NumPy lack the second name.
 implements(*{np.vstack, getattr(np, "row_stack", np.vstack)})(
-    lambda tup: np.concatenate(apply_to_each(lambda a: with_rank(a, 2), tup))
+    lambda tup: np.concatenate(map_items(lambda a: with_rank(a, 2), tup))
 )
 implements(np.hstack)(
     lambda tup: np.concatenate(
-        apply_to_each(lambda a: with_rank(a, 1), tup), int(np.ndim(tup[0]) > 1)
+        map_items(lambda a: with_rank(a, 1), tup), int(np.ndim(tup[0]) > 1)
     )
 )
-implements(np.dstack)(lambda tup: np.concatenate(apply_to_each(np.atleast_3d, tup), 2))
+implements(np.dstack)(lambda tup: np.concatenate(map_items(np.atleast_3d, tup), 2))
 implements(np.column_stack)(
     lambda tup: np.concatenate(
-        apply_to_each(lambda a: a if np.ndim(a) > 1 else with_rank(a, 2).T, tup), 1
+        map_items(lambda a: a if np.ndim(a) > 1 else with_rank(a, 2).T, tup), 1
     )
 )
 implements(np.append)(

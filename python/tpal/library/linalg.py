@@ -27,10 +27,10 @@ from tpal.library.define import (
     shared,
 )
 from tpal.library.indexing import peek
-from tpal.library.joining import apply_to_each
 from tpal.library.machine import deliver, is_known, kind, require
 from tpal.library.reductions import count_reduced
 from tpal.library.statistics import square_size
+from tpal.library.tuples import map_items
 from tpal.types import NONE, Array
 
 #: linalg adds the terms of a product in order. In float32, no more than this many.
@@ -167,7 +167,7 @@ def _tensordot(a: Any, b: Any, axes: Any = 2) -> Any:
 def _get_sizes(a: Any, axes: Any) -> Any:
     if np.isscalar(axes):
         return (a.shape[axes],)
-    return apply_to_each(lambda axis: a.shape[axis], axes)
+    return map_items(lambda axis: a.shape[axis], axes)
 
 
 implements(np.vdot)(lambda a, b, /: np.ravel(a).conj() @ np.ravel(b))

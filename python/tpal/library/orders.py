@@ -12,10 +12,10 @@ from tpal.library.define import attribute, implements, is_array, is_record, meth
 from tpal.library.fancy import unravel
 from tpal.library.indexing import peek
 from tpal.library.iteration import item_at, positions
-from tpal.library.joining import apply_to_each
 from tpal.library.machine import field, make_record, require
 from tpal.library.shapes import make_contiguous, reshape
 from tpal.library.strides import get_steps, has_c_layout, restride
+from tpal.library.tuples import map_items
 
 
 def _vote(steps: Any, outer: Any, inner: Any) -> Any:
@@ -36,7 +36,7 @@ def _get_moving_steps(a: Any) -> Any:
 
 def _follow_memory(arrays: Any) -> Any:
     """Puts the axes of arrays of one shape in the order of their strides."""
-    steps, ndim = apply_to_each(_get_moving_steps, arrays), arrays[0].ndim
+    steps, ndim = map_items(_get_moving_steps, arrays), arrays[0].ndim
     order = np.arange(ndim)
     for at in range(ndim - 2, -1, -1):
         axis, place = order[at], at
@@ -53,7 +53,7 @@ def _follow_memory(arrays: Any) -> Any:
     def permute(items: Any) -> Any:
         return make_tuple(lambda k: items[order[k]], ndim)
 
-    return apply_to_each(
+    return map_items(
         lambda a: restride(a, permute(a.shape), permute(get_steps(a))), arrays
     )
 
@@ -155,11 +155,11 @@ def _run_forwards(arrays: Any) -> Any:
     """Reverses each axis along which all arrays that move go back in memory."""
 
     def choose_direction(axis: Any) -> Any:
-        steps = apply_to_each(lambda a: a.strides[axis], arrays)
+        steps = map_items(lambda a: a.strides[axis], arrays)
         return slice(None, None, -1 if min(steps) < 0 and max(steps) <= 0 else 1)
 
     index = (*make_tuple(choose_direction, arrays[0].ndim), ...)
-    return apply_to_each(lambda a: a[index], arrays)
+    return map_items(lambda a: a[index], arrays)
 
 
 @implements(np.nditer)
@@ -171,7 +171,7 @@ def _nditer(op: Any, *, order: Any = "K") -> Any:
     if arrays[0].size == 0:
         raise ValueError("nditer() cannot iterate over an empty array")
     if order == "F":
-        arranged = apply_to_each(np.transpose, arrays)
+        arranged = map_items(np.transpose, arrays)
     elif order == "C" or arrays[0].ndim == 0:
         arranged = arrays
     else:
@@ -188,5 +188,5 @@ implements(positions, when=is_record(np.nditer))(
 def _get_elements(items: Any, k: Any) -> Any:
     arrays = field(items, 0)
     index = (*unravel(k, arrays[0].shape), ...)
-    elements = apply_to_each(lambda a: a[index], arrays)
+    elements = map_items(lambda a: a[index], arrays)
     return elements if len(elements) > 1 else elements[0]

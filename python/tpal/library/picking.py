@@ -11,9 +11,9 @@ import numpy as np
 from tpal.library.axes import as_tuple, count, make_tuple
 from tpal.library.define import implements, method
 from tpal.library.fancy import unravel
-from tpal.library.joining import apply_to_each
 from tpal.library.machine import deliver, kind, require
 from tpal.library.shapes import along, normalize_axis
+from tpal.library.tuples import map_items
 from tpal.library.ufuncs import as_operand
 
 
@@ -93,8 +93,8 @@ def _take_along_axis(arr: Any, indices: Any, axis: Any = -1) -> Any:
 def _stack_choices(choices: Any) -> Any:
     if isinstance(choices, np.ndarray):
         return choices
-    own = np.result_type(*apply_to_each(as_operand, choices))
-    items = apply_to_each(lambda each: np.asarray(each, own), choices)
+    own = np.result_type(*map_items(as_operand, choices))
+    items = map_items(lambda each: np.asarray(each, own), choices)
     return np.stack(np.broadcast_arrays(*items))
 
 
@@ -125,7 +125,7 @@ def _find_first_choice(conditions: Any, choices: Any, default: Any) -> Any:
 
 @implements(np.select)
 def _select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
-    choices = apply_to_each(as_operand, choicelist)
+    choices = map_items(as_operand, choicelist)
     require(
         isinstance(condlist, (tuple, list)) and 0 < len(condlist) == len(choices),
         "lists with one choice for each condition",
@@ -163,10 +163,10 @@ def _ravel(indices: Any, sizes: Any, mode: Any) -> Any:
 def _ravel_multi_index(
     multi_index: Any, dims: Any, mode: Any = "raise", order: Any = "C"
 ) -> Any:
-    sizes = apply_to_each(operator.index, as_tuple(dims))
+    sizes = map_items(operator.index, as_tuple(dims))
     if len(multi_index) != len(sizes):
         raise ValueError(f"expected {len(sizes)} indices, but got {len(multi_index)}")
-    if math.prod(apply_to_each(float, sizes)) >= 2.0**63:
+    if math.prod(map_items(float, sizes)) >= 2.0**63:
         raise ValueError(f"an array of the shape {sizes} would be too big")
     indices = make_tuple(lambda k: as_indices(multi_index[k]), len(sizes))
     return _ravel(

@@ -10,8 +10,8 @@ from numpy.polynomial import polynomial, polyutils
 
 from tpal.library.axes import with_rank
 from tpal.library.define import implements
-from tpal.library.joining import apply_to_each
 from tpal.library.machine import kind, require
+from tpal.library.tuples import map_items
 from tpal.library.ufuncs import as_operand, by_element
 
 
@@ -62,8 +62,8 @@ def _get_float_dtype(a: Any) -> Any:
 
 @implements(polyutils.as_series)
 def _as_series(alist: Any, trim: Any = True) -> Any:
-    arrays = apply_to_each(lambda each: with_rank(each, 1), alist)
-    own = np.result_type(*apply_to_each(_get_float_dtype, arrays))
+    arrays = map_items(lambda each: with_rank(each, 1), alist)
+    own = np.result_type(*map_items(_get_float_dtype, arrays))
 
     def convert(a: Any) -> Any:
         require(a.ndim == 1, "vectors of coefficients")
@@ -71,7 +71,7 @@ def _as_series(alist: Any, trim: Any = True) -> Any:
             raise ValueError("a polynomial needs a coefficient")
         return (_trim(a) if trim else a).astype(own)
 
-    return [*apply_to_each(convert, arrays)]
+    return [*map_items(convert, arrays)]
 
 
 def _combine(ufunc: Any, c1: Any, c2: Any) -> Any:

@@ -14,8 +14,8 @@ from tpal.frontend.emit.values import Value
 from tpal.frontend.infer.calls import Site
 from tpal.frontend.infer.plans import Primitive
 from tpal.library.define import Choice, intrinsic
-from tpal.library.joining import apply_to_each
 from tpal.library.machine import kind, require
+from tpal.library.tuples import map_items
 from tpal.types import NONE, Array, Constant
 
 
@@ -40,7 +40,7 @@ def _to_array(argument: Any) -> Any:
 def call(name: Any, *arguments: Any) -> Any:
     """Returns whether the routine has succeeded."""
     info = np.zeros(1, np.int32)
-    _call_routine(name, *apply_to_each(_to_array, arguments), info)
+    _call_routine(name, *map_items(_to_array, arguments), info)
     return info[0] == 0
 
 

@@ -23,7 +23,6 @@ from tpal.library.define import (
     is_record,
     method,
 )
-from tpal.library.joining import apply_to_each
 from tpal.library.machine import (
     field,
     get_dtype,
@@ -33,6 +32,7 @@ from tpal.library.machine import (
     require,
 )
 from tpal.library.shapes import count_sizes, get_sizes, normalize_axis
+from tpal.library.tuples import map_items
 from tpal.library.ufuncs import as_snapshot, by_element
 from tpal.types import Array, Literal, Tuple, Type
 
@@ -53,7 +53,7 @@ def restride(site: Site, a: Array, shape: Tuple, steps: Tuple) -> Choice:
 
 def get_steps(a: Any) -> Any:
     """Returns the strides in elements."""
-    return apply_to_each(lambda stride: stride // a.itemsize, a.strides)
+    return map_items(lambda stride: stride // a.itemsize, a.strides)
 
 
 def _check_sizes(shape: Any) -> None:
@@ -62,7 +62,7 @@ def _check_sizes(shape: Any) -> None:
 
 
 def _to_shape(given: Any) -> Any:
-    shape = apply_to_each(operator.index, as_tuple(given))
+    shape = map_items(operator.index, as_tuple(given))
     _check_sizes(shape)
     return shape
 
@@ -94,9 +94,9 @@ def _stretch(a: Any, shape: Any) -> Any:
 
 @implements(np.broadcast_arrays)
 def _broadcast_arrays(*args: Any) -> Any:
-    arrays = apply_to_each(np.asarray, args)
-    shape = np.broadcast_shapes(*apply_to_each(np.shape, arrays))
-    return apply_to_each(lambda a: _stretch(a, shape), arrays)
+    arrays = map_items(np.asarray, args)
+    shape = np.broadcast_shapes(*map_items(np.shape, arrays))
+    return map_items(lambda a: _stretch(a, shape), arrays)
 
 
 def _add_windows(a: Any, sizes: Any, axes: Any, ndim: Any) -> Any:
@@ -128,7 +128,7 @@ def _as_strided(x: Any, shape: Any = None, strides: Any = None) -> Any:
     array = np.asarray(x)
     sizes = array.shape if shape is None else _to_shape(shape)
     if strides is not None:
-        wanted = apply_to_each(operator.index, as_tuple(strides))
+        wanted = map_items(operator.index, as_tuple(strides))
     elif array.flags.c_contiguous:
         wanted = make_tuple(
             lambda k: count(sizes[k + 1 :]) * array.itemsize, len(sizes)
@@ -155,7 +155,7 @@ def _as_strided(x: Any, shape: Any = None, strides: Any = None) -> Any:
             last += (sizes[axis] - 1) * (wanted[axis] // unit)
     if count(sizes) and not (is_inside and last < room):
         raise ValueError("in a kernel, as_strided() must stay on the array's elements")
-    return restride(array, sizes, apply_to_each(lambda n: n // array.itemsize, wanted))
+    return restride(array, sizes, map_items(lambda n: n // array.itemsize, wanted))
 
 
 # Flags

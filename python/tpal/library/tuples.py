@@ -29,6 +29,7 @@ from tpal.library.define import (
     operators,
 )
 from tpal.library.indexing import find_position, is_slice
+from tpal.library.machine import is_known, require
 from tpal.types import (
     BOOL,
     NONE,
@@ -95,7 +96,16 @@ def zip_items(function: Any, items: Any, others: Any) -> Any:
 
 
 def map_items(function: Any, items: Any) -> Any:
-    return zip_items(lambda item, _: function(item), items, items)
+    """Returns a tuple, unless the length is known only at run time."""
+    require(
+        isinstance(items, (tuple, list)), "a tuple or a list", "write it like `(a, b)`"
+    )
+    if not is_known(len(items)):
+        return [function(item) for item in items]
+    if len(items) <= 1:
+        return (function(items[0]),) if items else ()
+    half = len(items) // 2
+    return map_items(function, items[:half]) + map_items(function, items[half:])
 
 
 def _select_item(
