@@ -1,1 +1,1 @@
-"""TPAL against upstream MLIR's lowerings, and against C, OpenMP and oneTBB."""
+"""TPAL's benchmarks. docs/benchmarks.md says how to run them."""

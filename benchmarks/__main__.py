@@ -1,174 +1,165 @@
-"""Times TPAL against serial C, upstream MLIR, OpenMP, oneTBB and Numba.
+"""Races TPAL against its peers, or simulates it on many cores.
 
 Every run's answer is checked. The report goes to stdout as Markdown. The exit status
-is 1 if TPAL or serial C gave a wrong answer, crashed or hung, and 2 if a benchmark
-could not be measured; a missed target is not an error.
+is 1 if TPAL or serial C++ gave a wrong answer, crashed or hung, and 2 if nothing
+could be measured.
 """
 
 import argparse
-import subprocess
+import platform
 import sys
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
-from benchmarks import archive, contenders, machine, options, report, suites, summary
-from benchmarks.archive import Archive
-from benchmarks.benchmark import Benchmark
-from benchmarks.measure import MemoryShortageError, measure, require_memory
-from benchmarks.results import Result
-from benchmarks.toolchain import ROOT, SetupError, Toolchain, python_with
-
-_PAPER_TIMEOUT_SECONDS = 900.0
-
-
-def main() -> int:
-    return options.run(_parser(), _run)
+from benchmarks import registry
+from benchmarks.harness import counted, options, report
+from benchmarks.harness.benchmark import Benchmark, Setup, Suite, matches
+from benchmarks.harness.contest import Contest, entrants
+from benchmarks.harness.results import STORED, Results, has_failed
+from benchmarks.harness.tools import (
+    MissingError,
+    RunError,
+    SetupError,
+    positive_int,
+    processor,
+)
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python3 -m benchmarks", description=__doc__)
-    choice = parser.add_mutually_exclusive_group()
-    choice.add_argument(
-        "--set",
-        choices=suites.sets(),
-        default="sample",
-        help="a few benchmarks of each kind (the default), all, or those of one "
-        "source or kind",
-    )
-    choice.add_argument(
-        "--benchmarks",
-        metavar="NAMES",
-        help="names or glob patterns, with commas between, out of: "
-        + ", ".join(suites.by_name()),
-    )
-    choice.add_argument(
+    add = parser.add_argument
+    choice = parser.add_mutually_exclusive_group().add_argument
+    choice("--set", default="sample", metavar="NAMES", help="default: %(default)s")
+    choice("--benchmarks", metavar="NAMES", help="names or globs, with commas between")
+    choice("--list", action="store_true", help="list the sets and their benchmarks")
+    choice(
         "--from",
-        dest="archives",
+        dest="files",
         type=Path,
         nargs="+",
         metavar="JSON",
-        help="run nothing, and report on these results. A later file's results for "
-        "a benchmark replace an earlier one's",
+        help="run nothing, and report on these results",
     )
-    parser.add_argument(
-        "--contenders",
-        default="*",
-        metavar="NAMES",
-        help="names or glob patterns out of: serial (always runs), "
-        + ", ".join(contenders.RIVALS)
-        + ", tpal-elision, tpal-{rollforward,poll}-{1,P}",
+    add("--contenders", metavar="NAMES", help="default: those that the tables show")
+    add(
+        "--vary",
+        action="append",
+        default=[],
+        metavar="SETTINGS",
+        help="also run TPAL with these flags or variables, as TPAL_HEARTBEAT=ping",
     )
-    parser.add_argument(
-        "--paper-sizes", action="store_true", help="use the sizes in the papers"
+    add(
+        "--cores",
+        type=lambda text: [positive_int(each) for each in text.split(",")],
+        metavar="N,...",
+        help="simulate on so many cores, instead of timing",
     )
-    parser.add_argument(
-        "--reuse-tuning",
-        action="store_true",
-        help="keep a peer's settings from the last search on the same input",
-    )
-    parser.add_argument(
-        "--output",
-        type=Path,
-        metavar="DIR",
-        help="write results.json, report.md and the plots there",
-    )
+    add("--measure", action="store_true", help="both time and simulate --workers cores")
+    add("--check", action="store_true", help="only check TPAL, with forced promotions")
+    add("--json", type=Path, metavar="FILE", help="write the raw samples")
+    add("--output", type=Path, metavar="DIR", help="write samples, report and plots")
+    add("--store", action="store_true", help="update benchmarks/results/")
+    options.add_setup(parser)
     return parser
 
 
-def _run(arguments: argparse.Namespace) -> int:
-    if arguments.archives:
-        measured, is_whole = archive.read(arguments.archives), True
-    else:
-        chosen = _chosen(arguments)
-        measured = _measure_each(chosen, arguments)
-        is_whole = len(measured.results) == len(chosen)
-    if not measured.results:
-        print("error: there are no results", file=sys.stderr)
-        return 2
-    _save(measured, arguments)
-    print(text := summary.markdown(measured))
-    status = options.verdict(measured.results)
-    if arguments.output:
-        (arguments.output / "report.md").write_text(text + "\n")
-        _plot(arguments.output, arguments.build)
-        print(f"The results are in {arguments.output}.")
-    if not is_whole:
-        print("error: some benchmarks were skipped", file=sys.stderr)
-    return status or (0 if is_whole else 2)
-
-
-def _chosen(arguments: argparse.Namespace) -> list[Benchmark]:
-    if arguments.paper_sizes and arguments.scale:
-        raise SetupError("--paper-sizes and --scale both set the size")
-    known = suites.by_name(1 if arguments.paper_sizes else options.scale(arguments))
+def _choose(
+    arguments: argparse.Namespace, suites: Sequence[Suite]
+) -> list[tuple[Suite, Benchmark]]:
     if arguments.benchmarks:
-        names = options.matching(arguments.benchmarks, known)
-    else:
-        names = suites.sets()[arguments.set]
-    chosen = [known[name] for name in names]
-    if arguments.paper_sizes:
-        return [replace(each, sizes=each.paper_sizes or each.sizes) for each in chosen]
-    return chosen
+        return registry.by_name(suites, arguments.benchmarks)
+    if arguments.set == "all" and (arguments.cores or arguments.check):
+        suites = [each for each in suites if each.simulated]
+    sets, names = registry.sets(suites), []
+    for name in arguments.set.split(","):
+        if name not in sets:
+            raise SetupError(f"{name!r} is none of the sets: {', '.join(sets)}")
+        names += sets[name]
+    return registry.by_name(suites, ",".join(names))
 
 
-def _measure_each(
-    chosen: Sequence[Benchmark], arguments: argparse.Namespace
-) -> Archive:
-    toolchain = Toolchain.from_arguments(arguments)
-    patterns = f"{contenders.SERIAL},{arguments.contenders}"
-    names = options.matching(patterns, contenders.names(toolchain.workers))
-    schedule = replace(options.schedule(arguments), reuse_tuning=arguments.reuse_tuning)
-    if arguments.paper_sizes and not arguments.timeout:
-        schedule = replace(schedule, timeout_seconds=_PAPER_TIMEOUT_SECONDS)
-
-    results: list[Result] = []
-    measured = Archive(results, toolchain.workers, machine.describe())
-    for number, benchmark in enumerate(chosen, start=1):
-        start = time.monotonic()
-        _show(f"[{number}/{len(chosen)}] {benchmark.name}:")
-        everyone = contenders.contenders(benchmark, toolchain.workers)
-        entrants = [each for each in everyone if each.name in names]
-        try:
-            if arguments.paper_sizes and benchmark.paper_sizes:
-                require_memory(len(entrants), benchmark.paper_gigabytes)
-            result = measure(benchmark, entrants, toolchain, schedule, _show_stage)
-        except MemoryShortageError as error:
-            _show(f" skipped, since {error}\n")
-            continue
-        _show(f" {time.monotonic() - start:.0f} s\n")
-        for error_note in report.errors(result):
-            _show(f"  {error_note}\n")
-        results.append(result)
-        # So that an interrupted run leaves what it had measured.
-        _save(measured, arguments)
-    return measured
-
-
-def _show(text: str) -> None:
-    print(text, end="", file=sys.stderr, flush=True)
-
-
-def _show_stage(stage: str) -> None:
-    _show(f" {stage},")
-
-
-def _save(measured: Archive, arguments: argparse.Namespace) -> None:
-    if arguments.json:
-        measured.write(arguments.json)
-    if arguments.output:
-        measured.write(arguments.output / "results.json")
-
-
-def _plot(output: Path, build: Path) -> None:
-    if not (python := python_with("matplotlib", build)):
-        print("No plots: matplotlib is missing, and `make` installs it in .venv.")
+def _run_one(
+    suite: Suite,
+    benchmark: Benchmark,
+    setup: Setup,
+    arguments: argparse.Namespace,
+    results: Results,
+) -> None:
+    race, name = benchmark.race(setup), benchmark.name
+    if (arguments.check or arguments.cores) and not race.ours:
+        raise MissingError("it can only be timed")
+    if arguments.check:
+        print(f"{name}: {counted.check(race, setup)}", flush=True)
         return
-    results = str(output.resolve() / "results.json")
-    if subprocess.run([python, "-m", "benchmarks.plots", results], cwd=ROOT).returncode:
-        raise SetupError("cannot draw the plots")
+    cores = arguments.cores or [setup.tools.workers] * arguments.measure
+    if cores:
+        cases = [f"{n} {x}".strip() for x in ["", *arguments.vary] for n in cores]
+        results.simulated[name] = counted.simulate(race, setup, cases)
+    if arguments.measure or not cores:
+        varied = [report.variation(f"tpal-P {each}") for each in arguments.vary]
+        patterns = arguments.contenders or ("tpal-[1P]" if cores else None)
+        chosen = entrants(race, setup, [*suite.columns, *varied], patterns)
+        if not any(matches(each.name, patterns or "*") for each in chosen):
+            raise MissingError(f"none of its contenders matches {patterns!r}")
+        schedule = options.schedule(arguments, suite)
+        results.timed[name] = Contest(race, chosen, setup, schedule).run()
+
+
+def _run_each(
+    arguments: argparse.Namespace, suites: Sequence[Suite]
+) -> tuple[Results, int]:
+    """Returns the exit status too."""
+    setup, chosen = options.setup(arguments), _choose(arguments, suites)
+    machine = {"processor": processor(), "system": platform.system()}
+    results = Results({**machine, "workers": setup.tools.workers})
+    ran, failed = False, False
+    for number, (suite, benchmark) in enumerate(chosen, start=1):
+        start, progress = time.monotonic(), f"[{number}/{len(chosen)}] {benchmark.name}"
+        try:
+            _run_one(suite, benchmark, setup, arguments, results)
+            ran, outcome = True, f"{time.monotonic() - start:.0f} s"
+        except MissingError as error:
+            outcome = f"skipped, since {error}"
+        except RunError as error:
+            failed, outcome = True, f"FAILED: {error}"
+        print(f"{progress}: {outcome}", file=sys.stderr)
+        # So that an interrupted run leaves what it had measured.
+        _save(results, arguments)
+    return results, 1 if failed else 0 if ran else 2
+
+
+def _save(results: Results, arguments: argparse.Namespace) -> None:
+    if arguments.json:
+        results.write(arguments.json)
+    if arguments.output:
+        results.write(arguments.output / "results.json")
+    if arguments.store:
+        stored = Results.read([STORED]) if STORED.exists() else results
+        stored.update(results)
+        stored.write(STORED)
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    suites = registry.suites()
+    if arguments.list:
+        for name, members in registry.sets(suites).items():
+            print(f"{name}: {' '.join(members)}\n" if name != "all" else "", end="")
+        return 0
+    if arguments.files:
+        results, status = Results.read(arguments.files), 0
+        _save(results, arguments)
+    else:
+        results, status = _run_each(arguments, suites)
+    if results.timed or results.simulated:
+        print(text := report.markdown(results, suites))
+        if arguments.output:
+            from benchmarks.harness import plots
+
+            (arguments.output / "report.md").write_text(text + "\n")
+            plots.draw(results, suites, arguments.output)
+    return 1 if any(map(has_failed, results.timed.values())) else status
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(options.run(_parser(), _run))

@@ -1,6 +1,6 @@
-"""The source that both compilers get. Every loop that may be parallel says so.
+"""Small loops over arrays, which Numba compiles too.
 
-Each kernel leaves its answer in `out`.
+Every loop that may be parallel says so. Each kernel leaves its answer in `out`.
 """
 
 import math
@@ -8,16 +8,18 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from tpal import prange
+from tpal import jit, prange
 
 Array: TypeAlias = np.ndarray[Any, Any]
 
 
+@jit
 def triad(out: Array, a: float, x: Array, y: Array) -> None:
     for i in prange(len(out)):
         out[i] = a * x[i] + y[i]
 
 
+@jit
 def dot(out: Array, x: Array, y: Array) -> None:
     total = 0.0
     for i in prange(len(x)):
@@ -25,6 +27,7 @@ def dot(out: Array, x: Array, y: Array) -> None:
     out[0] = total
 
 
+@jit
 def stencil(out: Array, u: Array) -> None:
     for i in prange(out.shape[0]):
         for j in prange(out.shape[1]):
@@ -32,6 +35,7 @@ def stencil(out: Array, u: Array) -> None:
             out[i, j] = 0.25 * around
 
 
+@jit
 def matmul(out: Array, a: Array, b: Array) -> None:
     for i in prange(a.shape[0]):
         for j in range(b.shape[1]):
@@ -41,6 +45,7 @@ def matmul(out: Array, a: Array, b: Array) -> None:
                 out[i, j] += a[i, k] * b[k, j]
 
 
+@jit
 def black_scholes(
     out: Array, spot: Array, strike: Array, years: Array, rate: float, sigma: float
 ) -> None:
@@ -52,6 +57,7 @@ def black_scholes(
         out[i] = spot[i] * n1 - strike[i] * math.exp(-rate * years[i]) * n2
 
 
+@jit
 def n_body(out: Array, position: Array, mass: Array, softening: float) -> None:
     for i in prange(len(mass)):
         ax = ay = az = 0.0
@@ -69,6 +75,7 @@ def n_body(out: Array, position: Array, mass: Array, softening: float) -> None:
         out[i, 2] = az
 
 
+@jit
 def spmv(out: Array, starts: Array, columns: Array, values: Array, x: Array) -> None:
     for row in prange(len(out)):
         total = 0.0
@@ -77,6 +84,7 @@ def spmv(out: Array, starts: Array, columns: Array, values: Array, x: Array) -> 
         out[row] = total
 
 
+@jit
 def triangular(out: Array, x: Array, y: Array) -> None:
     """Each point's distances to those before it, summed."""
     for i in prange(len(out)):
@@ -86,6 +94,7 @@ def triangular(out: Array, x: Array, y: Array) -> None:
         out[i] = total
 
 
+@jit
 def mandelbrot(out: Array, reals: Array, imaginaries: Array, limit: int) -> None:
     for i in prange(len(imaginaries)):
         for j in prange(len(reals)):
@@ -97,6 +106,7 @@ def mandelbrot(out: Array, reals: Array, imaginaries: Array, limit: int) -> None
             out[i, j] = steps
 
 
+@jit
 def channels(out: Array, image: Array, gamma: float) -> None:
     """Few outer iterations, each a long loop."""
     for channel in prange(image.shape[0]):

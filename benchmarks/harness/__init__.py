@@ -1,0 +1,1 @@
+"""Builds, runs and reports on benchmarks. It knows none of them."""

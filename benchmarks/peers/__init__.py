@@ -1,0 +1,1 @@
+"""Each module here lists, in `SUITES`, some benchmarks and whom they race."""

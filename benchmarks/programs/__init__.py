@@ -1,0 +1,1 @@
+"""The programs that TPAL runs, in MLIR and in Python."""
