@@ -2,7 +2,8 @@
 
 A line that starts with "$ " is a command. Each line after it must match a line
 that the command printed, in order. "..." stands for any text, and the name of an
-MLIR value or block for any other.
+MLIR value or block for any other. An `mlir` block that starts with the comment
+"// NAME.mlir" is saved under that name first.
 """
 
 import re
@@ -11,6 +12,7 @@ import sys
 from pathlib import Path
 
 BLOCK = re.compile(r"^```console\n(.*?)^```", re.MULTILINE | re.DOTALL)
+FILE = re.compile(r"^```mlir\n(// (\w+\.mlir)\n.*?)^```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*[\\|]\n)*.*)\n", re.MULTILINE)
 
 
@@ -47,7 +49,10 @@ def check(command, shown):
 
 commands = 0
 for page in sys.argv[1:]:
-    for block in BLOCK.findall(Path(page).read_text()):
+    text = Path(page).read_text()
+    for source, name in FILE.findall(text):
+        Path(name).write_text(source)
+    for block in BLOCK.findall(text):
         _, *parts = COMMAND.split(block)
         for command, shown in zip(parts[::2], parts[1::2], strict=True):
             check(command, shown)
