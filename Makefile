@@ -6,7 +6,7 @@ all:
 	@cmake --build build
 
 demo: all
-	@python3 -m benchmarks.demo
+	@.venv/bin/python -m benchmarks.demo
 
 test: all
 	@cmake --build build --target check-tpal
@@ -47,11 +47,12 @@ soak-runtime: all
 
 # Takes the harness's options, as in `make bench BENCH='--set all'`.
 bench: all
-	@python3 -m benchmarks --output build/benchmarks $(BENCH)
+	@.venv/bin/python -m benchmarks --output build/benchmarks $(BENCH)
 
 docs: all
 	@cmake --build build --target update-docs
 	@.venv/bin/python utils/list_library.py >docs/python-library.md
+	@.venv/bin/python -m benchmarks.manual
 
 lint: all
 	@utils/lint.sh

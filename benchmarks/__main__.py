@@ -6,7 +6,6 @@ could be measured.
 """
 
 import argparse
-import platform
 import sys
 import time
 from collections.abc import Sequence
@@ -102,7 +101,7 @@ def _run_one(
         chosen = entrants(race, setup, [*suite.columns, *varied], patterns)
         if not any(matches(each.name, patterns or "*") for each in chosen):
             raise MissingError(f"none of its contenders matches {patterns!r}")
-        schedule = options.schedule(arguments, suite)
+        schedule = options.schedule(arguments, suite.batches, suite.rounds)
         results.timed[name] = Contest(race, chosen, setup, schedule).run()
 
 
@@ -111,8 +110,11 @@ def _run_each(
 ) -> tuple[Results, int]:
     """Returns the exit status too."""
     setup, chosen = options.setup(arguments), _choose(arguments, suites)
-    machine = {"processor": processor(), "system": platform.system()}
-    results = Results({**machine, "workers": setup.tools.workers})
+    if arguments.store and (setup.scale != 1 or setup.paper_sizes or setup.flags):
+        raise SetupError("--store takes only runs of the usual size and settings")
+    results = Results({"processor": processor(), "workers": setup.tools.workers})
+    # What cannot be saved should be known before anything is measured.
+    _save(results, arguments)
     ran, failed = False, False
     for number, (suite, benchmark) in enumerate(chosen, start=1):
         start, progress = time.monotonic(), f"[{number}/{len(chosen)}] {benchmark.name}"
@@ -154,7 +156,7 @@ def _run(arguments: argparse.Namespace) -> int:
     if results.timed or results.simulated:
         print(text := report.markdown(results, suites))
         if arguments.output:
-            from benchmarks.harness import plots
+            from benchmarks import plots
 
             (arguments.output / "report.md").write_text(text + "\n")
             plots.draw(results, suites, arguments.output)

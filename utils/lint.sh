@@ -17,8 +17,9 @@ git ls-files -z '*.cpp' ':!benchmarks' ':!examples' |
 tidy_alone() {
   xargs -0 -I{} -P "$(nproc)" \
     clang-tidy-22 --quiet --header-filter='(benchmarks|test)/' {} -- \
-    -D_GNU_SOURCE -Iruntime/include -Ibenchmarks/native "$@"
+    -D_GNU_SOURCE -Iruntime/include "$@"
 }
-git ls-files -z '*.c' 'benchmarks/*.cpp' 'examples/*.cpp' | tidy_alone -fopenmp
+git ls-files -z '*.c' 'examples/*.cpp' | tidy_alone -fopenmp
+git ls-files -z 'benchmarks/peers/native/*.cpp' | tidy_alone -std=c++20 -fopenmp
 # oneTBB's headers are slow to check, so one peer stands for all with them.
-git ls-files -z benchmarks/native/programs/SpMV.cpp | tidy_alone
+git ls-files -z benchmarks/peers/native/spmv.cpp | tidy_alone -std=c++20 -DPEER_TBB

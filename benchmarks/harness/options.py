@@ -8,9 +8,9 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
-from benchmarks.harness.benchmark import QUICK_SCALE, Setup, Suite
+from benchmarks.harness.benchmark import QUICK_SCALE, Setup
 from benchmarks.harness.contest import Schedule
-from benchmarks.harness.tools import ROOT, SetupError, Toolchain, positive_int
+from benchmarks.harness.tools import ROOT, RunError, SetupError, Toolchain, positive_int
 
 
 def add_setup(parser: argparse.ArgumentParser) -> None:
@@ -49,8 +49,8 @@ def setup(arguments: argparse.Namespace) -> Setup:
     )
 
 
-def schedule(arguments: argparse.Namespace, suite: Suite) -> Schedule:
-    usual = Schedule(suite.batches, suite.rounds)
+def schedule(arguments: argparse.Namespace, batches: int, rounds: int) -> Schedule:
+    usual = Schedule(batches, rounds)
     if arguments.quick:
         # It checks answers, which must not depend on how busy the machine is.
         usual = Schedule(1, 1, timeout=3600, grace=3600)
@@ -69,9 +69,11 @@ def run(
     """Returns the exit status of `body`, which runs with the packages in .venv."""
     python = ROOT / ".venv/bin/python"
     if not find_spec("tpal") and python.exists() and sys.executable != str(python):
-        os.execv(python, [python, *sys.orig_argv[1:]])
+        os.execv(python, [str(python), *sys.orig_argv[1:]])
     try:
         return body(parser.parse_args())
+    except RunError as error:
+        parser.exit(1, f"error: {error}\n")
     except (SetupError, OSError) as error:
         parser.exit(2, f"error: {error}\n")
 

@@ -62,13 +62,20 @@ def python_peer(
     prepare: Prepare,
     *,
     threads: int | None = None,
-    python: Path | str = sys.executable,
+    venv: str = "",
     compiler: str = "none",
     **variables: str,
 ) -> Server:
-    """With the compiler "numba" or "numpy", `tpal.jit` is Numba's, or does nothing."""
-    command = _worker(setup, python, prepare, compiler)
-    return Server(name, lambda: command, threads or setup.tools.workers, variables)
+    """With the compiler "numba" or "numpy", `tpal.jit` is Numba's, or does nothing.
+
+    `venv` names the fetched folder whose Python it needs.
+    """
+
+    def build() -> Command:
+        python = setup.fetched(venv) / "venv/bin/python" if venv else sys.executable
+        return _worker(setup, python, prepare, compiler)
+
+    return Server(name, build, threads or setup.tools.workers, variables)
 
 
 def _worker(setup: Setup, python: Path | str, prepare: Prepare, *more: str) -> Command:

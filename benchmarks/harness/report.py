@@ -40,7 +40,7 @@ def variation(name: str) -> Column:
     return Column(f"`{settings}` / {base}", base, name)
 
 
-def ratio_table(results: Results, suite: Suite, quartiles: bool = False) -> str:
+def _ratio_table(results: Results, suite: Suite, quartiles: bool) -> str:
     timed = [each for each in suite.benchmarks if each.name in results.timed]
     names = dict.fromkeys(x for each in timed for x in results.timed[each.name])
     shown = {column.ours for column in suite.columns}
@@ -68,13 +68,15 @@ def ratio_table(results: Results, suite: Suite, quartiles: bool = False) -> str:
     return table(rows, ["benchmark", "ms", *counted])
 
 
-def failures(results: Results, suite: Suite) -> str:
-    return "\n".join(
-        f"- {benchmark.name}: `{name}` failed: {record.error}."
+def suite_section(results: Results, suite: Suite, quartiles: bool = False) -> str:
+    """Its table of ratios, and who failed."""
+    failures = "\n".join(
+        f"- {benchmark.name}: no result from `{name}`: {record.error}"
         for benchmark in suite.benchmarks
         for name, record in results.timed.get(benchmark.name, {}).items()
         if record.error
     )
+    return f"{_ratio_table(results, suite, quartiles)}\n\n{failures}".strip()
 
 
 def simulated_table(results: Results, suites: Sequence[Suite]) -> str:
@@ -114,8 +116,7 @@ def markdown(results: Results, suites: Sequence[Suite]) -> str:
     for suite in suites:
         if not (names := [x.name for x in suite.benchmarks if x.name in results.timed]):
             continue
-        parts += [f"## {suite.title}", ratio_table(results, suite, quartiles=True)]
-        parts.append(failures(results, suite))
+        parts += [f"## {suite.title}", suite_section(results, suite, quartiles=True)]
         for title, get in _DETAILS.items():
             rows = [
                 {"benchmark": name, **cells}

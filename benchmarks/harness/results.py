@@ -4,6 +4,7 @@ import json
 import statistics
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -68,7 +69,7 @@ class Results:
 
     def update(self, later: "Results") -> None:
         if later.machine != self.machine:
-            raise SetupError(f"results of {later.machine} and {self.machine} differ")
+            raise SetupError("the results differ in processor or workers")
         self.timed |= later.timed
         self.simulated |= later.simulated
 
@@ -76,10 +77,8 @@ class Results:
         """As JSON, with a line for each benchmark."""
 
         def lines(entries: dict[str, Any]) -> str:
-            return ",\n".join(
-                f'"{name}":{json.dumps(each, separators=",:", default=_nonempty)}'
-                for name, each in sorted(entries.items())
-            )
+            dump = partial(json.dumps, separators=(",", ":"), default=_nonempty)
+            return ",\n".join(f'"{x}":{dump(entries[x])}' for x in sorted(entries))
 
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(

@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -136,8 +137,12 @@ def run_process(
     return done
 
 
+@cache
 def processor() -> str:
-    return proc_field("cpuinfo", "model name") or platform.machine()
+    """With its family, since a virtual machine's name for it may be vague."""
+    name = proc_field("cpuinfo", "model name") or platform.machine()
+    family = proc_field("cpuinfo", "cpu family")
+    return f"{name}, family {family}" if family else name
 
 
 def proc_field(file: object, field: str) -> str:

@@ -9,6 +9,7 @@ import pickle
 import statistics
 import sys
 import time
+import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -88,6 +89,8 @@ def main(prepare: str, compiler: str, *flags: str) -> None:
     # What the program itself prints must not enter the conversation.
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "w")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    if compiler != "tpal":
+        warnings.simplefilter("ignore")
     timer = _configure(compiler, flags)
     trial: Trial = pickle.loads(bytes.fromhex(prepare))()
     checksums: dict[bytes, int] = {}

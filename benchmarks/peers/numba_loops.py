@@ -11,7 +11,6 @@ from benchmarks.harness.benchmark import (
     OVERHEAD,
     Benchmark,
     Column,
-    Kind,
     Race,
     Setup,
     Suite,
@@ -116,7 +115,7 @@ def _channels(n: int) -> _Problem:
     return _Problem(kernels.channels, (image, 2.2), image**2.2)
 
 
-def prepare(make: Callable[[int], _Problem], size: int) -> Trial:
+def _prepare(make: Callable[[int], _Problem], size: int) -> Trial:
     kernel, arguments, answer = make(size)
     out = np.empty_like(answer)
 
@@ -131,41 +130,36 @@ def prepare(make: Callable[[int], _Problem], size: int) -> Trial:
     return Trial(run, lambda result: np.allclose(result, answer, 1e-9, 1e-9), blank)
 
 
-def _benchmark(
-    name: str, kind: Kind, make: Callable[[int], _Problem], size: int, power: int = 1
-) -> Benchmark:
-    """The work grows as this power of the size."""
-
-    def race(setup: Setup) -> Race:
-        trial = partial(prepare, make, setup.size(size, power))
-        numba = partial(python_peer, setup, prepare=trial, compiler="numba")
-        peers = [numba(f"numba-{x}", NUMBA_THREADING_LAYER=x) for x in ("omp", "tbb")]
-        return Race(python_program(setup, trial), peers)
-
-    return Benchmark(f"py-{name}", kind, race)
+def _race(name: str, setup: Setup) -> Race:
+    make, size, power = PROBLEMS[name]
+    trial = partial(_prepare, make, setup.size(size, power))
+    numba = partial(python_peer, setup, prepare=trial, compiler="numba")
+    peers = [numba(f"numba-{x}", NUMBA_THREADING_LAYER=x) for x in ("omp", "tbb")]
+    return Race(python_program(setup, trial), peers)
 
 
-_SORTED, _SCATTERED = (partial(_power_law, scattered=x) for x in (False, True))
+#: With a size, and the power of it that the work grows as.
+PROBLEMS: dict[str, tuple[Callable[[int], _Problem], int, int]] = {
+    "triad": (_triad, 6_000_000, 1),
+    "dot": (_dot, 12_000_000, 1),
+    "stencil": (_stencil, 2500, 2),
+    "matmul": (_matmul, 500, 3),
+    "black-scholes": (_black_scholes, 400_000, 1),
+    "n-body": (_n_body, 2500, 2),
+    "spmv-arrowhead": (_arrowhead, 3_000_000, 1),
+    "spmv-hubs-first": (partial(_power_law, scattered=False), 500_000, 1),
+    "spmv-power-law": (partial(_power_law, scattered=True), 500_000, 1),
+    "triangular": (_triangular, 5000, 2),
+    "mandelbrot": (_mandelbrot, 500, 2),
+    "channels": (_channels, 500_000, 1),
+}
 
 SUITES = [
     Suite(
         "python",
-        "Python kernels",
+        "Python loops",
         [OVERHEAD, Column("/ Numba", "numba-*")],
-        [
-            _benchmark("triad", "regular", _triad, 6_000_000),
-            _benchmark("dot", "regular", _dot, 12_000_000),
-            _benchmark("stencil", "regular", _stencil, 2500, 2),
-            _benchmark("matmul", "regular", _matmul, 500, 3),
-            _benchmark("black-scholes", "regular", _black_scholes, 400_000),
-            _benchmark("n-body", "regular", _n_body, 2500, 2),
-            _benchmark("spmv-arrowhead", "irregular", _arrowhead, 3_000_000),
-            _benchmark("spmv-hubs-first", "irregular", _SORTED, 500_000),
-            _benchmark("spmv-power-law", "irregular", _SCATTERED, 500_000),
-            _benchmark("triangular", "irregular", _triangular, 5000, 2),
-            _benchmark("mandelbrot", "irregular", _mandelbrot, 500, 2),
-            _benchmark("channels", "irregular", _channels, 500_000),
-        ],
+        [Benchmark(f"py-{x}", "regular", partial(_race, x)) for x in PROBLEMS],
         batches=1,
         rounds=8,
     )

@@ -1,7 +1,4 @@
-"""The parts of the harness that need .venv, and its arithmetic.
-
-test/benchmarks.test has the rest.
-"""
+"""The benchmarks give their answers, and the harness works. No time is checked."""
 
 import json
 import re
@@ -17,97 +14,50 @@ import tpal
 ROOT = Path(__file__).parents[2]
 
 
-def harness(*arguments):
-    command = [sys.executable, "-B", "-m", "benchmarks", *map(str, arguments)]
+def run(module, *arguments):
+    command = [sys.executable, "-B", "-m", module, *map(str, arguments)]
     return subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
 
 
-def write_results(file, times, workers=2):
-    """`times` has the seconds of each round, by benchmark and contender."""
-
-    def record(seconds):
-        blank = {"memory": None, "tuning": None, "errors": [], "outclassed": False}
-        return {"seconds": dict(enumerate(seconds)), **blank}
-
-    benchmarks = {
-        name: {
-            "kind": "regular",
-            "sizes": [1],
-            "regions": None,
-            "contenders": {each: record(seconds) for each, seconds in rounds.items()},
-        }
-        for name, rounds in times.items()
-    }
-    whole = {"hardware": {"processor": "any"}, "workers": workers}
-    file.write_text(json.dumps({**whole, "benchmarks": benchmarks}))
-    return file
+def harness(*arguments):
+    return run("benchmarks", *arguments)
 
 
-@pytest.fixture
-def results(tmp_path):
-    times = {
-        # Each round's fastest peer would make this ratio 4.
-        "array-sum": {
-            "serial": [8, 8, 8],
-            "openmp-tuned": [1, 2, 2],
-            "tbb-tuned": [3, 1, 3],
-            "tpal-poll-2": [4, 4, 4],
-        },
-        # The ratio of the medians would be 1.
-        "floyd-warshall": {
-            "serial": [8, 8, 8],
-            "tbb-tuned": [2, 4, 8],
-            "tpal-poll-2": [1, 8, 4],
-        },
-    }
-    return write_results(tmp_path / "measured.json", times)
+def quickly(*arguments):
+    """Returns the report of a run in which nobody failed."""
+    process = harness("--quick", "--workers=2", *arguments)
+    assert process.returncode == 0, process.stdout + process.stderr
+    assert "no result" not in process.stdout
+    return process.stdout
 
 
-def test_targets_are_geomeans_of_paired_ratios_to_the_best_median(results):
-    report = re.sub(" +", " ", harness("--from", results).stdout)
-    row = re.search(r"\| 2 workers / best tuned peer, regular \| poll .*", report)[0]
-    assert "| 1.000 | 1.03: met so far | 2.000 (array-sum) | 1.15: missed" in row
-
-
-def test_results_for_different_workers_do_not_mix(results, tmp_path):
-    other = write_results(tmp_path / "other.json", {}, workers=3)
-    process = harness("--from", results, other)
-    assert process.returncode == 2
-    assert "differ in hardware or workers" in process.stderr
-
-
-def test_plots_are_reproducible(results, tmp_path):
-    def plots(directory):
-        assert harness("--from", results, "--output", directory).returncode == 0
-        return {file.name: file.read_text() for file in directory.glob("*.svg")}
-
-    first = plots(tmp_path / "first")
-    assert first.keys() == {"speedup.svg", "against-tuned.svg"}
-    assert "oneTBB, tuned" in first["speedup.svg"]
-    assert first == plots(tmp_path / "second")
-
-
-def test_numba_gives_the_answer(tmp_path):
-    file = tmp_path / "results.json"
-    harness("--quick", "--benchmarks=array-sum", "--contenders=numba", "--json", file)
-    numba = json.loads(file.read_text())["benchmarks"]["array-sum"]["contenders"][
-        "numba"
-    ]
-    assert numba["seconds"]
-    assert not numba["errors"]
-
-
-def test_an_op_runs_beside_openblas(tmp_path):
-    command = [sys.executable, "-B", "-m", "benchmarks.models", "--quick"]
-    command += ["--workers=2", "--models", tmp_path, "--benchmarks=matmul-f32-256*"]
-    report = subprocess.check_output(command, cwd=ROOT, text=True)
-    assert "OpenBLAS, 2" in report
-    assert "no result" not in report
-
-
-def test_ops_give_their_answers(beats, monkeypatch):
+@pytest.fixture(autouse=True)
+def _importable(monkeypatch):
     monkeypatch.syspath_prepend(ROOT)
-    from benchmarks.models.ops import OPS
+
+
+@pytest.mark.parametrize("suite", ["loops", "recursion", "shared"])
+def test_mlir_programs_give_their_answers_with_promotions(suite):
+    from benchmarks import registry
+
+    lines = quickly("--check", "--set", suite).splitlines()
+    pattern = r"(\S+): the right answer, with [1-9]\d* promotions"
+    names = [re.fullmatch(pattern, each)[1] for each in lines]
+    assert names == registry.sets(registry.suites())[suite]
+
+
+def test_python_loops_give_their_answers(beats):
+    from benchmarks.peers import numba_loops
+
+    for name, (make, *_) in numba_loops.PROBLEMS.items():
+        kernel, arguments, answer = make(23)
+        out = np.full_like(answer, np.nan)
+        kernel(out, *arguments)
+        assert np.allclose(out, answer), name
+
+
+def test_ops_give_their_answers(beats):
+    from benchmarks.peers.models.ops import OPS
 
     # One of each kind.
     kinds = {re.sub(r"-\d.*", "", name): OPS[name] for name in reversed(OPS)}
@@ -119,3 +69,164 @@ def test_ops_give_their_answers(beats, monkeypatch):
             answer,
             atol=case.tolerance * abs(answer).max(),
         )
+
+
+def test_a_loop_races_tuned_peers_and_upstream():
+    contenders = "mlir-serial,mlir-async,*-tuned,tpal-*"
+    report = quickly("--benchmarks=spmv-arrowhead", "--contenders", contenders)
+    assert "| 1 worker / C++ | 1 worker / elision | / tuned | / upstream |" in report
+    assert "| serial | openmp-tuned | tbb-tuned | mlir-serial | mlir-async |" in report
+    tuned = report.partition("Tuned settings")[2]
+    assert re.search(r"spmv-arrowhead \| (default|static|dynamic|guided|cutoff)", tuned)
+
+
+def test_a_recursion_races_openmp_under_other_settings():
+    contenders = "--contenders=openmp-*,tpal-P*"
+    settings = "--vary=--prppt=rollforward", "--vary=TPAL_NUM_THREADS=8"
+    report = quickly("--benchmarks=fib", contenders, *settings)
+    assert re.search(r"\| fib \| cutoff \d+ \|", report)
+    assert (
+        "| `--prppt=rollforward` / tpal-P | `TPAL_NUM_THREADS=8` / tpal-P |" in report
+    )
+    assert "peak resident memory" in report
+
+
+def test_a_kernel_races_numba():
+    report = quickly("--benchmarks=py-spmv-arrowhead", "--contenders=numba-omp,tpal-P")
+    assert "| / Numba |" in report
+
+
+@pytest.mark.parametrize("name", ["fib", "py-mandelbrot"])
+def test_simulation_follows_the_settings(name):
+    options = "--scale=0.1", "--cores=3", "--vary=TPAL_HEARTBEAT=off"
+    report = quickly("--benchmarks", name, *options)
+    assert "| 3 cores | 3 cores TPAL_HEARTBEAT=off |" in report
+    assert re.search(rf"\| {name} \| [\d.]+ \| (2\.\d\d|3\.00) \| 1\.00 \|", report)
+
+
+def test_the_simulator_is_set_beside_real_cores():
+    report = quickly("--benchmarks=loop-100us", "--measure")
+    assert "| 2 cores | measured: 1 core, ms | measured: 2 cores |" in report
+    assert re.search(r"\| loop-100us \| 0\.(1|09)", report)
+
+
+def test_demo():
+    process = run("benchmarks.demo", "--quick")
+    assert process.returncode == 0, process.stderr
+    assert re.search(r"serial C\+\+ +OpenMP +OpenMP, tuned +TPAL", process.stdout)
+    assert re.search(r"NumPy +TPAL\nperceptron .* [\d.]+ +[\d.]+", process.stdout)
+    assert re.search(r"64 cores +[\d.]+ #", process.stdout)
+
+
+def test_what_is_not_fetched_is_skipped(tmp_path):
+    process = harness("--benchmarks=np-gemm,resnet18", "--originals", tmp_path)
+    assert process.returncode == 2
+    assert "run benchmarks/fetch.sh npbench" in process.stderr
+    assert "run benchmarks/fetch.sh models" in process.stderr
+
+
+def test_wrong_answers_have_no_times(tmp_path):
+    from benchmarks.harness.benchmark import Race, Server, Setup
+    from benchmarks.harness.contest import Contest, Schedule
+    from benchmarks.harness.tools import Toolchain
+
+    def server(name, reply):
+        script = (
+            "import sys; input(); print('ready', flush=True)\n"
+            "for line in sys.stdin:\n"
+            f"    print(end='{reply}\\n' * line.count('r'), flush=True)"
+        )
+        return Server(name, lambda: [sys.executable, "-c", script])
+
+    servers = [server("serial", "5 7"), server("same", "6 7"), server("other", "5 8")]
+    setup = Setup(Toolchain(tmp_path, tmp_path, 1), tmp_path)
+    records = Contest(Race(None), servers, setup, Schedule(2, 2, 3600)).run()
+    assert records["same"].seconds == [6e-9] * 4
+    assert records["other"].seconds == []
+    assert "wrong answer" in records["other"].error
+
+
+def write_results(file, times, workers=2):
+    """`times` has the seconds of each round, by benchmark and contender."""
+    timed = {
+        name: {each: {"seconds": seconds} for each, seconds in rounds.items()}
+        for name, rounds in times.items()
+    }
+    simulated = {"fib": {"1": [6, ""], "64": [0.125, "asleep, 9%"]}}
+    machine = {"processor": "any", "workers": workers}
+    whole = {"machine": machine, "timed": timed, "simulated": simulated}
+    file.write_text(json.dumps(whole))
+    return file
+
+
+@pytest.fixture
+def results(tmp_path):
+    times = {
+        # Each round's fastest peer would make this ratio 4.
+        "array-sum": {
+            "serial": [8, 8, 8],
+            "openmp-default": [1, 2, 2],
+            "tbb-tuned": [3, 1, 3],
+            "tpal-P": [4, 4, 4],
+        },
+        # The ratio of the medians would be 1.
+        "floyd-warshall": {"tbb-tuned": [2, 4, 8], "tpal-P": [1, 8, 4]},
+        # It is synthetic.
+        "regions-1us": {"tbb-tuned": [1], "tpal-P": [9]},
+    }
+    return write_results(tmp_path / "measured.json", times)
+
+
+def test_means_are_of_paired_ratios_to_the_best_median(results):
+    report = harness("--from", results).stdout
+    assert "| **geomean** | - | 1.00 |" in report
+    assert "| **worst** | - | 2.00 |" in report
+    assert "| fib | 6000 | 48.0 | asleep, 9% |" in report
+
+
+def test_later_results_replace_earlier_ones(results, tmp_path):
+    later = write_results(tmp_path / "later.json", {"array-sum": {"tpal-P": [5]}})
+    report = harness("--from", results, later).stdout
+    assert "| array-sum | 5000 | - |" in report
+    assert "| floyd-warshall | 4000 | 0.50 " in report
+
+
+def test_results_for_different_workers_do_not_mix(results, tmp_path):
+    other = write_results(tmp_path / "other.json", {}, workers=3)
+    process = harness("--from", results, other)
+    assert process.returncode == 2
+    assert "differ in processor or workers" in process.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--from", __file__], "test_benchmarks.py holds no results"),
+        (["--benchmarks=fib,fob"], "no benchmark matches 'fob'"),
+        (["--set=some"], "'some' is none of the sets"),
+        (["--quick", "--store"], "--store takes only runs of the usual size"),
+    ],
+)
+def test_bad_arguments(arguments, message):
+    process = harness(*arguments)
+    assert process.returncode == 2
+    assert message in process.stderr
+
+
+def test_plots_are_reproducible(results, tmp_path):
+    def plots(directory):
+        assert harness("--from", results, "--output", directory).returncode == 0
+        return {file.name: file.read_text() for file in directory.glob("*.svg")}
+
+    first = plots(tmp_path / "first")
+    assert first.keys() == {"headline.svg", "scaling.svg"}
+    assert "oneTBB, tuned" in first["headline.svg"]
+    assert first == plots(tmp_path / "second")
+
+
+def test_the_manual_shows_the_stored_results():
+    from benchmarks import manual
+
+    for page in manual.PAGES:
+        assert "<!-- results:" in page.read_text()
+        assert page.read_text() == manual.updated(page), "run `make docs`"

@@ -68,23 +68,6 @@ def test_sort(beats):
         assert np.array_equal(sort(items), np.sort(items))
 
 
-def test_benchmarks_against_numba():
-    report = run("-m", "benchmarks.python", "--quick", "--benchmarks", "spmv-arrowhead")
-    assert "no result" not in report
-    assert "geomean" in report
-
-
-def test_benchmark_kernels(beats, monkeypatch):
-    monkeypatch.syspath_prepend(ROOT)
-    from benchmarks.python import kernels, problems
-
-    for name, family in problems.FAMILIES.items():
-        kernel, arguments, answer = family.make(23)
-        out = np.full_like(answer, np.nan)
-        tpal.jit(getattr(kernels, kernel))(out, *arguments)
-        assert np.allclose(out, answer), name
-
-
 def test_model(tmp_path):
     """It stands in for MiniLM: a token's state is 1 at its number mod 384."""
     (source := tmp_path / "model.mlir").write_text("""

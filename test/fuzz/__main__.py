@@ -8,7 +8,7 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from benchmarks.toolchain import SetupError, Toolchain, positive_int
+from benchmarks.harness.tools import SetupError, Toolchain, positive_int
 from test.fuzz.check import BUILDS, Build, Checker, Report, ToolError, write_module
 from test.fuzz.host import SOURCES
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.toolchain import Toolchain
+from benchmarks.harness.tools import Toolchain
 from test.fuzz.statements import write_program
 
 _HERE = Path(__file__).parent

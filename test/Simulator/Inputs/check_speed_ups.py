@@ -4,8 +4,10 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from benchmarks import scaling
-from benchmarks.toolchain import Toolchain
+from benchmarks.harness.benchmark import Setup
+from benchmarks.harness.counted import simulate
+from benchmarks.harness.tools import Toolchain
+from benchmarks.peers.mlir import SUITES
 
 CPU = ("--mcpu=x86-64-v3",)
 
@@ -40,28 +42,36 @@ WITH_OTHER_COSTS = {
 
 def main(build):
     tools = Toolchain(Path(), Path(build), workers=1)
-    known = scaling.known_benchmarks(tools, settings=CPU)
-    tiny = scaling.known_benchmarks(tools, scale=0.2, settings=CPU)
+    known = {each.name: each for suite in SUITES for each in suite.benchmarks}
 
-    def hold(benchmark, cores, least, settings=()):
-        figure = scaling.speed_up(benchmark, tools, cores, CPU + settings)
+    def speed_ups(name, cases, scale=1):
+        setup = Setup(tools, Path(), scale, flags=CPU)
+        runs = simulate(known[name].race(setup), setup, cases)
+        return [runs["1"].seconds / runs[each].seconds for each in cases]
+
+    def hold(name, case, figure, least):
         verdict = "at least" if figure >= least else "MISSED"
-        label = " ".join([benchmark.name, *settings])
-        return figure, f"{label} on {cores}: {figure:.2f}, {verdict} {least:.4g}"
+        return f"{name} on {case}: {figure:.2f}, {verdict} {least:.4g}"
 
-    def hold_large(name):
-        figure, line = hold(known[name], 64, ON_64_CORES[name])
-        return line + "\n" + hold(known[name], 192, figure)[1]
+    def hold_all(name):
+        goals = {
+            f"64 --simulate-costs={costs}": table[name]
+            for costs, table in WITH_OTHER_COSTS.items()
+            if name in table
+        }
+        if name in TINY:
+            goals |= {"2": 0.95, "64": 0.95}
+        else:
+            goals |= {"64": ON_64_CORES[name], "192": None}
+        cases = list(goals)
+        scale = 0.2 if name in TINY else 1
+        figures = dict(zip(cases, speed_ups(name, cases, scale), strict=True))
+        # On 192 cores it must be no slower than on 64.
+        return [hold(name, x, figures[x], goals[x] or figures["64"]) for x in cases]
 
     with ThreadPoolExecutor(2) as pool:
-        print(*pool.map(hold_large, ON_64_CORES), sep="\n")
-        others = [(tiny[name], cores, 0.95) for name in TINY for cores in (2, 64)]
-        others += [
-            (known[name], 64, least, (f"--simulate-costs={costs}",))
-            for costs, table in WITH_OTHER_COSTS.items()
-            for name, least in table.items()
-        ]
-        print(*pool.map(lambda case: hold(*case)[1], others), sep="\n")
+        for lines in pool.map(hold_all, [*ON_64_CORES, *TINY]):
+            print(*lines, sep="\n")
 
 
 if __name__ == "__main__":

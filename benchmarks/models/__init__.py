@@ -1,1 +1,0 @@
-"""Whole models and single ops, against ONNX Runtime, IREE and OpenBLAS."""

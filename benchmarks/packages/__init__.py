@@ -1,1 +1,0 @@
-"""Other people's packages, unedited, under Numba and under `tpal.numba`."""
