@@ -37,16 +37,17 @@ def advance(
     `gapped[j]` the best that leaves the new residue in a gap.
     """
     _, opening, extension = scoring
-    direct = np.empty_like(gains)
-    for j in tpal.prange(len(gains)):
-        gapped[j + 1] = max(gapped[j + 1], row[j + 1] - opening) - extension
-        direct[j] = max(row[j] + gains[j], gapped[j + 1], floor)
-    # The best place to open a gap along the row is a running maximum.
-    row[0], peak = first, first - extension
-    for j in tpal.prange(len(gains)):
-        slope = np.int32(j) * extension
-        peak = max(peak, direct[j] + slope)
-        row[j + 1] = max(direct[j], peak - slope - opening)
+    # With `j` extensions added, the best place to open a gap along the row is simply
+    # the highest so far.
+    tilted = np.empty_like(row)
+    tilted[0] = first
+    for j in tpal.prange(1, len(row)):
+        gapped[j] = max(gapped[j], row[j] - opening) - extension
+        score = max(row[j - 1] + gains[j - 1], gapped[j], floor)
+        tilted[j] = score + np.int32(j) * extension
+    highest = np.maximum.accumulate(tilted)
+    for j in tpal.prange(len(row)):
+        row[j] = max(tilted[j], highest[j] - opening) - np.int32(j) * extension
 
 
 @tpal.jit

@@ -41,12 +41,13 @@ def track(plan: Array, beside: int, under: int, height: int, width: int) -> Any:
 
 @tpal.jit
 def overlaps(plan: Array, top: int, left: int, bottom: int, right: int) -> bool:
+    # The latest cells are the likeliest to be in the way.
     return any(
         plan[i, TOP] < bottom
         and top < plan[i, BOTTOM]
         and plan[i, LEFT] < right
         and left < plan[i, RIGHT]
-        for i in tpal.prange(len(plan))
+        for i in reversed(tpal.prange(len(plan)))
     )
 
 

@@ -14,6 +14,7 @@ import numpy as np
 import tpal
 
 Array: TypeAlias = np.ndarray[Any, Any]
+Step: TypeAlias = Callable[[int], Any]
 
 #: The columns of `people`. Each person is in one queue, which `BEHIND` links.
 SEED, BEHIND, DAYS_LEFT, VISITS, DAYS_IN_HOSPITAL = range(5)
@@ -55,19 +56,19 @@ def join(people: Array, village: Array, queue: int, who: int) -> None:
 
 
 @tpal.jit
-def sift(
-    people: Array, village: Array, queue: int, leaves: Callable[[int], Any]
-) -> None:
-    """Asks about each person in turn. If they leave, `leaves` has moved them on."""
+def sift(people: Array, village: Array, queue: int, leaves: Step, move: Step) -> None:
+    """Asks of each person in turn if they leave the queue, and moves those who do."""
     ahead, who = NOBODY, int(village[queue])
     while who != NOBODY:
         behind = int(people[who, BEHIND])
-        if not leaves(who):
-            ahead = who
-        elif ahead == NOBODY:
-            village[queue] = behind
+        if leaves(who):
+            if ahead == NOBODY:
+                village[queue] = behind
+            else:
+                people[ahead, BEHIND] = behind
+            move(who)
         else:
-            people[ahead, BEHIND] = behind
+            ahead = who
         who = behind
     village[queue + 1] = ahead
 
@@ -96,32 +97,33 @@ def pass_day(people: Array, villages: Array, number: int, rules: Rules) -> None:
         people[who, DAYS_IN_HOSPITAL] += days
         join(people, village, queue, who)
 
-    def finds_staff(who: int) -> bool:
-        if village[IDLE_STAFF] == 0:
-            return False
+    def is_due(who: int) -> Any:
+        people[who, DAYS_LEFT] -= 1
+        return people[who, DAYS_LEFT] == 0
+
+    def is_called(who: int) -> Any:
+        people[who, DAYS_IN_HOSPITAL] += village[IDLE_STAFF] == 0
+        return village[IDLE_STAFF] > 0
+
+    def falls_ill(who: int) -> Any:
+        return draw(people, who) < rules.chance_of_illness
+
+    def assess(who: int) -> None:
         village[IDLE_STAFF] -= 1
         keep(who, ASSESSED, rules.days_to_assess)
-        return True
 
     def admit(who: int) -> None:
         people[who, VISITS] += 1
-        if not finds_staff(who):
+        if village[IDLE_STAFF] > 0:
+            assess(who)
+        else:
             join(people, village, WAITING, who)
 
     def send_home(who: int) -> None:
         village[IDLE_STAFF] += 1
         join(people, village, HOME, who)
 
-    def ends_treatment(who: int) -> Any:
-        people[who, DAYS_LEFT] -= 1
-        if cured := people[who, DAYS_LEFT] == 0:
-            send_home(who)
-        return cured
-
-    def ends_assessment(who: int) -> bool:
-        people[who, DAYS_LEFT] -= 1
-        if people[who, DAYS_LEFT] != 0:
-            return False
+    def decide(who: int) -> None:
         if draw(people, who) >= rules.chance_of_treatment:
             send_home(who)
         elif draw(people, who) > rules.chance_of_referral or number == 0:
@@ -130,27 +132,16 @@ def pass_day(people: Array, villages: Array, number: int, rules: Rules) -> None:
             village[IDLE_STAFF] += 1
             parent = villages[(number - 1) // rules.fanout]
             people[who, BEHIND] = tpal.atomic.exchange(parent, REFERRED, who)
-        return True
 
-    def ends_wait(who: int) -> bool:
-        if not (seen := finds_staff(who)):
-            people[who, DAYS_IN_HOSPITAL] += 1
-        return seen
-
-    def falls_ill(who: int) -> Any:
-        if ill := draw(people, who) < rules.chance_of_illness:
-            admit(who)
-        return ill
-
-    sift(people, village, TREATED, ends_treatment)
-    sift(people, village, ASSESSED, ends_assessment)
-    sift(people, village, WAITING, ends_wait)
+    sift(people, village, TREATED, is_due, send_home)
+    sift(people, village, ASSESSED, is_due, decide)
+    sift(people, village, WAITING, is_called, assess)
     if village[REFERRED] != NOBODY:
         # They were stacked in an order that depends on the schedule.
         for who in sorted(listed(people, village[REFERRED])):
             admit(who)
         village[REFERRED] = NOBODY
-    sift(people, village, HOME, falls_ill)
+    sift(people, village, HOME, falls_ill, admit)
 
 
 @tpal.jit
