@@ -37,6 +37,8 @@ _HEADLINES = [
         "loops recursion",
         "1 worker / C++",
     ),
+    ("Python kernels", "the hand-tuned programs of PBBS", "pbbs", "/ PBBS"),
+    ("Python kernels", "the hand-tuned programs of BOTS", "bots", "/ BOTS"),
     ("Python loops", "Numba", "python", "/ Numba"),
     ("NPBench", "NumPy or Numba", "npbench", "NumPy's variant / best"),
     ("Models", "ONNX Runtime", "models", "/ ONNX Runtime"),

@@ -28,6 +28,8 @@ def sets(known: Sequence[Suite]) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for suite in known:
         for each in suite.benchmarks:
-            for name in dict.fromkeys(["all", suite.name, *each.sets]):
+            for name in dict.fromkeys(
+                ["all", suite.name, each.kind or "all", *each.sets]
+            ):
                 found.setdefault(name, []).append(each.name)
     return found

@@ -100,12 +100,12 @@ class Race:
 @dataclass(frozen=True)
 class Benchmark:
     name: str
-    kind: Kind
+    kind: Kind | None
     race: Callable[[Setup], Race]
     synthetic: bool = False
     """It measures one cost in isolation, so no mean includes it."""
     sets: Sequence[str] = ()
-    """The names that `--set` finds it by, beside that of its suite."""
+    """The names that `--set` finds it by, beside its suite's and its kind."""
 
 
 class Column(NamedTuple):

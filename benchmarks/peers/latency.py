@@ -94,7 +94,7 @@ SUITES = [
         "latency",
         "Latency and compile time",
         [Column("/ Numba", "numba")],
-        [Benchmark(x, "regular", race, synthetic=True) for x, race in _RACES.items()],
+        [Benchmark(x, None, race, synthetic=True) for x, race in _RACES.items()],
         batches=1,
         rounds=3,
         simulated=False,

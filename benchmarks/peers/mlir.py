@@ -74,7 +74,7 @@ def _program(
         return Race(mlir_program(setup, parts), peers, chosen, known)
 
     sample = ["sample"] * matches(name, _SAMPLE)
-    return Benchmark(name, kind, race, synthetic, [kind, *sets.split(), *sample])
+    return Benchmark(name, kind, race, synthetic, [*sets.split(), *sample])
 
 
 def _scaled(size: int, *more: int, power: float = 1) -> Sizes:
@@ -188,14 +188,14 @@ def _flat_loop(name: str, microseconds: int, pause: int = 0) -> Benchmark:
         seconds = counted.simulate(probe, setup, [])["1"].seconds
         return replace(probe, sizes=(round(microseconds / seconds), pause))
 
-    return Benchmark(f"loop-{name}", "regular", race, synthetic=True)
+    return Benchmark(f"loop-{name}", None, race, synthetic=True)
 
 
 def _tiny(file: str, size: int) -> Benchmark:
     def race(setup: Setup) -> Race:
         return Race(mlir_program(setup, [file]), sizes=[size])
 
-    return Benchmark(f"{file}-{size}", "recursive", race, synthetic=True)
+    return Benchmark(f"{file}-{size}", None, race, synthetic=True)
 
 
 # Where a paper gives no size, `paper` is in keeping with its others.
@@ -294,7 +294,7 @@ _SETTINGS = [
 
 
 def _under_settings(benchmark: Benchmark) -> Benchmark:
-    return replace(benchmark, name=f"settings-{benchmark.name}", sets=())
+    return replace(benchmark, name=f"settings-{benchmark.name}", kind=None, sets=())
 
 
 SUITES = [

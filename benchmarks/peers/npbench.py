@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.harness.benchmark import Benchmark, Column, Race, Setup, Suite
+from benchmarks.harness.benchmark import Benchmark, Column, Race, Setup, Suite, matches
 from benchmarks.harness.programs import Trial, python_peer, python_program
 
 _NAMES = """
@@ -31,6 +31,8 @@ symm syr2k syrk trisolv trmm vadv
 _VARIANTS = "_numba_npr", "_numba_n", "_numba_np"
 #: Its variants for Numba give NaN, under Numba too.
 _ONLY_PLAIN = "mlp"
+#: Numba 0.68 refuses these, and one lacks its entry function.
+_NOT_FOR_NUMBA = "covariance_numba_np*,correlation_numba_np*,cavity_flow_numba_np"
 
 Outputs = tuple[list[Any], list[Any]]
 """A call's results, and its array arguments afterwards."""
@@ -125,8 +127,9 @@ def _race(name: str, setup: Setup) -> Race:
     if name == _ONLY_PLAIN:
         return Race(None, peers)
     for each in variants:
-        title = each[1:].replace("_", "-")
-        peers.append(python_peer(setup, title, partial(prepare, each, "numba")))
+        if not matches(name + each, _NOT_FOR_NUMBA):
+            title = each[1:].replace("_", "-")
+            peers.append(python_peer(setup, title, partial(prepare, each, "numba")))
     return Race(python_program(setup, partial(prepare, variants[0], "tpal")), peers)
 
 
@@ -138,7 +141,7 @@ SUITES = [
             Column("Numba's variant / best", "numpy,numba-*"),
             Column("NumPy's variant / best", "numpy,numba-*", "tpal-plain"),
         ],
-        [Benchmark(f"np-{x}", "regular", partial(_race, x)) for x in _NAMES.split()],
+        [Benchmark(f"np-{x}", None, partial(_race, x)) for x in _NAMES.split()],
         batches=1,
         simulated=False,
     )

@@ -159,7 +159,7 @@ SUITES = [
         "python",
         "Python loops",
         [OVERHEAD, Column("/ Numba", "numba-*")],
-        [Benchmark(f"py-{x}", "regular", partial(_race, x)) for x in PROBLEMS],
+        [Benchmark(f"py-{x}", None, partial(_race, x)) for x in PROBLEMS],
         batches=1,
         rounds=8,
     )

@@ -4,11 +4,11 @@ Each function below takes its package, and returns the call to time.
 """
 
 import importlib
+import inspect
 import pickle
 import re
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -172,14 +172,14 @@ def _agree(ours: Any, theirs: Any) -> bool:
     return is_alike and np.allclose(a, b, tolerance, tolerance, equal_nan=True)
 
 
-def _cache_everything() -> None:
+def _cache_everything(folder: Path) -> None:
     """Numba takes minutes to compile these packages, which mostly ask for no cache."""
     dispatcher = importlib.import_module("numba.core.dispatcher").Dispatcher
     initialise = dispatcher.__init__
 
     def initialise_with_cache(self: Any, *arguments: Any, **options: Any) -> None:
         initialise(self, *arguments, **options)
-        with suppress(RuntimeError):  # It has no source file.
+        if self.py_func.__code__.co_filename.startswith(str(folder)):
             self.enable_caching()
 
     dispatcher.__init__ = initialise_with_cache
@@ -190,7 +190,7 @@ def _prepare(name: str, folder: Path, answer: Path, uses_tpal: bool) -> Trial:
     if uses_tpal:
         importlib.import_module("tpal.numba").install()
     else:
-        _cache_everything()
+        _cache_everything(folder)
     package = importlib.import_module(name.partition(" ")[0])
     call = _CALLS[name](package, np.random.default_rng(0))
     if not answer.exists():
@@ -207,7 +207,7 @@ def _race(name: str, setup: Setup) -> Race:
     def make(answer: Path) -> None:
         run_process(*numba(answer).build(), threads=setup.tools.workers)
 
-    answer = setup.tools.made("answer", [name, Path(__file__)], make)
+    answer = setup.tools.made("answer", [name, inspect.getsource(_CALLS[name])], make)
     return Race(python_program(setup, partial(prepare, answer, True)), [numba(answer)])
 
 
@@ -217,9 +217,7 @@ SUITES = [
         "Numba packages",
         [Column("/ Numba", "numba")],
         [
-            Benchmark(
-                re.sub(r"(\.metrics)? ", "-", name), "regular", partial(_race, name)
-            )
+            Benchmark(re.sub(r"(\.metrics)? ", "-", name), None, partial(_race, name))
             for name in _CALLS
         ],
         batches=1,

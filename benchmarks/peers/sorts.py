@@ -71,7 +71,7 @@ SUITES = [
         "sorts",
         "Sorts and counts",
         [Column("/ ParlayLib", "parlay"), Column("/ NumPy", "numpy")],
-        [Benchmark(x, "shared", partial(_race, *case)) for x, case in _CASES.items()],
+        [Benchmark(x, None, partial(_race, *case)) for x, case in _CASES.items()],
         batches=1,
         simulated=False,
     )

@@ -12,6 +12,7 @@ import pytest
 import tpal
 
 ROOT = Path(__file__).parents[2]
+PATIENTLY = "--quick", "--timeout=3600"
 
 
 def run(module, *arguments):
@@ -25,7 +26,7 @@ def harness(*arguments):
 
 def quickly(*arguments):
     """Returns the report of a run in which nobody failed."""
-    process = harness("--quick", "--workers=2", *arguments)
+    process = harness(*PATIENTLY, "--workers=2", *arguments)
     assert process.returncode == 0, process.stdout + process.stderr
     assert "no result" not in process.stdout
     return process.stdout
@@ -111,7 +112,7 @@ def test_the_simulator_is_set_beside_real_cores():
 
 
 def test_demo():
-    process = run("benchmarks.demo", "--quick")
+    process = run("benchmarks.demo", *PATIENTLY)
     assert process.returncode == 0, process.stderr
     assert re.search(r"serial C\+\+ +OpenMP +OpenMP, tuned +TPAL", process.stdout)
     assert re.search(r"NumPy +TPAL\nperceptron .* [\d.]+ +[\d.]+", process.stdout)

@@ -49,11 +49,9 @@ _COLUMNS = [
         Column(f"1 thread / {title}", f"{library}-1", "tpal-1"),
     )
 ]
-_MODELS = [Benchmark(x, "regular", partial(_race_network, x)) for x in NETWORKS]
-_OPS = [Benchmark(x, "regular", partial(_race, partial(_make_op, x))) for x in OPS]
-_OPS.append(
-    Benchmark("perceptron", "regular", partial(_race, perceptron), synthetic=True)
-)
+_MODELS = [Benchmark(x, None, partial(_race_network, x)) for x in NETWORKS]
+_OPS = [Benchmark(x, None, partial(_race, partial(_make_op, x))) for x in OPS]
+_OPS.append(Benchmark("perceptron", None, partial(_race, perceptron), synthetic=True))
 
 SUITES = [
     Suite("models", "Models", _COLUMNS, _MODELS, batches=1, rounds=6),
