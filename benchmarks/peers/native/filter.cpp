@@ -10,7 +10,10 @@
 static int64_t keepSmall(std::span<int32_t> values, std::span<int32_t> kept) {
   auto isSmall = [](int32_t value) { return value < 500; };
 #ifdef PEER_PARLAY
-  return parlay::filter_into_uninitialized(values, kept, isSmall);
+  auto slice = [](auto v) {
+    return parlay::make_slice(v.data(), v.data() + v.size());
+  };
+  return parlay::filter_into_uninitialized(slice(values), slice(kept), isSmall);
 #else
   return std::ranges::copy_if(values, kept.begin(), isSmall).out - kept.begin();
 #endif

@@ -29,11 +29,11 @@ static void assign(const int32_t *__restrict point,
                    const Point *__restrict centres, int32_t &__restrict label,
                    Tally &__restrict tally) {
   int32_t best = INT32_MAX;
+  // Left alone, clang vectorises over the clusters, which is six times slower.
+#pragma clang loop unroll(disable)
   for (int32_t c = 0; c < clusters; ++c) {
     int32_t distance = 0;
-    // Left alone, clang vectorises over the clusters, which is six times
-    // slower.
-#pragma clang loop vectorize(enable) unroll(disable)
+#pragma clang loop vectorize_width(16) interleave_count(2) unroll(disable)
     for (int f = 0; f < features; ++f) {
       int32_t gap = point[f] - centres[c][f];
       distance += gap * gap;

@@ -52,6 +52,7 @@ static Matrix form(auto tasks, Matrix whole, Factor factor) {
     return x;
   Matrix result = newMatrix(x.side);
   tasks.loop(0, x.side, [=](int64_t i) {
+#pragma clang loop vectorize(assume_safety)
     for (int64_t j = 0; j < x.side; ++j)
       result[i][j] =
           factor.operation == '+' ? x[i][j] + y[i][j] : x[i][j] - y[i][j];
@@ -61,6 +62,9 @@ static Matrix form(auto tasks, Matrix whole, Factor factor) {
 
 static void multiplyRow(const double *__restrict a, Matrix b,
                         double *__restrict c) {
+  // Each addition waits for the last one to `c[j]`, and a fused one takes
+  // longer.
+#pragma clang fp contract(off)
   std::fill_n(c, b.side, 0);
   for (int64_t k = 0; k < b.side; ++k)
     for (int64_t j = 0; j < b.side; ++j)
