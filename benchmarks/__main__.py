@@ -6,6 +6,7 @@ could be measured.
 """
 
 import argparse
+import re
 import sys
 import time
 from collections.abc import Sequence
@@ -44,6 +45,7 @@ def _parser() -> argparse.ArgumentParser:
     add(
         "--vary",
         action="append",
+        type=_settings,
         default=[],
         metavar="SETTINGS",
         help="also run TPAL with these flags or variables, as TPAL_HEARTBEAT=ping",
@@ -61,6 +63,12 @@ def _parser() -> argparse.ArgumentParser:
     add("--store", action="store_true", help="update benchmarks/results/")
     options.add_setup(parser)
     return parser
+
+
+def _settings(text: str) -> str:
+    if not re.fullmatch(r"\s*((--|\w+=)\S+\s*)+", text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not --flags and NAME=values")
+    return " ".join(text.split())
 
 
 def _choose(
@@ -99,8 +107,6 @@ def _run_one(
         varied = [report.variation(f"tpal-P {each}") for each in arguments.vary]
         patterns = arguments.contenders or ("tpal-[1P]" if cores else None)
         chosen = entrants(race, setup, [*suite.columns, *varied], patterns)
-        if not any(matches(each.name, patterns or "*") for each in chosen):
-            raise MissingError(f"none of its contenders matches {patterns!r}")
         schedule = options.schedule(arguments, suite.batches, suite.rounds)
         results.timed[name] = Contest(race, chosen, setup, schedule).run()
 
@@ -128,6 +134,11 @@ def _run_each(
         print(f"{progress}: {outcome}", file=sys.stderr)
         # So that an interrupted run leaves what it had measured.
         _save(results, arguments)
+    names = {name for records in results.timed.values() for name in records}
+    for pattern in arguments.contenders.split(",") if arguments.contenders else ():
+        if not any(matches(name, pattern) for name in names):
+            print(f"error: no contender matched {pattern!r}", file=sys.stderr)
+            ran = False
     return results, 1 if failed else 0 if ran else 2
 
 

@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from benchmarks.harness.tools import MissingError, Toolchain
+from benchmarks.harness.tools import MissingError, RunError, Toolchain
 
 Command = Sequence[str]
 Kind = Literal["regular", "irregular", "recursive", "shared"]
@@ -95,6 +95,12 @@ class Race:
     """The first line that each server reads."""
     checksum: int | None = None
     """If it is not known, all servers must agree with the first."""
+    tolerance: int = 0
+    """How far apart checksums may be, where fused multiply-add changes them."""
+
+    def require_agreement(self, checksum: int, expected: int) -> None:
+        if (checksum - expected + self.tolerance) % 2**64 > 2 * self.tolerance:
+            raise RunError(f"gave a wrong answer: {checksum}, not {expected}")
 
 
 @dataclass(frozen=True)

@@ -161,7 +161,9 @@ class Contest:
 
         def run(count: int) -> float:
             for each in (runs := process.take_turn(count, timeout)):
-                self._check(server.name, each.checksum)
+                if self._checksum is None:
+                    self._checksum = each.checksum
+                self._race.require_agreement(each.checksum, self._checksum)
             return runs[-1].seconds
 
         # A first run shows whether the runs are short enough to need a warm-up.
@@ -172,12 +174,6 @@ class Contest:
             self._hurried_timeout = search.limit(process, self._plan.grace)
         record.growth_kb = max(record.growth_kb, process.growth_kb())
         return seconds
-
-    def _check(self, name: str, checksum: int) -> None:
-        if self._checksum is None:
-            self._checksum = checksum
-        if checksum != self._checksum:
-            raise RunError(f"gave a wrong answer: {checksum}, not {self._checksum}")
 
     def _is_outclassed(self, name: str) -> bool:
         times = [each for each in self._records[name].seconds if each]

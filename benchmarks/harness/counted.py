@@ -2,7 +2,7 @@
 
 import re
 import statistics
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks.harness.benchmark import Race, Server, Setup
@@ -25,9 +25,10 @@ def _run(server: Server, race: Race, count: int) -> tuple[list[Run], str]:
     return list(map(Run.parse, done.stdout.splitlines()[1:])), done.stderr
 
 
-def _require_agreement(race: Race, runs: Iterable[Run]) -> None:
-    if len(checksums := {race.checksum, *(x.checksum for x in runs)} - {None}) > 1:
-        raise RunError(f"gave a wrong answer: the checksums are {checksums}")
+def _require_agreement(race: Race, runs: Sequence[Run]) -> None:
+    expected = runs[0].checksum if race.checksum is None else race.checksum
+    for each in runs:
+        race.require_agreement(each.checksum, expected)
 
 
 def check(race: Race, setup: Setup) -> str:

@@ -132,8 +132,8 @@ def run_process(
     if done.returncode not in statuses:
         lines = (done.stderr or done.stdout).strip().splitlines() or [""]
         reason = next((each for each in lines if "error:" in each), lines[-1])
-        name = Path(str(command[0])).name
-        raise RunError(f"{name} ended with status {done.returncode}: {reason}")
+        program = next(x for x in done.args if x != "env" and "=" not in x)
+        raise RunError(f"{Path(program).name} failed ({done.returncode}): {reason}")
     return done
 
 

@@ -40,6 +40,7 @@ def _program(
     paper: Sequence[int] = (),
     cutoffs: Sequence[int] = (),
     nested: bool = False,
+    tolerance: Callable[..., int] = lambda *_: 0,
     sets: str = "own",
     synthetic: bool = False,
 ) -> Benchmark:
@@ -52,26 +53,19 @@ def _program(
         paper: Its sizes under --paper-sizes.
         cutoffs: The values of `peer::cutoff()` to try, if its C++ uses that.
         nested: Whether it has more than one level or dimension of parallel loops.
+        tolerance: Of its checksums, for given sizes.
     """
     parts = files.split() or [name.replace("-", "_")]
 
     def race(setup: Setup) -> Race:
-        source, peers = mlir_source(parts), []
-        if cpp.has_peer(parts[0]):
-            peers = [cpp.peer(setup, "serial", parts, None)]
-            if kind != "shared":
-                peers += cpp.default_and_tuned(
-                    setup, parts, cutoffs, kind == "recursive"
-                )
-            else:
-                peers.append(cpp.peer(setup, "parlay", parts, None))
-                if cpp.has_array_reduction(parts[0]):
-                    peers.append(cpp.peer(setup, "openmp-reduction", parts, None))
+        source, peers = mlir_source(parts), cpp.peers(setup, parts, kind, cutoffs)
         if kind != "shared" and not re.search(r"^[^/\n]*\btpal\.", source, re.M):
             peers += upstream.peers(setup.tools, source, nested)
         chosen = paper if paper and setup.paper_sizes else sizes(setup)
         known = answer if setup.scale == QUICK_SCALE else None
-        return Race(mlir_program(setup, parts), peers, chosen, known)
+        return Race(
+            mlir_program(setup, parts), peers, chosen, known, tolerance(*chosen)
+        )
 
     sample = ["sample"] * matches(name, _SAMPLE)
     return Benchmark(name, kind, race, synthetic, [*sets.split(), *sample])
@@ -208,7 +202,8 @@ _LOOPS = [
              files="float_sum"),
     _tpal("kmeans", "regular", _scaled(100_000, 12), 3752566, paper=(10**6, 12)),
     _tpal("srad", "regular", _scaled(1024, 10, power=2), 1125535996647860,
-          paper=(4096, 10), nested=True),
+          # This allows the pixels to be wrong in the last place, on average.
+          paper=(4096, 10), nested=True, tolerance=lambda side, _: side**4),
     _floyd_warshall("", 640, 640, 528482304),
     _floyd_warshall("-1k", 1024, 128, 203608229832),
     _floyd_warshall("-2k", 2048, 16, 16997643954292),
@@ -279,8 +274,11 @@ _SHORT = [
 
 _ALONE = [Column("1 worker / C++", "serial", "tpal-1"), OVERHEAD]
 # The defaults count as tuned too, so that noise in a search cannot weaken the peer.
-TUNED = Column("/ tuned", "openmp-*,tbb-*")
-UNTUNED = Column("/ untuned", "openmp-default,tbb-default")
+_PEERS = [
+    Column("/ tuned", "openmp-*,tbb-*"),
+    Column("/ untuned", "openmp-default,tbb-default"),
+    Column("/ PBBS", "pbbs"),
+]
 _SHARING = Column("/ ParlayLib", "parlay"), Column("/ OpenMP", "openmp-*")
 _SETTINGS = [
     Column("rollforward", "tpal-P", "tpal-P --prppt=rollforward"),
@@ -301,7 +299,7 @@ SUITES = [
     Suite(
         "loops",
         "Loops",
-        [*_ALONE, TUNED, UNTUNED, Column("/ upstream", "mlir-*")],
+        [*_ALONE, *_PEERS, Column("/ upstream", "mlir-*")],
         _LOOPS,
     ),
     Suite(
@@ -309,8 +307,7 @@ SUITES = [
         "Recursion",
         [
             *_ALONE,
-            TUNED,
-            UNTUNED,
+            *_PEERS,
             Column("/ Lace", "lace-default"),
             Column("/ tuned Lace", "lace-*"),
         ],

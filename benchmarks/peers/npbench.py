@@ -87,10 +87,10 @@ def _agree(info: dict[str, Any], expected: Outputs, outputs: Outputs) -> bool:
         if np.shape(want) != np.shape(have):
             return False
         tolerances = info.get("rtol", 1e-5), info.get("atol", 1e-8)
+        if np.array_equal(want, have) or np.allclose(want, have, *tolerances, True):
+            return True
         error = np.linalg.norm(np.subtract(want, have, dtype=complex))
-        return np.allclose(want, have, *tolerances, equal_nan=True) or bool(
-            error < info.get("norm_error", 1e-5) * np.linalg.norm(want)
-        )
+        return bool(error < info.get("norm_error", 1e-5) * np.linalg.norm(want))
 
     results, arrays = expected
     # A variant need not return an argument that it has updated.

@@ -205,6 +205,8 @@ def test_results_for_different_workers_do_not_mix(results, tmp_path):
         (["--from", __file__], "test_benchmarks.py holds no results"),
         (["--benchmarks=fib,fob"], "no benchmark matches 'fob'"),
         (["--set=some"], "'some' is none of the sets"),
+        (["--vary=fast"], "'fast' is not --flags and NAME=values"),
+        (["--benchmarks=fib-8", "--contenders=tbb"], "no contender matched 'tbb'"),
         (["--quick", "--store"], "--store takes only runs of the usual size"),
     ],
 )
