@@ -30,6 +30,7 @@ using namespace mlir::tpal;
 static void addUpstreamLowering(OpPassManager &pm) {
   pm.addPass(memref::createExpandOpsPass());
   pm.addPass(createExchangeFloatBitsPass());
+  pm.addPass(createLowerAtomicsPass());
   pm.addPass(createWidenAccessesPass());
   pm.addPass(createConvertComplexToStandardPass());
   pm.addPass(math::createMathExpandOpsPass({{"clampf"}}));

@@ -1,7 +1,7 @@
-"""Updates of one array element that are safe in parallel iterations.
+"""Accesses to one array element that are safe in parallel iterations.
 
-Each takes an array and an index (a tuple, for several dimensions), and returns
-the element's old value. They are atomic in kernels only.
+Each takes an array and an index (a tuple, for several dimensions). All but `store`
+return the element's old value. They are atomic in kernels only.
 """
 
 from __future__ import annotations
@@ -21,9 +21,11 @@ __all__ = [
     "and_",
     "compare_exchange",
     "exchange",
+    "load",
     "max",
     "min",
     "or_",
+    "store",
     "sub",
     "xor",
 ]
@@ -35,6 +37,16 @@ def _update(
     old = array[index]
     array[index] = combine(old, array.dtype.type(value))
     return old
+
+
+def load(array: _Array, index: _Index, /) -> Any:
+    """`array[index]`, for an element that other iterations may be changing."""
+    return array[index]
+
+
+def store(array: _Array, index: _Index, value: Any, /) -> None:
+    """`array[index] = value`, for an element that other iterations may be using."""
+    exchange(array, index, value)
 
 
 def add(array: _Array, index: _Index, value: Any, /) -> Any:

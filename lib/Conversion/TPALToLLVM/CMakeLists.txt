@@ -9,6 +9,7 @@ add_tpal_library(TPALToLLVM
   GroupAccesses.cpp
   LowerAllocations.cpp
   LowerAsserts.cpp
+  LowerAtomics.cpp
   LowerContainers.cpp
   LowerLogs.cpp
   LowerOverlaps.cpp

@@ -96,6 +96,7 @@ public:
 
   SymbolTable &getSymbols() { return symbols; }
   Type getPointerType() const { return pointerType; }
+  const LLVMTypeConverter &getConverter() const { return converter; }
   Type convertType(Type type) const { return converter.convertType(type); }
 
   /// Fails, with an error at `user`, if some type has no LLVM form.

@@ -123,7 +123,10 @@ static uint64_t getScalarCost(Operation *op) {
     return 1;
   if (isLibraryMath(op))
     return kLibraryMathCost / (op->hasAttr(kVectorMathAttrName) ? kLanes : 1);
-  if (isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op))
+  // One that computes nothing only loads.
+  if (auto atomic = dyn_cast<memref::GenericAtomicRMWOp>(op))
+    return llvm::hasSingleElement(atomic.body().front()) ? 1 : kAtomicCost;
+  if (isa<memref::AtomicRMWOp>(op))
     return kAtomicCost;
   if (isa<ScanOp, UpdateOp>(op))
     return 2;

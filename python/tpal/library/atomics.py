@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 from tpal import atomic
 from tpal.errors import TypingError
@@ -14,7 +15,7 @@ from tpal.frontend.infer.calls import Site
 from tpal.frontend.infer.plans import Primitive
 from tpal.library import indexing, memory
 from tpal.library.coercion import coerce, expect_storable, refuse_snapshot
-from tpal.library.define import Choice, intrinsic, is_number, mismatch
+from tpal.library.define import Choice, implements, intrinsic, is_number, mismatch
 from tpal.types import Scalar, Type
 
 
@@ -86,21 +87,36 @@ _define(atomic.xor, dict.fromkeys("biu", "xori"))
 _define(atomic.exchange, dict.fromkeys("biuf", "assign"))
 
 
-def _write_exchange(
-    emitter: Emitter, array: Value, place: str, expected: Ssa, new: Ssa
+def _write_generic(
+    emitter: Emitter, array: Value, place: str, update: Callable[[Ssa], Ssa]
 ) -> Ssa:
-    old = emitter.fresh(new.type)
-    body = emitter.nest(
-        lambda: [emitter.select(emitter.compare("eq", old, expected), new, old)],
-        "memref.atomic_yield",
-        [old],
-    )
+    old = emitter.fresh(casts.stored_type(memory.get_type(array).dtype))
+    body = emitter.nest(lambda: [update(old)], "memref.atomic_yield", [old])
     text = f"memref.generic_atomic_rmw {place} : {array.ssa.type} {body}"
     return emitter.write(text, [old.type])[0]
+
+
+@intrinsic(atomic.load, unions=True)
+def _load(site: Site, array: Type, index: Type, /) -> Choice:
+    def write(emitter: Emitter, owner: Value, place: str) -> Ssa:
+        return _write_generic(emitter, owner, place, lambda old: old)
+
+    return _plan(site, "biuf", (array, index), write)
 
 
 @intrinsic(atomic.compare_exchange, unions=True)
 def _compare_exchange(
     site: Site, array: Type, index: Type, expected: Type, value: Type, /
 ) -> Choice:
-    return _plan(site, "biu", (array, index, expected, value), _write_exchange)
+    def write(emitter: Emitter, owner: Value, place: str, wanted: Ssa, new: Ssa) -> Ssa:
+        def update(old: Ssa) -> Ssa:
+            return emitter.select(emitter.compare("eq", old, wanted), new, old)
+
+        return _write_generic(emitter, owner, place, update)
+
+    return _plan(site, "biu", (array, index, expected, value), write)
+
+
+@implements(atomic.store)
+def _store(array: Any, index: Any, value: Any, /) -> None:
+    atomic.exchange(array, index, value)

@@ -48,6 +48,21 @@ def LowerOverlapsPass : Pass<"tpal-lower-overlaps", "::mlir::ModuleOp"> {
   ];
 }
 
+def LowerAtomicsPass : Pass<"tpal-lower-atomics", "::mlir::ModuleOp"> {
+  let summary = "Use atomic loads and stores where they can stand for an update";
+  let description = [{
+    An atomic minimum, maximum, and or or of integers, or a
+    `memref.generic_atomic_rmw`, first loads its element, and does no more if it
+    would leave the element as it is. So a generic update that yields its
+    argument is an atomic load. An `assign` whose result is unused becomes an
+    atomic store.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::scf::SCFDialect"
+  ];
+}
+
 def DetectRacesPass : Pass<"tpal-detect-races", "::mlir::ModuleOp"> {
   let summary = "Fail a call whose parallel iterations or branches could race";
   let description = [{

@@ -1,0 +1,129 @@
+//===- LowerAtomics.cpp - Lock only for atomics that need it --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+//   %old = memref.atomic_rmw maxs %x, %m[%i]
+//
+// becomes
+//
+//   %seen = an atomic load of %m[%i]
+//   %old = max(%seen, %x) == %seen ? %seen : memref.atomic_rmw maxs %x, %m[%i]
+//
+// A locked update takes its cache line from every other core, even if it
+// changes nothing.
+//
+//===----------------------------------------------------------------------===//
+
+#include "TPAL/Conversion/TPALToLLVM/Passes.h"
+
+#include "RuntimeABI.h"
+#include "TPAL/Dialect/Transforms/Utils.h"
+#include "mlir/Conversion/LLVMCommon/Pattern.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/IRMapping.h"
+
+namespace mlir::tpal {
+#define GEN_PASS_DEF_LOWERATOMICSPASS
+#include "TPAL/Conversion/TPALToLLVM/Passes.h.inc"
+} // namespace mlir::tpal
+
+using namespace mlir;
+using namespace mlir::tpal;
+using arith::AtomicRMWKind;
+
+/// Whether every target loads and stores such a value in one piece.
+static bool fitsInWord(Type type) {
+  return type.isSignlessIntOrFloat() &&
+         llvm::is_contained({8U, 16U, 32U, 64U}, type.getIntOrFloatBitWidth());
+}
+
+template <typename AtomicOp>
+static Value createAddress(OpBuilder &builder, AtomicOp op,
+                           const LLVMTypeConverter &converter) {
+  auto convert = [&](Value value) {
+    return createCast(builder, op.getLoc(), value,
+                      converter.convertType(value.getType()));
+  };
+  return LLVM::getStridedElementPtr(
+      builder, op.getLoc(), converter, op.getMemref().getType(),
+      convert(op.getMemref()), llvm::map_to_vector(op.getIndices(), convert));
+}
+
+/// Has `op` run only if it would change its element, which `update` tells.
+template <typename AtomicOp>
+static void skipIfUnchanged(AtomicOp op, const LLVMTypeConverter &converter,
+                            function_ref<Value(OpBuilder &, Value)> update) {
+  Type type = op.getType();
+  if (!type.isInteger() || !fitsInWord(type))
+    return;
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
+  auto old =
+      LLVM::LoadOp::create(builder, type, createAddress(builder, op, converter),
+                           type.getIntOrFloatBitWidth() / 8);
+  old.setOrdering(LLVM::AtomicOrdering::acquire);
+  Value isUnchanged = builder.createOrFold<arith::CmpIOp>(
+      arith::CmpIPredicate::eq, old, update(builder, old));
+  auto branch =
+      scf::IfOp::create(builder, type, isUnchanged, /*withElseRegion=*/true);
+  op->replaceAllUsesWith(branch);
+  builder.setInsertionPointToEnd(branch.thenBlock());
+  scf::YieldOp::create(builder, old.getResult());
+  builder.setInsertionPointToEnd(branch.elseBlock());
+  op->moveBefore(scf::YieldOp::create(builder, op->getResults()));
+}
+
+static void lower(memref::GenericAtomicRMWOp op,
+                  const LLVMTypeConverter &converter) {
+  skipIfUnchanged(op, converter, [&](OpBuilder &builder, Value old) {
+    IRMapping mapping;
+    mapping.map(op.getCurrentValue(), old);
+    Block &body = op.body().front();
+    for (Operation &each : body.without_terminator())
+      builder.clone(each, mapping);
+    return mapping.lookupOrDefault(body.getTerminator()->getOperand(0));
+  });
+}
+
+static void lower(memref::AtomicRMWOp op, const LLVMTypeConverter &converter) {
+  switch (op.getKind()) {
+  case AtomicRMWKind::assign:
+    if (op->use_empty() && fitsInWord(op.getType())) {
+      ImplicitLocOpBuilder builder(op.getLoc(), op);
+      LLVM::StoreOp::create(builder, op.getValue(),
+                            createAddress(builder, op, converter),
+                            op.getType().getIntOrFloatBitWidth() / 8)
+          .setOrdering(LLVM::AtomicOrdering::release);
+      op.erase();
+    }
+    return;
+  case AtomicRMWKind::andi:
+  case AtomicRMWKind::maxs:
+  case AtomicRMWKind::maxu:
+  case AtomicRMWKind::mins:
+  case AtomicRMWKind::minu:
+  case AtomicRMWKind::ori:
+    return skipIfUnchanged(op, converter, [&](OpBuilder &builder, Value old) {
+      return arith::getReductionOp(op.getKind(), builder, op.getLoc(), old,
+                                   op.getValue());
+    });
+  default:
+    return;
+  }
+}
+
+namespace {
+struct LowerAtomicsPass : tpal::impl::LowerAtomicsPassBase<LowerAtomicsPass> {
+  void runOnOperation() override {
+    RuntimeABI runtime(getOperation());
+    getOperation().walk([&](Operation *op) {
+      if (auto atomic = dyn_cast<memref::AtomicRMWOp>(op))
+        lower(atomic, runtime.getConverter());
+      else if (auto generic = dyn_cast<memref::GenericAtomicRMWOp>(op))
+        lower(generic, runtime.getConverter());
+    });
+  }
+};
+} // namespace
