@@ -14,6 +14,7 @@
 
 #include "TPAL/Transforms/Safety/Passes.h"
 
+#include "TPAL/Analysis/DistinctBuffers.h"
 #include "TPAL/Analysis/Ranges.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -112,17 +113,26 @@ static bool simplify(Operation *op, const Ranges &ranges) {
 // Repeats
 //===----------------------------------------------------------------------===//
 
+/// So many loads are remembered past a store, which keeps the time linear.
+constexpr unsigned kMaxKeptLoads = 32;
+
 namespace {
 /// Removes the checks and loads that an earlier one has made already.
 class RepeatRemover {
 public:
+  explicit RepeatRemover(ModuleOp root)
+      : root(root), buffers(root, /*isWholeProgram=*/false) {}
+
   /// Returns how many.
-  unsigned run(Operation *root);
+  unsigned run();
 
 private:
-  using Loads = std::map<SmallVector<void *>, Value>;
+  using Loads = std::map<SmallVector<void *>, memref::LoadOp>;
   void visit(Block &block, Loads loads);
+  void forgetOverwritten(Operation *writer, Loads &loads);
 
+  ModuleOp root;
+  DistinctBuffers buffers;
   /// The ops that may write, themselves or in their regions.
   DenseSet<Operation *> writers;
   DenseSet<Value> checked;
@@ -138,13 +148,23 @@ static bool mayWriteItself(Operation *op) {
          hasEffect<MemoryEffects::Write, MemoryEffects::Free>(op);
 }
 
-unsigned RepeatRemover::run(Operation *root) {
+unsigned RepeatRemover::run() {
   root->walk([&](Operation *op) {
     if (writers.contains(op) || mayWriteItself(op))
       writers.insert_range(std::array{op, op->getParentOp()});
   });
   visit(root->getRegion(0).front(), {});
   return numRemoved;
+}
+
+void RepeatRemover::forgetOverwritten(Operation *writer, Loads &loads) {
+  auto store = dyn_cast<memref::StoreOp>(writer);
+  if (!store || loads.size() > kMaxKeptLoads)
+    return loads.clear();
+  for (auto each = loads.begin(); each != loads.end();)
+    each = buffers.areDistinct(each->second.getMemref(), store.getMemref())
+               ? std::next(each)
+               : loads.erase(each);
 }
 
 void RepeatRemover::visit(Block &block, Loads loads) {
@@ -162,7 +182,7 @@ void RepeatRemover::visit(Block &block, Loads loads) {
           load);
       isRepeat = !isNew;
       if (isRepeat)
-        load.replaceAllUsesWith(known->second);
+        load.replaceAllUsesWith(known->second.getResult());
     }
     if (isRepeat) {
       op.erase();
@@ -174,7 +194,7 @@ void RepeatRemover::visit(Block &block, Loads loads) {
       if (region.hasOneBlock())
         visit(region.front(), isa<scf::IfOp>(op) ? loads : Loads());
     if (writers.contains(&op))
-      loads.clear();
+      forgetOverwritten(&op, loads);
   }
   for (Value condition : own)
     checked.erase(condition);
@@ -236,7 +256,7 @@ struct SimplifyChecksPass
         [&](Operation *op) { numSettled += simplify(op, ranges); });
     // What was computed from a repeated load is then a repeat too.
     IRRewriter rewriter(module);
-    while (unsigned count = RepeatRemover().run(module)) {
+    while (unsigned count = RepeatRemover(module).run()) {
       numRepeated += count;
       DominanceInfo dominance;
       eliminateCommonSubExpressions(rewriter, dominance, module);

@@ -101,6 +101,17 @@ static bool storeAlike(const Access &first, const Access &second,
          indices.isOutside(left.getValue(), first.context);
 }
 
+/// Whether the element of `store` is read after it. No update does that,
+/// so under a promise the element belongs to one iteration.
+static bool isReadBack(memref::StoreOp store) {
+  return llvm::any_of(store.getMemref().getUsers(), [&](Operation *user) {
+    auto load = dyn_cast<memref::LoadOp>(user);
+    Operation *holder = store->getBlock()->findAncestorOpInBlock(*user);
+    return load && load.getIndices() == store.getIndices() && holder &&
+           store->isBeforeInBlock(holder);
+  });
+}
+
 static void reportConflict(Operation *op, const Access &writer,
                            const Access &other) {
   StringRef part = isa<ParOp>(op) ? "branch" : "iteration";
@@ -225,7 +236,7 @@ bool ParallelizePass::raiseToUpdate(memref::StoreOp store,
     auto read = dyn_cast<memref::LoadOp>(op);
     auto write = dyn_cast<memref::StoreOp>(op);
     Value array = read ? read.getMemref() : write ? write.getMemref() : nullptr;
-    if (!isMemoryEffectFree(op) && !(!isScan && (read || isa<CheckOp>(op))) &&
+    if (!isMemoryEffectFree(op) && !isa<CheckOp>(op) && !(!isScan && read) &&
         !(array && buffers.areDistinct(array, store.getMemref())))
       return false;
   }
@@ -286,15 +297,25 @@ std::unique_ptr<Footprint> ParallelizePass::prove(Operation *op,
       if (access.root && access.root == writer->root && !access.isInPart &&
           isa<memref::StoreOp>(access.op))
         stores.insert(access.op);
-    if (llvm::count_if(stores, [&](Operation *store) {
-          return raiseToUpdate(cast<memref::StoreOp>(store), buffers);
+    if (llvm::count_if(stores, [&](Operation *each) {
+          auto store = cast<memref::StoreOp>(each);
+          return !(wish == Wish::Promise && isReadBack(store)) &&
+                 raiseToUpdate(store, buffers);
         }) != 0)
       continue;
     if (wish != Wish::Promise) {
       reportConflict(op, *writer, *other);
       return nullptr;
     }
+    // A view would hide the elements that the iterations use as their own.
+    SetVector<Operation *> updates;
+    for (const Access &access : footprint->getAccesses())
+      if (access.root == writer->root && isa<UpdateOp>(access.op) &&
+          Update(access.op).commutes())
+        updates.insert(access.op);
     trusted.insert(writer->root);
+    for (Operation *update : updates)
+      Update(update).replaceWithAtomic();
   }
 }
 

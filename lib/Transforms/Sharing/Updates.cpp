@@ -9,6 +9,7 @@
 #include "TPAL/Dialect/Transforms/Utils.h"
 #include "TPAL/Transforms/Utils.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Dominance.h"
 
 using namespace mlir;
@@ -76,6 +77,25 @@ Value Update::createIdentity(OpBuilder &builder) const {
 Value Update::createCombination(OpBuilder &builder, Value lhs,
                                 Value rhs) const {
   return cloneBody(builder, getCombiner().front(), {lhs, rhs}).front();
+}
+
+void Update::replaceWithAtomic() {
+  if (!getValue().getType().isIntOrFloat())
+    return;
+  ImplicitLocOpBuilder builder(op->getLoc(), op);
+  ValueRange indices = op->getOperands().drop_front(2);
+  if (isa<arith::AddIOp>(getCombiner().front().front())) {
+    memref::AtomicRMWOp::create(builder, arith::AtomicRMWKind::addi, getValue(),
+                                getArray().get(), indices);
+  } else {
+    auto atomic =
+        memref::GenericAtomicRMWOp::create(builder, getArray().get(), indices);
+    builder.setInsertionPointToStart(&atomic.body().front());
+    memref::AtomicYieldOp::create(
+        builder,
+        createCombination(builder, atomic.getCurrentValue(), getValue()));
+  }
+  op->erase();
 }
 
 Value tpal::createContribution(OpBuilder &builder, Operation *step,

@@ -42,6 +42,9 @@ public:
   bool hasIdentity() const;
   Value createIdentity(OpBuilder &builder) const;
   Value createCombination(OpBuilder &builder, Value lhs, Value rhs) const;
+  /// For a `tpal.update` that commutes. It does nothing to one of other than
+  /// numbers.
+  void replaceWithAtomic();
 
 private:
   std::optional<Accumulation> match() const {
