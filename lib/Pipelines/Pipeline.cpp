@@ -84,6 +84,7 @@ void tpal::buildLoweringPipeline(OpPassManager &pm,
   pm.addPass(createLowerOverlapsPass());
   pm.addPass(createLowerLogsPass());
   pm.addPass(createLowerAssertsPass());
+  pm.addPass(createPackInvariantsPass());
   pm.addPass(createConvertTPALToLLVMPass({options.interruptible}));
   pm.addPass(createLowerContainersPass());
   pm.addPass(createLowerAllocationsPass());

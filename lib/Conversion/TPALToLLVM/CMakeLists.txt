@@ -14,6 +14,7 @@ add_tpal_library(TPALToLLVM
   LowerLogs.cpp
   LowerOverlaps.cpp
   MemRefUses.cpp
+  PackInvariants.cpp
   RuntimeABI.cpp
   ScopeAllocas.cpp
   Sites.cpp

@@ -6,6 +6,8 @@
 
 #include "Frame.h"
 
+#include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
+
 using namespace mlir;
 using namespace mlir::tpal;
 
@@ -21,10 +23,12 @@ Value tpal::createCast(OpBuilder &builder, Location loc, Value value,
       .getResult(0);
 }
 
+/// The fields of a memref's descriptor.
+enum : int64_t { AlignedPointer = 1, Offset, Sizes, Strides };
+
 /// Returns the positions that `use` needs in a descriptor; the pointer first.
 static SmallVector<SmallVector<int64_t, 2>> getParts(MemRefType type,
                                                      MemRefUse use) {
-  enum : int64_t { AlignedPointer = 1, Offset, Sizes, Strides };
   SmallVector<SmallVector<int64_t, 2>> parts{{AlignedPointer}};
   auto [strides, offset] = type.getStridesAndOffset();
   if (ShapedType::isDynamic(offset))
@@ -36,6 +40,19 @@ static SmallVector<SmallVector<int64_t, 2>> getParts(MemRefType type,
       parts.push_back({Strides, dim});
   }
   return parts;
+}
+
+/// Returns a descriptor that holds only what `type` says of its layout.
+static Value createStaticParts(OpBuilder &builder, Location loc,
+                               MemRefType type, Type lowered) {
+  auto descriptor = MemRefDescriptor::poison(builder, loc, lowered);
+  auto [strides, offset] = type.getStridesAndOffset();
+  if (ShapedType::isStatic(offset))
+    descriptor.setConstantOffset(builder, loc, offset);
+  for (auto [dim, stride] : llvm::enumerate(strides))
+    if (ShapedType::isStatic(stride))
+      descriptor.setConstantStride(builder, loc, dim, stride);
+  return descriptor;
 }
 
 Frame::Frame(const LLVMTypeConverter &converter, ArrayRef<Field> fields) {
@@ -124,8 +141,10 @@ Value Frame::createFieldLoad(OpBuilder &builder, Location loc, Value frame,
   if (slot.parts.empty())
     return createCast(builder, loc, kept, slot.type);
 
-  Value whole = original ? createCast(builder, loc, original, slot.lowered)
-                         : LLVM::PoisonOp::create(builder, loc, slot.lowered);
+  Value whole =
+      original ? createCast(builder, loc, original, slot.lowered)
+               : createStaticParts(builder, loc, cast<MemRefType>(slot.type),
+                                   slot.lowered);
   for (auto [index, position] : llvm::enumerate(slot.parts))
     whole = LLVM::InsertValueOp::create(
         builder, loc, whole,
@@ -133,6 +152,16 @@ Value Frame::createFieldLoad(OpBuilder &builder, Location loc, Value frame,
                                      ArrayRef<int64_t>(index)),
         position);
   return createCast(builder, loc, whole, slot.type);
+}
+
+unsigned Frame::countWords() const {
+  unsigned words = 0;
+  for (const Slot &slot : slots)
+    if (auto type = dyn_cast<MemRefType>(slot.type); type && slot.parts.empty())
+      words += Sizes + 2 * type.getRank();
+    else
+      words += std::max<size_t>(slot.parts.size(), 1);
+  return words;
 }
 
 SmallVector<Value> Frame::createLoad(OpBuilder &builder, Location loc,

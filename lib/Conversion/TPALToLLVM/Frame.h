@@ -27,6 +27,9 @@ public:
 
   Frame(const LLVMTypeConverter &converter, ArrayRef<Field> fields);
 
+  /// Counts each scalar, and each part of a memref.
+  unsigned countWords() const;
+
   /// Allocates the frame once, at the entry of the function being built.
   Value createAlloca(OpBuilder &builder, Location loc) const;
 

@@ -6,40 +6,30 @@
 
 #include "MemRefUses.h"
 
-#include "TPAL/Dialect/IR/TPALOps.h"
+#include "Handover.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::tpal;
 
 /// If `use` is passed to a function, returns its name and the argument.
 static std::pair<FlatSymbolRefAttr, unsigned> getReceiver(OpOperand &use) {
-  using Receiver = std::pair<FlatSymbolRefAttr, unsigned>;
-  auto through = [&](FlatSymbolRefAttr callee, OperandRange passed,
-                     unsigned leadingArguments) -> Receiver {
-    if (passed.empty())
-      return {};
-    unsigned position = use.getOperandNumber() - passed.getBeginOperandIndex();
-    return position < passed.size()
-               ? Receiver(callee, leadingArguments + position)
-               : Receiver();
-  };
-  return llvm::TypeSwitch<Operation *, Receiver>(use.getOwner())
-      .Case([&](func::CallOp op) {
-        return through(op.getCalleeAttr(), op.getOperands(), 0);
-      })
-      .Case([&](ForkOp op) {
-        return through(op.getCalleeAttr(), op.getCalleeOperands(), 0);
-      })
-      .Case([&](MarkOp op) {
-        return through(op.getHandlerAttr(), op.getHandlerOperands(), 0);
-      })
-      .Case([&](LoopOp op) {
-        return through(op.getHandlerAttr(), op.getHandlerOperands(), 2);
-      })
-      .Default(Receiver());
+  if (std::optional<Handover> handover = Handover::get(use.getOwner()))
+    for (auto [position, operand] : llvm::enumerate(handover->operands))
+      if (&operand == &use)
+        return {handover->callee, handover->firstArgument + position};
+  return {};
+}
+
+/// Returns the memref that the owner of `use` makes of it, if any.
+static Value getView(OpOperand &use) {
+  Operation *user = use.getOwner();
+  if (isa<memref::DistinctObjectsOp>(user))
+    return user->getResult(use.getOperandNumber());
+  return isa<memref::ExtractStridedMetadataOp, memref::ReinterpretCastOp>(user)
+             ? user->getResult(0)
+             : nullptr;
 }
 
 static MemRefUse getDirectUse(OpOperand &use) {
@@ -47,9 +37,12 @@ static MemRefUse getDirectUse(OpOperand &use) {
   if (auto store = dyn_cast<memref::StoreOp>(user))
     return &use == &store.getMemrefMutable() ? MemRefUse::Elements
                                              : MemRefUse::Everything;
-  if (isa<memref::LoadOp, memref::AtomicRMWOp, memref::GenericAtomicRMWOp,
-          memref::ExtractAlignedPointerAsIndexOp, memref::DistinctObjectsOp,
-          vector::LoadOp, vector::StoreOp>(user))
+  if (auto layout = dyn_cast<memref::ExtractStridedMetadataOp>(user))
+    return layout.getSizes().use_empty() ? MemRefUse::Elements
+                                         : MemRefUse::Sizes;
+  if (isa<memref::LoadOp, memref::ReinterpretCastOp, memref::AtomicRMWOp,
+          memref::GenericAtomicRMWOp, memref::ExtractAlignedPointerAsIndexOp,
+          memref::DistinctObjectsOp, vector::LoadOp, vector::StoreOp>(user))
     return MemRefUse::Elements;
   return isa<memref::DimOp>(user) ? MemRefUse::Sizes : MemRefUse::Everything;
 }
@@ -76,9 +69,8 @@ MemRefUses::MemRefUses(SymbolTable &symbols) {
                 argument);
           else
             most = std::max(most, getDirectUse(use));
-          if (isa<memref::DistinctObjectsOp>(use.getOwner()))
-            aliases.push_back(
-                use.getOwner()->getResult(use.getOperandNumber()));
+          if (Value view = getView(use))
+            aliases.push_back(view);
         }
       }
     }

@@ -7,11 +7,51 @@
 #include "TPAL/Dialect/Transforms/Closure.h"
 
 #include "TPAL/Dialect/IR/TPALOps.h"
+#include "TPAL/Dialect/Transforms/Sharing.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::tpal;
+
+bool tpal::isCheapToRecompute(Operation *op) {
+  return op->hasTrait<OpTrait::ConstantLike>() ||
+         isa<arith::CmpIOp, arith::ExtSIOp, arith::ExtUIOp, arith::IndexCastOp,
+             memref::DimOp>(op);
+}
+
+/// Builds `value` anew from those that are `known`.
+static Value recompute(OpBuilder &builder, Value value, IRMapping &known) {
+  if (!known.contains(value)) {
+    for (Value operand : value.getDefiningOp()->getOperands())
+      recompute(builder, operand, known);
+    builder.clone(*value.getDefiningOp(), known);
+  }
+  return known.lookup(value);
+}
+
+static bool isWithinPromotionOp(Operation *op) {
+  return op && (isForPromotion(op) || isWithinPromotionOp(op->getParentOp()));
+}
+
+/// Whether `value` costs less to compute from the others in `used` than to
+/// capture.
+static bool followsFrom(Value value, const SetVector<Value> &used) {
+  Operation *op = value.getDefiningOp();
+  // A stolen task passes its view in the place of a global.
+  if (isa_and_present<memref::GetGlobalOp>(op))
+    return llvm::none_of(value.getUsers(), llvm::IsaPred<ViewOp>);
+  if (!op || !isCheapToRecompute(op))
+    return false;
+  // A guard or a view moves on to a function that is given only the captures.
+  return (op->getNumOperands() == 0 ||
+          llvm::none_of(value.getUsers(), isWithinPromotionOp)) &&
+         llvm::all_of(op->getOperands(), [&](Value operand) {
+           return used.contains(operand) || followsFrom(operand, used);
+         });
+}
 
 Closure Closure::close(func::FuncOp function) {
   SetVector<Value> used;
@@ -24,28 +64,24 @@ Closure Closure::close(func::FuncOp function) {
   Closure closure{function, {}};
   Block &entry = function.front();
   auto builder = OpBuilder::atBlockBegin(&entry);
+  IRMapping own;
   for (Value value : used) {
-    Operation *op = value.getDefiningOp();
-    Value own;
-    // A stolen task passes its view in the place of a global.
-    if (op && (op->hasTrait<OpTrait::ConstantLike>() ||
-               (isa<memref::GetGlobalOp>(op) &&
-                llvm::none_of(value.getUsers(), llvm::IsaPred<ViewOp>)))) {
-      own = builder.clone(*op)->getResult(0);
-    } else {
-      own = entry.addArgument(value.getType(), value.getLoc());
-      closure.captures.push_back(value);
-    }
-    replaceAllUsesInRegionWith(value, own, function.getBody());
+    if (followsFrom(value, used))
+      continue;
+    own.map(value, entry.addArgument(value.getType(), value.getLoc()));
+    closure.captures.push_back(value);
   }
+  for (Value value : used)
+    replaceAllUsesInRegionWith(value, recompute(builder, value, own),
+                               function.getBody());
   function.setType(builder.getFunctionType(entry.getArgumentTypes(),
                                            function.getResultTypes()));
 
-  SmallVector<Value> own(
+  SmallVector<Value> arguments(
       entry.getArguments().take_back(closure.captures.size()));
   function.walk([&](func::CallOp call) {
     if (call.getCallee() == function.getName())
-      call.getOperandsMutable().append(own);
+      call.getOperandsMutable().append(arguments);
   });
   return closure;
 }

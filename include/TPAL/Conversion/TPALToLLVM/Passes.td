@@ -63,6 +63,19 @@ def LowerAtomicsPass : Pass<"tpal-lower-atomics", "::mlir::ModuleOp"> {
   ];
 }
 
+def PackInvariantsPass : Pass<"tpal-pack-invariants", "::mlir::ModuleOp"> {
+  let summary = "Pass the unchanging arguments of a recursion behind one pointer";
+  let description = [{
+    The arguments that a private recursive function always passes on as they
+    are, through calls, forks and handlers, are stored once by its first caller.
+    Each level loads those that it uses. The same is done for the values that a
+    `tpal.loop` within the recursion captures. Without this, every level would
+    store them all: for its calls, for its mark, and to keep them during a call.
+  }];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+  let statistics = [Statistic<"numPacks", "packs", "Functions given a pack">];
+}
+
 def DetectRacesPass : Pass<"tpal-detect-races", "::mlir::ModuleOp"> {
   let summary = "Fail a call whose parallel iterations or branches could race";
   let description = [{

@@ -16,11 +16,14 @@
 
 namespace mlir::tpal {
 
+/// Whether running `op` again costs less than keeping its result in memory.
+bool isCheapToRecompute(Operation *op);
+
 /// A function, and the outer values that its trailing arguments take.
 struct Closure {
-  /// Makes `function` isolated from above. Constants are copied into it; every
-  /// other value that it uses becomes an argument, which its calls of itself
-  /// pass on.
+  /// Makes `function` isolated from above. Constants, and values that follow
+  /// cheaply from its captures, are computed in it. Every other value that it
+  /// uses becomes an argument, which its calls of itself pass on.
   static Closure close(func::FuncOp function);
 
   ValueRange createCall(OpBuilder &builder, ValueRange operands = {});

@@ -1,0 +1,41 @@
+//===- Handover.h - Ops that pass values to a function ----------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TPAL_LIB_CONVERSION_TPALTOLLVM_HANDOVER_H
+#define TPAL_LIB_CONVERSION_TPALTOLLVM_HANDOVER_H
+
+#include "TPAL/Dialect/IR/TPALOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::tpal {
+
+/// A call, a fork, or a loop or a mark with its handler.
+struct Handover {
+  static std::optional<Handover> get(Operation *op) {
+    return llvm::TypeSwitch<Operation *, std::optional<Handover>>(op)
+        .Case([](func::CallOp op) {
+          return Handover{op.getCalleeAttr(), op.getOperandsMutable(), 0};
+        })
+        .Case([](ForkOp op) {
+          return Handover{op.getCalleeAttr(), op.getCalleeOperandsMutable(), 0};
+        })
+        .Case<LoopOp, MarkOp>([](auto op) {
+          return Handover{op.getHandlerAttr(), op.getHandlerOperandsMutable(),
+                          isa<LoopOp>(op) ? 2U : 0U};
+        })
+        .Default(std::nullopt);
+  }
+
+  FlatSymbolRefAttr callee;
+  MutableOperandRange operands;
+  /// The callee's argument that the first operand becomes.
+  unsigned firstArgument;
+};
+
+} // namespace mlir::tpal
+
+#endif // TPAL_LIB_CONVERSION_TPALTOLLVM_HANDOVER_H
