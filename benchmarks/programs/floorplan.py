@@ -59,14 +59,14 @@ def lay(cells: Any, plan: Array, cell: int, size: Any, smallest: Array) -> None:
         tpal.atomic.min(smallest, 0, size[0] * size[1])
         return
     beside, under = neighbours[cell]
-    for shape in tpal.prange(starts[cell], starts[cell + 1]):
+    for shape in tpal.prange(starts[cell], starts[cell + 1], independent=True):
         height, width = shapes[shape]
         row, column, down, across, places = track(plan, beside, under, height, width)
-        for step in tpal.prange(places):
+        for step in tpal.prange(places, independent=True):
             top, left = row + step * down, column + step * across
             box = top, left, top + height, left + width
             rows, columns = max(size[0], top + height), max(size[1], left + width)
-            if rows * columns < tpal.atomic.load(smallest, 0) and not overlaps(plan[:cell], *box):
+            if rows * columns < smallest[0] and not overlaps(plan[:cell], *box):
                 fuller = plan.copy()
                 fuller[cell] = box
                 lay(cells, fuller, cell + 1, (rows, columns), smallest)
