@@ -30,6 +30,7 @@ using namespace mlir::tpal;
 static void addUpstreamLowering(OpPassManager &pm) {
   pm.addPass(memref::createExpandOpsPass());
   pm.addPass(createExchangeFloatBitsPass());
+  pm.addPass(createLowerAtomicsPass());
   pm.addPass(createWidenAccessesPass());
   pm.addPass(createConvertComplexToStandardPass());
   pm.addPass(math::createMathExpandOpsPass({{"clampf"}}));
@@ -83,6 +84,7 @@ void tpal::buildLoweringPipeline(OpPassManager &pm,
   pm.addPass(createLowerOverlapsPass());
   pm.addPass(createLowerLogsPass());
   pm.addPass(createLowerAssertsPass());
+  pm.addPass(createPackInvariantsPass());
   pm.addPass(createConvertTPALToLLVMPass({options.interruptible}));
   pm.addPass(createLowerContainersPass());
   pm.addPass(createLowerAllocationsPass());

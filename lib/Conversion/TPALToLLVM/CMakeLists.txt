@@ -9,10 +9,12 @@ add_tpal_library(TPALToLLVM
   GroupAccesses.cpp
   LowerAllocations.cpp
   LowerAsserts.cpp
+  LowerAtomics.cpp
   LowerContainers.cpp
   LowerLogs.cpp
   LowerOverlaps.cpp
   MemRefUses.cpp
+  PackInvariants.cpp
   RuntimeABI.cpp
   ScopeAllocas.cpp
   Sites.cpp
