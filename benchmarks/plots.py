@@ -12,8 +12,8 @@ from benchmarks.harness.results import Results, ratio
 
 #: A label, the contenders of which it shows the fastest, a marker and a colour.
 _SERIES = [
-    ("OpenMP, untuned", "openmp-default", "x", "#777777"),
     ("OpenMP or oneTBB, tuned for each input", "openmp-*,tbb-*", "s", "#7db8e0"),
+    ("OpenMP, untuned", "openmp-default", "x", "#444444"),
     ("TPAL, untuned", "tpal-P", ".", "#c8201e"),
 ]
 
