@@ -31,8 +31,13 @@ symm syr2k syrk trisolv trmm vadv
 _VARIANTS = "_numba_npr", "_numba_n", "_numba_np"
 #: Its variants for Numba give NaN, under Numba too.
 _ONLY_PLAIN = "mlp"
-#: Numba 0.68 refuses these, and one lacks its entry function.
-_NOT_FOR_NUMBA = "covariance_numba_np*,correlation_numba_np*,cavity_flow_numba_np"
+_NOT_FOR_NUMBA = ",".join(
+    [
+        "covariance_numba_np*,correlation_numba_np*",  # Numba 0.68 refuses them.
+        "cavity_flow_numba_np",  # It lacks its entry function.
+        "stockham_fft_numba_np",  # It gives no answer in 100 times NumPy's time.
+    ]
+)
 
 Outputs = tuple[list[Any], list[Any]]
 """A call's results, and its array arguments afterwards."""
