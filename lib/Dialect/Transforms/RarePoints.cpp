@@ -48,6 +48,14 @@ void tpal::movePointIntoBranch(scf::ParallelOp loop) {
 
   for (PrpptOp point : body.getOps<PrpptOp>())
     point->setAttr(kForLongLoopsAttrName, UnitAttr::get(loop.getContext()));
+  // A recursion comes back to this loop, which polls as it starts.
+  auto function = loop->getParentOfType<func::FuncOp>();
+  if (function && !contains(loop, [&](Operation *op) {
+        auto call = dyn_cast<func::CallOp>(op);
+        return isa<CallOpInterface>(op) &&
+               !(call && call.getCallee() == function.getName());
+      }))
+    return;
   OpBuilder builder = OpBuilder::atBlockBegin(branches.front());
   PrpptOp::create(builder, loop.getLoc());
 }

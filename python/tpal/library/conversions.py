@@ -231,7 +231,7 @@ def _view(site: Site, x: Type, dtype: Type) -> Choice:
 
 @implements(method("bit_length"), when=is_integer)
 def _bit_length(x: Any) -> Any:
-    return 64 - int(cast(apply("math.ctlz", _get_magnitude(x)), "i8"))
+    return int(count_bits(_get_magnitude(x)))
 
 
 @implements(method("bit_count"), when=is_integer)

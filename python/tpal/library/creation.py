@@ -133,12 +133,20 @@ def copy_as(site: Site, a: Array, dtype: Type, order: Type) -> Choice:
     type = Array(
         a.dtype if dtype == NONE else get_dtype(dtype), a.ndim, _get_layout(order, a)
     )
-    return Primitive(
-        type,
-        lambda e, array, *_: elementwise.map_elements(
-            e, type, [array], lambda x: values.cast(e, x, type.dtype)
-        ),
-    )
+
+    def emit(emitter: Emitter, array: Value, *_: Value) -> Value:
+        def convert(element: Value, *_: Value) -> Ssa:
+            return values.cast(emitter, element, type.dtype)
+
+        if a.ndim < 2 or (a.dtype, a.layout, type.layout) != (type.dtype, "C", "C"):
+            return elementwise.map_elements(emitter, type, [array], convert)
+        # As one row, since its own may be too short for vectors.
+        copy = memory.allocate(emitter, type, memory.get_shape(emitter, array))
+        source, target = (memory.flatten(emitter, each) for each in (array, copy))
+        elementwise.write_generic(emitter, [source], target, convert)
+        return copy
+
+    return Primitive(type, emit)
 
 
 @implements(method("astype"))

@@ -210,3 +210,8 @@ def write_fold(
     signature = f"({types_of(given)}) -> ({listed(types)})"
     text = f"tpal.fold {listed(given)} : {signature} {body}"
     return Value(type, tuple(emitter.write(text, types)))
+
+
+def count_bits(n: Any) -> Any:
+    """The bits that an integer needs, if it is taken as unsigned."""
+    return 64 - cast(apply("math.ctlz", cast(n, "L")), "l")

@@ -280,6 +280,13 @@ def add_axes(emitter: Emitter, array: Value, added: Sequence[int]) -> Value:
     )
 
 
+def flatten(emitter: Emitter, array: Value) -> Value:
+    """Returns a vector on an array that is contiguous in C's order."""
+    size = functools.reduce(emitter.mul, get_shape(emitter, array))
+    type = Array(get_type(array).dtype, 1)
+    return restride(emitter, array, type, [size], [emitter.integer(1)])
+
+
 def stretch(emitter: Emitter, array: Value, shape: Sequence[Ssa]) -> Value:
     """Returns `array` broadcast to `shape`, which it must fit, for reading."""
     if [*get_shape(emitter, array)] == [*shape]:

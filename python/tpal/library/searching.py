@@ -8,7 +8,7 @@ import numpy as np
 
 from tpal.library.define import implements, method
 from tpal.library.indexing import peek
-from tpal.library.machine import cast, kind, make_complex, require
+from tpal.library.machine import cast, count_bits, kind, make_complex, require
 from tpal.library.ufuncs import as_operand, by_element
 
 
@@ -18,17 +18,17 @@ def _precedes(a: Any, b: Any) -> Any:
 
 def _bisect(size: Any, get_item: Any, v: Any, side: Any) -> Any:
     # Here NumPy does not take Python's numbers as weak.
-    wanted, low, high = np.result_type(v).type(v), np.int64(0), np.int64(size)
-    while low < high:
-        middle = (low + high) >> 1
-        if (
-            _precedes(get_item(middle), wanted)
-            if side == "left"
-            else ~_precedes(wanted, get_item(middle))
-        ):
-            low = middle + 1
-        else:
-            high = middle
+    wanted = np.result_type(v).type(v)
+
+    def is_before(at: Any) -> Any:
+        item = get_item(at)
+        return _precedes(item, wanted) if side == "left" else ~_precedes(wanted, item)
+
+    # No branch depends on an item, so the processor overlaps several searches.
+    low, count = np.int64(0), np.int64(size) + 1
+    for _ in range(count_bits(size)):
+        half = count >> 1
+        low, count = low + half * is_before(low + half - 1), count - half
     return low
 
 

@@ -21,7 +21,7 @@ from tpal.frontend.infer.calls import Site
 from tpal.frontend.infer.plans import Primitive
 from tpal.library.define import Choice, intrinsic, shared
 from tpal.library.indexing import peek, poke
-from tpal.library.machine import apply, cast, kind, select
+from tpal.library.machine import cast, count_bits, kind, select
 from tpal.types import NONE, Array, Literal
 
 #: Dealing costs more for each item than NumPy does, so there are only enough
@@ -53,15 +53,11 @@ def _sort_serially(site: Site, items: Array, is_stable: Literal) -> Choice:
     return Primitive(NONE, emit)
 
 
-def _count_bits(n: Any) -> Any:
-    return 64 - cast(apply("math.ctlz", cast(n, "L")), "l")
-
-
 def _count_levels(items: Any) -> Any:
     if kind(items) == "c" or len(items) < 4 * _MIN_BUCKET or get_num_threads() == 1:
         return np.int64(0)
     buckets = min(_BUCKETS_PER_WORKER * get_num_threads(), len(items) // _MIN_BUCKET)
-    return np.minimum(_count_bits(buckets) - 1, _MAX_LEVELS)
+    return np.minimum(count_bits(buckets) - 1, _MAX_LEVELS)
 
 
 def _choose_splitters(items: Any, levels: Any) -> Any:
@@ -226,8 +222,8 @@ def find_order(keys: Any, order: Any) -> None:
     for at in prange(len(keys)):
         key = _to_unsigned(peek(keys, at))
         least, most = min(least, key), max(most, key)
-    width = cast(_count_bits(len(keys) - 1), "L")
-    dropped = cast(max(_count_bits(most - least) + cast(width, "l") - 64, 0), "L")
+    width = cast(count_bits(len(keys) - 1), "L")
+    dropped = cast(max(count_bits(most - least) + cast(width, "l") - 64, 0), "L")
     words = np.empty(len(keys), np.uint64)
     for at in prange(len(keys), independent=True):
         poke(
