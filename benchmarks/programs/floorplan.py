@@ -52,24 +52,24 @@ def overlaps(plan: Array, top: int, left: int, bottom: int, right: int) -> bool:
 
 
 @tpal.jit
-def lay(cells: Any, edges: Array, cell: int, size: Any, smallest: Array) -> None:
+def lay(cells: Any, plan: Array, cell: int, size: Any, smallest: Array) -> None:
     """Tries each shape and place for `cell`. Those before it span `size`."""
     shapes, starts, neighbours = cells
-    plan = edges.reshape(-1, 4)  # So the compiler knows the length of a row.
     if cell == len(plan):
         tpal.atomic.min(smallest, 0, size[0] * size[1])
         return
     beside, under = neighbours[cell]
-    for shape in tpal.prange(starts[cell], starts[cell + 1], independent=True):
+    for shape in tpal.prange(starts[cell], starts[cell + 1]):
         height, width = shapes[shape]
         row, column, down, across, places = track(plan, beside, under, height, width)
-        for step in tpal.prange(places, independent=True):
+        for step in tpal.prange(places):
             top, left = row + step * down, column + step * across
             box = top, left, top + height, left + width
             rows, columns = max(size[0], top + height), max(size[1], left + width)
-            if rows * columns < smallest[0] and not overlaps(plan[:cell], *box):
-                fuller = edges.copy()
-                fuller.reshape(-1, 4)[cell] = box
+            is_promising = rows * columns < tpal.atomic.load(smallest, 0)
+            if is_promising and not overlaps(plan[:cell], *box):
+                fuller = plan.copy()
+                fuller[cell] = box
                 lay(cells, fuller, cell + 1, (rows, columns), smallest)
 
 
@@ -86,11 +86,5 @@ def smallest_area(shapes: Array, starts: Array, neighbours: Array) -> int | None
     plan[0, BOTTOM] = 1
     unsolved = np.iinfo(np.int64).max
     smallest = np.array([unsolved])
-    lay(
-        (shapes, starts, neighbours),
-        plan.ravel(),
-        1,
-        (np.int64(0), np.int64(0)),
-        smallest,
-    )
+    lay((shapes, starts, neighbours), plan, 1, (np.int64(0), np.int64(0)), smallest)
     return int(smallest[0]) if smallest[0] < unsolved else None

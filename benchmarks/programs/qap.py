@@ -21,13 +21,13 @@ def assign(
     """Tries each free site for `plant`. Earlier plants have `sites[:plant]`."""
     if plant == len(sites):
         tpal.atomic.min(lowest, 0, cost)
-    for choice in tpal.prange(plant, len(sites), independent=True):
+    for choice in tpal.prange(plant, len(sites)):
         site = sites[choice]
         total = cost + flow[plant, plant] * distance[site, site]
         for other in tpal.prange(plant):
             total += flow[plant, other] * distance[site, sites[other]]
             total += flow[other, plant] * distance[sites[other], site]
-        if total < lowest[0]:
+        if total < tpal.atomic.load(lowest, 0):
             chosen = sites.copy()
             chosen[plant] = site
             chosen[plant + 1 : choice + 1] = sites[plant:choice]

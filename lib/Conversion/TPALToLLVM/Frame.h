@@ -27,6 +27,8 @@ public:
 
   Frame(const LLVMTypeConverter &converter, ArrayRef<Field> fields);
 
+  Type getType() const { return layout; }
+
   /// Counts each scalar, and each part of a memref.
   unsigned countWords() const;
 

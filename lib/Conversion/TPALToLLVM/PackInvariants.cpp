@@ -34,8 +34,10 @@ namespace mlir::tpal {
 using namespace mlir;
 using namespace mlir::tpal;
 
-/// Fewer words are as cheap to pass as to load.
-constexpr unsigned kMinWords = 4;
+/// A call passes fewer words in registers, where they are ready sooner. A loop
+/// gains earlier, since it would store each word twice: in its mark, and to
+/// keep it during calls.
+constexpr unsigned kMinWords = 8, kMinWordsOfLoop = 4;
 
 using Functions = SetVector<func::FuncOp>;
 
@@ -320,13 +322,14 @@ bool Packer::run() {
   bool callsItself = llvm::any_of(senders, [&](Operation *sender) {
     return isa<func::CallOp>(sender) && isInner(sender);
   });
+  bool isLoop = contains(root, llvm::IsaPred<LoopOp>);
   // The pack is on the stack of a caller, which must outlive all its readers.
   if (graph.escaping.contains(root) || takesJoinRecord(root) ||
       !llvm::all_of(senders,
                     [&](Operation *sender) {
                       return isa<func::CallOp>(sender) || isInner(sender);
                     }) ||
-      (!callsItself && !contains(root, llvm::IsaPred<LoopOp>)))
+      (!callsItself && !isLoop))
     return false;
 
   findOrigins();
@@ -342,9 +345,14 @@ bool Packer::run() {
     }
   }
   Frame frame(runtime.getConverter(), layout);
-  if (frame.countWords() < kMinWords)
+  if (frame.countWords() < (isLoop ? kMinWordsOfLoop : kMinWords))
     return false;
 
+  // So LLVM knows that a pack cannot be freed, and keeps a loop's loads in
+  // registers until the next call.
+  Builder builder(root);
+  DictionaryAttr byReference = builder.getDictionaryAttr(builder.getNamedAttr(
+      LLVM::LLVMDialect::getByRefAttrName(), TypeAttr::get(frame.getType())));
   for (func::FuncOp member : members) {
     for (Value argument : member.getArguments())
       if (auto *field = llvm::find(invariants, origins.lookup(argument));
@@ -355,7 +363,8 @@ bool Packer::run() {
       continue;
     // This fails only for a function type that cannot be extended.
     (void)member.insertArgument(member.getNumArguments(),
-                                runtime.getPointerType(), {}, member.getLoc());
+                                runtime.getPointerType(), byReference,
+                                member.getLoc());
     packs[member] = member.getArguments().back();
   }
   for (func::FuncOp member : packs.keys())
