@@ -92,35 +92,35 @@ def pass_day(people: Array, villages: Array, number: int, rules: Rules) -> None:
             pass_day(people, villages, child, rules)
     village = villages[number]
 
-    # Counts are atomic only because a parallel loop cannot read what it changes by +=.
     def keep(who: int, queue: int, days: int) -> None:
         people[who, DAYS_LEFT] = days
-        tpal.atomic.add(people[who], DAYS_IN_HOSPITAL, days)
+        people[who, DAYS_IN_HOSPITAL] += days
         join(people, village, queue, who)
 
     def is_due(who: int) -> Any:
-        return tpal.atomic.sub(people[who], DAYS_LEFT, 1) == 1
+        people[who, DAYS_LEFT] -= 1
+        return people[who, DAYS_LEFT] == 0
 
     def is_called(who: int) -> Any:
-        tpal.atomic.add(people[who], DAYS_IN_HOSPITAL, village[IDLE_STAFF] == 0)
+        people[who, DAYS_IN_HOSPITAL] += village[IDLE_STAFF] == 0
         return village[IDLE_STAFF] > 0
 
     def falls_ill(who: int) -> Any:
         return draw(people, who) < rules.chance_of_illness
 
     def assess(who: int) -> None:
-        tpal.atomic.sub(village, IDLE_STAFF, 1)
+        village[IDLE_STAFF] -= 1
         keep(who, ASSESSED, rules.days_to_assess)
 
     def admit(who: int) -> None:
-        tpal.atomic.add(people[who], VISITS, 1)
+        people[who, VISITS] += 1
         if village[IDLE_STAFF] > 0:
             assess(who)
         else:
             join(people, village, WAITING, who)
 
     def send_home(who: int) -> None:
-        tpal.atomic.add(village, IDLE_STAFF, 1)
+        village[IDLE_STAFF] += 1
         join(people, village, HOME, who)
 
     def decide(who: int) -> None:
@@ -129,7 +129,7 @@ def pass_day(people: Array, villages: Array, number: int, rules: Rules) -> None:
         elif draw(people, who) > rules.chance_of_referral or number == 0:
             keep(who, TREATED, rules.days_to_treat)
         else:
-            tpal.atomic.add(village, IDLE_STAFF, 1)
+            village[IDLE_STAFF] += 1
             parent = villages[(number - 1) // rules.fanout]
             people[who, BEHIND] = tpal.atomic.exchange(parent, REFERRED, who)
 
