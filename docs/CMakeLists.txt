@@ -1,7 +1,7 @@
 # The reference pages are generated from the .td files. They are checked in, so
 # that they can be read without a build; a test keeps them current.
 set(definitions ${PROJECT_SOURCE_DIR}/include/TPAL)
-tpal_tablegen(${definitions}/Dialect/IR/TPALOps.td dialect.md -gen-dialect-doc)
+tpal_tablegen(${definitions}/Dialect.td dialect.md -gen-dialect-doc)
 tpal_tablegen(${definitions}/Passes.td passes.md -gen-pass-doc)
 add_custom_target(TPALDocs DEPENDS ${TABLEGEN_OUTPUT})
 

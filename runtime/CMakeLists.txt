@@ -16,6 +16,8 @@ set(TPAL_SCHEDULER_SOURCES ${TPAL_SCHEDULER_SOURCES} PARENT_SCOPE)
 function(add_runtime name objects platform)
   add_library(${objects} OBJECT
     ${TPAL_SCHEDULER_SOURCES}
+    assembly/EntryPoints.cpp
+    assembly/Machine.cpp
     beats/Pacemaker.cpp
     beats/PingThread.cpp
     host/Allocation.cpp

@@ -17,7 +17,7 @@ llvm_libs = Path(config.llvm_lib_dir)
 
 config.name = "TPAL"
 config.test_format = lit.formats.ShTest(execute_external=True)
-config.suffixes = [".mlir", ".test"]
+config.suffixes = [".mlir", ".test", ".tpal"]
 config.excludes = ["Inputs", "fuzz", "unit"]
 if "soak" not in lit_config.params:
     config.excludes.append("Soak")

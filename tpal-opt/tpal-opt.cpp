@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "TPAL/Conversion/Assembly/Reader.h"
 #include "TPAL/Driver/Reader/Guard.h"
 #include "TPAL/Driver/Reader/Parse.h"
 #include "TPAL/Driver/Tool.h"
@@ -27,6 +28,42 @@ static LogicalResult check(llvm::MemoryBufferRef source,
   sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(source), SMLoc());
   SourceMgrDiagnosticHandler printer(sources, &context);
   return success(static_cast<bool>(tpal::parseModule(sources, &context)));
+}
+
+/// Returns assembly as MLIR, which is all that upstream's driver reads. Returns
+/// null after reporting an error.
+static std::unique_ptr<llvm::MemoryBuffer>
+convertAssembly(std::unique_ptr<llvm::MemoryBuffer> source,
+                const MlirOptMainConfig &config) {
+  StringRef marker = config.inputSplitMarker();
+  SmallVector<StringRef> parts{source->getBuffer()};
+  if (!marker.empty())
+    parts.pop_back_val().split(parts, marker);
+  // Under its own name, messages would quote this text for the source.
+  std::string name = (source->getBufferIdentifier() + " as MLIR").str();
+
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  context.printOpOnDiagnostic(false);
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(std::move(source), SMLoc());
+  SourceMgrDiagnosticHandler printer(sources, &context);
+  std::optional<SourceMgrDiagnosticVerifierHandler> verifier;
+  if (config.shouldVerifyDiagnostics())
+    verifier.emplace(sources, &context, config.verifyDiagnosticsLevel());
+
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  bool isValid = true;
+  auto convert = [&](StringRef part) {
+    if (auto module = tpal::readAssembly(part, sources, &context))
+      module->print(stream, OpPrintingFlags().enableDebugInfo());
+    else
+      isValid = false;
+  };
+  llvm::interleave(parts, convert, [&] { stream << '\n' << marker << '\n'; });
+  if (verifier ? failed(verifier->verify()) : !isValid)
+    return nullptr;
+  return llvm::MemoryBuffer::getMemBufferCopy(text, name);
 }
 
 static LogicalResult optimize(llvm::MemoryBufferRef source, raw_ostream &stream,
@@ -63,6 +100,8 @@ static LogicalResult run(int argc, char **argv, DialectRegistry &registry) {
   tpal::compileOrExit([&, path = input] {
     std::unique_ptr<llvm::MemoryBuffer> source =
         tpal::readSource(path, registry);
+    if (source && tpal::isAssembly(*source))
+      source = convertAssembly(std::move(source), config);
     return source ? optimize(*source, stream, registry, config) : failure();
   });
   return tpal::writeOutput(output, held);

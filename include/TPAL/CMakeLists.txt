@@ -9,6 +9,10 @@ tpal_tablegen(Dialect/IR/TPALOps.td Dialect/IR/TPALTypes.h.inc -gen-typedef-decl
 tpal_tablegen(Dialect/IR/TPALOps.td Dialect/IR/TPALTypes.cpp.inc -gen-typedef-defs)
 tpal_tablegen(Dialect/IR/TPALOps.td Dialect/IR/TPALOps.h.inc -gen-op-decls)
 tpal_tablegen(Dialect/IR/TPALOps.td Dialect/IR/TPALOps.cpp.inc -gen-op-defs)
+tpal_tablegen(Dialect/IR/TPALAssemblyEnums.td Dialect/IR/TPALAssemblyEnums.h.inc -gen-enum-decls)
+tpal_tablegen(Dialect/IR/TPALAssemblyEnums.td Dialect/IR/TPALAssemblyEnums.cpp.inc -gen-enum-defs)
+tpal_tablegen(Dialect/IR/TPALAssemblyOps.td Dialect/IR/TPALAssemblyOps.h.inc -gen-op-decls)
+tpal_tablegen(Dialect/IR/TPALAssemblyOps.td Dialect/IR/TPALAssemblyOps.cpp.inc -gen-op-defs)
 
 # Declares the passes of `directory`, and `register<name>Passes`.
 macro(tpal_declare_passes directory name)

@@ -1,2 +1,3 @@
+add_subdirectory(Assembly)
 add_subdirectory(LinalgToSCF)
 add_subdirectory(TPALToLLVM)

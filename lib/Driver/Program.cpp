@@ -6,6 +6,7 @@
 
 #include "TPAL/Driver/Program.h"
 
+#include "TPAL/Conversion/TPALToLLVM/AssemblyInputs.h"
 #include "TPAL/Driver/Reader/Parse.h"
 #include "TPAL/Driver/Tool.h"
 #include "TPAL/InitAll.h"
@@ -26,6 +27,8 @@ ProgramOptions::ProgramOptions(cl::OptionCategory &category)
             cl::cat(category)),
       entry("e", cl::desc("The function to run"), cl::value_desc("name"),
             cl::init("main"), cl::cat(category)),
+      assignments("set", cl::desc("Set a register of an assembly program"),
+                  cl::value_desc("name=integer"), cl::cat(category)),
       sharedLibraries(
           "shared-libs", cl::desc("Libraries that define external symbols"),
           cl::value_desc("file,..."), cl::CommaSeparated, cl::cat(category)),
@@ -146,6 +149,8 @@ LogicalResult Program::lower(bool isWholeProgram, bool isMetered) {
   buildPipeline(pm, pipeline);
   if (failed(pm.run(*module)))
     return failure();
+  if (llvm::Error error = setAssemblyInputs(*module, options.assignments))
+    return reportError(toString(std::move(error)));
   if (options.noLines)
     removeLineTables(*module);
   else

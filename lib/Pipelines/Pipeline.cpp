@@ -83,6 +83,7 @@ void tpal::buildLoweringPipeline(OpPassManager &pm,
     pm.addPass(createCheckAllocationsPass());
   pm.addPass(createLowerOverlapsPass());
   pm.addPass(createLowerLogsPass());
+  pm.addPass(createLowerAssemblyPass({options.serial || options.check}));
   pm.addPass(createLowerAssertsPass());
   pm.addPass(createPackInvariantsPass());
   pm.addPass(createConvertTPALToLLVMPass({options.interruptible}));

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "beats/Rollforward.h"
 #include "host/Failure.h"
 #include "host/ThreadPool.h"
 #include "host/ThreadState.h"
@@ -40,19 +39,9 @@ void tpal_run(const tpal_descriptor *descriptor, const tpal_site *site,
 void tpal_beat(tpal_worker *handle, tpal_mark *newest) {
   ThreadState &thread = ThreadState::from(handle);
   thread.beat(newest);
-#if defined(__x86_64__)
-  // Test beats count every point, and only the twin's points get here. So
-  // return into the twin, as though a signal had arrived at once.
-  if (thread.hasTestBeats()) {
-    auto *returnAddress =
-        static_cast<volatile uintptr_t *>(__builtin_frame_address(0)) + 1;
-    uintptr_t pc = *returnAddress;
-    if (rollForward(pc)) {
-      *returnAddress = pc;
-      thread.rollforwards.increment();
-    }
-  }
-#endif
+  // Test beats count every point, and only the twin's points get here.
+  if (thread.hasTestBeats())
+    thread.returnIntoTwin(__builtin_frame_address(0));
 }
 
 uint64_t tpal_choose_split(tpal_worker *worker, uint64_t next, uint64_t end) {

@@ -120,8 +120,7 @@ static bool setError(Call &call, const char *message) {
   return true;
 }
 
-/// Must be followed by `unwind`, once `message` is out of scope.
-static void failCurrentCall(std::string message) {
+void tpal::failCurrentCall(std::string message) {
   Call *call = getCurrentCall();
   if (!call)
     tpal_fail(message.c_str());

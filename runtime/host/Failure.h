@@ -97,6 +97,9 @@ bool isCalledBack();
 /// jump over the foreign frames beneath, which may hold locks.
 void runShielded(tpal_task_fn body, void *closure);
 
+/// Must be followed by `unwind`, once `message` is out of scope.
+void failCurrentCall(std::string message);
+
 /// Returns from the innermost `runUnlessFailed`, whose call has failed.
 [[noreturn]] void unwind();
 

@@ -301,6 +301,46 @@ void ThreadState::takeRecordedBeat(tpal_mark *newest) {
   resumeRecording();
 }
 
+void ThreadState::invitePromotions() {
+  // Only the program knows how its work splits, so there is no team to deal to.
+  worker.getScope()->unplannedSite = nullptr;
+  worker.getPromoter().inviteRequests();
+  takeAlert();
+}
+
+bool ThreadState::offerBeat() {
+  // A mark whose handler is called exactly when the scheduler wants a task.
+  struct Offer : tpal_mark {
+    bool isTaken = false;
+  } offer{};
+  Scope &scope = *worker.getScope();
+  offer.older = reinterpret_cast<uintptr_t>(scope.marks.getRoot());
+  offer.handler = [](tpal_worker *, tpal_mark *mark) {
+    static_cast<Offer *>(mark)->isTaken = true;
+    return TPAL_PROMOTED_NOTHING;
+  };
+  beat(&offer);
+  if (!offer.isTaken)
+    return false;
+  // A promotion gets this back, so that only beats in vain are rationed.
+  scope.credits->charge(1);
+  invitePromotions();
+  return true;
+}
+
+void ThreadState::promote(tpal_join_record &record, const tpal_site &site,
+                          void *closure, bool areAllPromoted) {
+  fork(record, site, closure);
+  worker.getScope()->credits->deposit(1);
+  worker.getDesk().counters.promotions.increment();
+  notePromotion();
+  if (settings.source == BeatSource::Steal && areAllPromoted &&
+      worker.getPromoter().getPoolSize() > 1)
+    worker.waitFor(Job::fromClosure(closure));
+  if (recorder)
+    resumeRecording();
+}
+
 void ThreadState::takeSignal(bool isTick, void *context) {
   signals.increment();
   if (handle.pacemaker.takeSignal(isTick, context))

@@ -8,6 +8,7 @@
 #define TPAL_RUNTIME_HOST_THREADSTATE_H
 
 #include "beats/Pacemaker.h"
+#include "beats/Rollforward.h"
 #include "beats/TestBeats.h"
 #include "host/Descriptor.h"
 #include "host/Job.h"
@@ -56,6 +57,31 @@ public:
   void *join(tpal_mark *newest, tpal_join_record &record);
   /// Calls what `tpal_notify` has left, if anything.
   void takeNotice();
+
+  // For assembly programs, which have no marks. Their handlers are jumped to,
+  // and may fork at any later time.
+
+  /// Says that the region which has just started may have latent work.
+  void invitePromotions();
+  /// As `beat`, but returns whether the caller should go to its handler.
+  bool offerBeat();
+  /// As `fork`, for the first after such a beat. `steal:SEED` waits for the
+  /// task only if all others came from here too; else all workers might wait.
+  void promote(tpal_join_record &record, const tpal_site &site, void *closure,
+               bool areAllPromoted);
+
+  /// Has the entry point with this `frame` return as though a signal had
+  /// arrived at once.
+  __attribute__((always_inline)) void returnIntoTwin(void *frame) {
+#if defined(__x86_64__)
+    auto *returnAddress = static_cast<volatile uintptr_t *>(frame) + 1;
+    uintptr_t pc = *returnAddress;
+    if (rollForward(pc)) {
+      *returnAddress = pc;
+      rollforwards.increment();
+    }
+#endif
+  }
 
   /// Whether every point calls `beat`, which then counts them.
   bool hasTestBeats() const { return isForTests(settings.source); }

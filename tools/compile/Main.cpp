@@ -12,25 +12,34 @@
 using namespace llvm;
 namespace tpal = mlir::tpal;
 
-/// Defines `int main()`, and leaves `builder` in its body.
-static void startMain(Module &module, IRBuilder<> &builder) {
+/// Defines `int main(int, char **)`, and leaves `builder` in its body.
+static Function *startMain(Module &module, IRBuilder<> &builder) {
   if (GlobalValue *own = module.getNamedValue("main")) {
     own->setName("main.program");
     if (!own->isDeclaration())
       own->setLinkage(GlobalValue::InternalLinkage);
   }
-  Function *main = Function::Create(
-      FunctionType::get(builder.getInt32Ty(), /*isVarArg=*/false),
-      GlobalValue::ExternalLinkage, "main", module);
+  Type *integer = builder.getInt32Ty();
+  Function *main =
+      Function::Create(FunctionType::get(integer, {integer, builder.getPtrTy()},
+                                         /*isVarArg=*/false),
+                       GlobalValue::ExternalLinkage, "main", module);
   main->setUWTableKind(UWTableKind::Async);
   builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", main));
+  return main;
 }
 
 void tpal::addMain(Module &module, StringRef name, EntryPoint entry) {
   Function *function = module.getFunction(name);
   IRBuilder<> builder(module.getContext());
-  startMain(module, builder);
+  Function *main = startMain(module, builder);
   auto *integer = builder.getInt32Ty();
+  // An assembly program takes its inputs from the command line.
+  if (module.getFunction("tpal_asm_run"))
+    builder.CreateCall(module.getOrInsertFunction("tpal_asm_set_arguments",
+                                                  builder.getVoidTy(), integer,
+                                                  builder.getPtrTy()),
+                       {main->getArg(0), main->getArg(1)});
   FunctionCallee start = module.getOrInsertFunction(
       "tpal_start", integer, builder.getPtrTy(), integer, integer);
   builder.CreateRet(

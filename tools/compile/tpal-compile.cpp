@@ -77,7 +77,8 @@ static LogicalResult checkOptions(const Options &options) {
       options.program.entry.getNumOccurrences())
     return reportError("only an executable has an entry point (-e)");
   for (StringRef file : options.getLinkOptions().files) {
-    if (file.ends_with(".mlir") || file.ends_with(".mlirbc"))
+    if (file.ends_with(".mlir") || file.ends_with(".mlirbc") ||
+        file.ends_with(".tpal"))
       return reportError("only one program is compiled at a time; compile '" +
                          file + "' with --emit=object, and link that");
     if (!llvm::sys::fs::exists(file))

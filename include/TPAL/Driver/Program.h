@@ -22,6 +22,7 @@ struct ProgramOptions {
 
   llvm::cl::opt<std::string> input;
   llvm::cl::opt<std::string> entry;
+  llvm::cl::list<std::string> assignments;
   llvm::cl::list<std::string> sharedLibraries;
   llvm::cl::opt<PointForm> pointForm;
   llvm::cl::opt<std::string> cpu;

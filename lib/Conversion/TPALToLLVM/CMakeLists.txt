@@ -1,4 +1,7 @@
 add_tpal_library(TPALToLLVM
+  AssemblyCode.cpp
+  AssemblyFlow.cpp
+  AssemblyTables.cpp
   CatchFailures.cpp
   CheckAllocations.cpp
   Descriptor.cpp
@@ -8,6 +11,7 @@ add_tpal_library(TPALToLLVM
   FunctionLowering.cpp
   GroupAccesses.cpp
   LowerAllocations.cpp
+  LowerAssembly.cpp
   LowerAsserts.cpp
   LowerAtomics.cpp
   LowerContainers.cpp
@@ -27,3 +31,6 @@ add_tpal_library(TPALToLLVM
   TPALSharing
   TPALDialectTransforms
   )
+# Inputs are read as the runtime reads them.
+set_property(SOURCE LowerAssembly.cpp PROPERTY INCLUDE_DIRECTORIES
+  ${PROJECT_SOURCE_DIR}/runtime)

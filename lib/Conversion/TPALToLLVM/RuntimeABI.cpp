@@ -271,6 +271,19 @@ LLVM::LLVMFuncOp RuntimeABI::declare(RuntimeFunction function) {
     return create("tpal_race_access", none, {i64, i64, i32, ptr});
   case RuntimeFunction::RaceForget:
     return create("tpal_race_forget", none, {i64, i64});
+  case RuntimeFunction::AsmRun:
+    return create("tpal_asm_run", none, {ptr});
+  case RuntimeFunction::AsmBeat:
+    return create("tpal_asm_beat", i1, {ptr}, {"cold"});
+  case RuntimeFunction::AsmRollForward:
+    return create("tpal_asm_roll_forward", none, {ptr}, {"cold"});
+  case RuntimeFunction::AsmJralloc:
+    return create("tpal_asm_jralloc", i64, {ptr, i64});
+  case RuntimeFunction::AsmFork:
+    return create("tpal_asm_fork", none, {ptr, i64, i64, ptr});
+  case RuntimeFunction::AsmReject:
+    return create("tpal_asm_reject", none, {ptr, i64, i64, i64, ptr},
+                  {"cold", "noreturn"});
   }
   llvm_unreachable("unknown runtime function");
 }

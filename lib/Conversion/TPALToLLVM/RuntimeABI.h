@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The names, signatures and layouts of tpal/abi.h.
+// The names, signatures and layouts of tpal/abi.h and tpal/assembly.h.
 //
 //===----------------------------------------------------------------------===//
 
@@ -56,7 +56,13 @@ enum class RuntimeFunction {
   RaceNext,
   RaceLeave,
   RaceAccess,
-  RaceForget
+  RaceForget,
+  AsmRun,
+  AsmBeat,
+  AsmRollForward,
+  AsmJralloc,
+  AsmFork,
+  AsmReject
 };
 
 /// The fields of `tpal_mark`, and the two that follow it in a loop's mark.

@@ -1,5 +1,6 @@
 add_tpal_library(TPALDialect
   TPALArrayOps.cpp
+  TPALAssemblyOps.cpp
   TPALContainerOps.cpp
   TPALDialect.cpp
   TPALOps.cpp

@@ -6,6 +6,7 @@
 
 #include "TPAL/Dialect/IR/TPALOps.h"
 
+#include "TPAL/Dialect/IR/TPALAssemblyOps.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/DialectImplementation.h"
@@ -43,6 +44,10 @@ void TPALDialect::initialize() {
   addOperations<
 #define GET_OP_LIST
 #include "TPAL/Dialect/IR/TPALOps.cpp.inc"
+      >();
+  addOperations<
+#define GET_OP_LIST
+#include "TPAL/Dialect/IR/TPALAssemblyOps.cpp.inc"
       >();
   addAttributes<
 #define GET_ATTRDEF_LIST

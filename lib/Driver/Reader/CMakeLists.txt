@@ -3,4 +3,7 @@ add_tpal_library(TPALReader
   Parse.cpp
   Source.cpp
   Text.cpp
+
+  LINK_LIBS
+  TPALAssemblyReader
   )

@@ -6,6 +6,7 @@
 
 #include "TPAL/Driver/Reader/Parse.h"
 
+#include "TPAL/Conversion/Assembly/Reader.h"
 #include "TPAL/Driver/Reader/Guard.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
@@ -39,6 +40,10 @@ LogicalResult tpal::verifyGuarded(Operation *root) {
 
 OwningOpRef<ModuleOp> tpal::parseModule(const llvm::SourceMgr &sources,
                                         MLIRContext *context) {
+  if (const llvm::MemoryBuffer &source =
+          *sources.getMemoryBuffer(sources.getMainFileID());
+      isAssembly(source))
+    return readAssembly(source.getBuffer(), sources, context);
   ScopedDiagnosticHandler advice(context, [](Diagnostic &diagnostic) {
     std::string text = diagnostic.str();
     if (StringRef(text).contains("unregistered dialect") ||

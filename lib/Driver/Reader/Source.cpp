@@ -13,6 +13,7 @@
 #include "TPAL/Driver/Reader/Source.h"
 
 #include "CrashSignals.h"
+#include "TPAL/Conversion/Assembly/Reader.h"
 #include "TPAL/Transforms/Validation/Limits.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Diagnostics.h"
@@ -166,5 +167,6 @@ tpal::vetSource(std::unique_ptr<llvm::MemoryBuffer> &source,
   }
   if (std::optional<std::string> plain = replaceOddBlanks(source->getBuffer()))
     replace(*plain);
-  return checkText(source->getBuffer());
+  // Assembly has signs that MLIR has not, and nothing that nests.
+  return isAssembly(*source) ? std::nullopt : checkText(source->getBuffer());
 }

@@ -115,6 +115,28 @@ def LowerLogsPass : Pass<"tpal-lower-logs", "::mlir::ModuleOp"> {
   ];
 }
 
+def LowerAssemblyPass : Pass<"tpal-lower-assembly", "::mlir::ModuleOp"> {
+  let summary = "Translate programs in the paper's assembly language";
+  let description = [{
+    The blocks of each `tpal.asm.program` become one function, which runs a task
+    until it joins or halts. The op becomes a call of the runtime, which keeps
+    the tasks and resolves their joins.
+
+    A register may hold a value of any kind, so each use is checked. A loop also
+    gets a second copy that has no such checks and keeps registers out of memory.
+    A task enters that copy as soon as its registers have the right kinds.
+  }];
+  let options = [
+    Option<"serial", "serial", "bool", "false",
+           "Ignore each prppt, and run all tasks on one thread">
+  ];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
+    "::mlir::func::FuncDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::scf::SCFDialect"
+  ];
+}
+
 def LowerAssertsPass : Pass<"tpal-lower-asserts", "::mlir::ModuleOp"> {
   let summary = "Make a failed cf.assert fail its call, not the process";
   let description = [{
