@@ -57,16 +57,14 @@ public:
 
 private:
   Block *addBlock() { return function.addBlock(); }
-  Value constant(int64_t value) {
-    return arith::ConstantIntOp::create(*this, value, /*width=*/64);
-  }
+  Value constant(int64_t value);
   Value compare(CmpIPredicate predicate, Value lhs, Value rhs) {
     return arith::CmpIOp::create(*this, predicate, lhs, rhs);
   }
   Value hasBits(Value value, int64_t mask) {
-    Value bits = arith::ConstantIntOp::create(*this, value.getType(), mask);
-    return createIsNonZero(*this, getLoc(),
-                           arith::AndIOp::create(*this, value, bits));
+    return compare(CmpIPredicate::ne,
+                   arith::AndIOp::create(*this, value, constant(mask)),
+                   constant(0));
   }
   Value call(RuntimeFunction callee, ValueRange operands) {
     return runtime.createCall(*this, getLoc(), callee, operands);
@@ -82,7 +80,10 @@ private:
   Words getAddress(StringAttr name) {
     return fastLoop ? getSlots(name) : getAddressInFile(name);
   }
-  Words load(Words address);
+  Value load(Value address) {
+    return LLVM::LoadOp::create(*this, getI64Type(), address);
+  }
+  Words getContents(StringAttr name);
   void store(Words words, Words address);
   Words read(AsmRead read);
   void write(StringAttr name, Words words, AsmKinds kinds);
@@ -118,7 +119,8 @@ private:
   /// Goes to the block whose number is its argument.
   Block *dispatch = nullptr;
   DenseMap<Operation *, Starts> starts;
-  DenseMap<StringAttr, Words> slots;
+  DenseMap<Attribute, Value> constants;
+  DenseMap<StringAttr, Words> addresses, slots;
 
   /// The loop whose fast copy is being built; null in a checked copy.
   const AssemblyLoop *fastLoop = nullptr;
@@ -126,6 +128,16 @@ private:
   RegisterKinds known;
 };
 } // namespace
+
+Value CodeBuilder::constant(int64_t value) {
+  Value &shared = constants[getI64IntegerAttr(value)];
+  if (!shared) {
+    auto entry = OpBuilder::atBlockBegin(&function.front());
+    shared = arith::ConstantIntOp::create(entry, function.getLoc(), value,
+                                          /*width=*/64);
+  }
+  return shared;
+}
 
 Value CodeBuilder::createPlace() {
   return runtime.createString(*this, getLoc(), describePlace(getLoc()));
@@ -146,12 +158,16 @@ void CodeBuilder::leaveIf(Value condition, function_ref<void()> createTaken) {
 //===----------------------------------------------------------------------===//
 
 Words CodeBuilder::getAddressInFile(StringAttr name) {
-  auto getWord = [&](int32_t index) -> Value {
-    return LLVM::GEPOp::create(*this, file.getType(), getI64Type(), file,
+  auto entry = OpBuilder::atBlockBegin(&function.front());
+  auto createWord = [&](int32_t index) -> Value {
+    return LLVM::GEPOp::create(entry, function.getLoc(), file.getType(),
+                               getI64Type(), file,
                                ArrayRef<LLVM::GEPArg>{index});
   };
-  int32_t first = 2 * tables.getNumber(name);
-  return {getWord(first), getWord(first + 1)};
+  Words &words = addresses[name];
+  if (int32_t first = 2 * tables.getNumber(name); !words.value)
+    words = {createWord(first), createWord(first + 1)};
+  return words;
 }
 
 Words CodeBuilder::getSlots(StringAttr name) {
@@ -164,9 +180,11 @@ Words CodeBuilder::getSlots(StringAttr name) {
   return words;
 }
 
-Words CodeBuilder::load(Words address) {
-  return {LLVM::LoadOp::create(*this, getI64Type(), address.value),
-          LLVM::LoadOp::create(*this, getI64Type(), address.kind)};
+Words CodeBuilder::getContents(StringAttr name) {
+  Words address = getAddress(name);
+  AsmKinds kinds = known.get(name);
+  return {load(address.value),
+          llvm::has_single_bit(kinds) ? constant(kinds) : load(address.kind)};
 }
 
 void CodeBuilder::store(Words words, Words address) {
@@ -181,7 +199,7 @@ Words CodeBuilder::read(AsmRead read) {
     return {constant(tables.getNumber(block)), constant(TPAL_ASM_LABEL)};
 
   auto name = cast<StringAttr>(read.operand);
-  Words words = load(getAddress(name));
+  Words words = getContents(name);
   if (known.narrow(name, read.wanted))
     leaveIf(hasBits(words.kind, TPAL_ASM_ANY_KIND & ~read.wanted), [&] {
       call(RuntimeFunction::AsmReject,
@@ -189,25 +207,21 @@ Words CodeBuilder::read(AsmRead read) {
             constant(read.wanted), createPlace()});
       LLVM::UnreachableOp::create(*this);
     });
-  if (llvm::has_single_bit(known.get(name)))
-    words.kind = constant(known.get(name));
   return words;
 }
 
 void CodeBuilder::write(StringAttr name, Words words, AsmKinds kinds) {
-  store(words, getAddress(name));
+  Words address = getAddress(name);
+  LLVM::StoreOp::create(*this, words.value, address.value);
+  if (kinds != known.get(name) || !llvm::has_single_bit(kinds))
+    LLVM::StoreOp::create(*this, words.kind, address.kind);
   known.set(name, kinds);
 }
 
 void CodeBuilder::save() {
-  if (!fastLoop)
-    return;
-  for (StringAttr name : fastLoop->written) {
-    Words words = load(getSlots(name));
-    if (llvm::has_single_bit(known.get(name)))
-      words.kind = constant(known.get(name));
-    store(words, getAddressInFile(name));
-  }
+  if (fastLoop)
+    for (StringAttr name : fastLoop->written)
+      store(getContents(name), getAddressInFile(name));
 }
 
 //===----------------------------------------------------------------------===//
@@ -275,7 +289,8 @@ void CodeBuilder::createFast(AsmBlockOp block) {
 Value CodeBuilder::createIsAsked(Value flag) {
   Value state = LLVM::LoadOp::create(*this, getI8Type(), flag, /*alignment=*/1,
                                      /*isVolatile=*/true);
-  return createUnlikely(*this, getLoc(), hasBits(state, TPAL_FLAG_ANY_POINT));
+  Value word = arith::ExtUIOp::create(*this, getI64Type(), state);
+  return createUnlikely(*this, getLoc(), hasBits(word, TPAL_FLAG_ANY_POINT));
 }
 
 void CodeBuilder::createPoint(AsmBlockOp block) {
@@ -307,7 +322,7 @@ void CodeBuilder::createLoopEntry(AsmBlockOp block) {
   Value suits = arith::ConstantIntOp::create(*this, 1, /*width=*/1);
   for (auto [name, allowed] : facts.needs)
     suits = arith::AndIOp::create(
-        *this, suits, hasBits(load(getAddressInFile(name)).kind, allowed));
+        *this, suits, hasBits(load(getAddressInFile(name).kind), allowed));
   leaveIf(suits, [&] {
     if (!isSerial && llvm::any_of(facts.loop->blocks, [](AsmBlockOp member) {
           return member.getHandler();
@@ -321,7 +336,7 @@ void CodeBuilder::createLoopEntry(AsmBlockOp block) {
       setInsertionPointToEnd(enter);
     }
     for (StringAttr name : facts.loop->registers)
-      store(load(getAddressInFile(name)), getSlots(name));
+      store(getContents(name), getSlots(name));
     cf::BranchOp::create(*this, starts[block].fastBody);
   });
 }

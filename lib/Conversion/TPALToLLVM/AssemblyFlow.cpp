@@ -12,6 +12,11 @@
 using namespace mlir;
 using namespace mlir::tpal;
 
+/// Any block of a loop may have to save all its registers, so compile time
+/// grows with the product of the two. Beyond this, only its inner loops count.
+static constexpr size_t kMaxLoopSize = 1024;
+static constexpr unsigned kMaxOpenedDepth = 8;
+
 /// Returns the target of a jump, or null for another instruction.
 static Attribute getJumpTarget(Operation &instruction) {
   if (auto jump = dyn_cast<AsmJumpOp>(instruction))
@@ -101,20 +106,17 @@ void AssemblyFlow::findEntries() {
   }
 }
 
-void AssemblyFlow::findLoops() {
-  const std::vector<JumpNode> nodes =
-      buildGraph(tables, [](AsmBlockOp) { return false; });
-  for (AsmBlockOp header : findHeaders(nodes))
-    edit(header).isHeader = true;
+/// Returns the strongly connected parts of a graph. Each ends with the block by
+/// which it was entered.
+static std::vector<AssemblyLoop> findCycles(ArrayRef<JumpNode> nodes) {
+  std::vector<AssemblyLoop> loops;
   for (auto part = llvm::scc_begin(&nodes.front()); !part.isAtEnd(); ++part) {
     if (!part.hasCycle())
       continue;
     AssemblyLoop &loop = loops.emplace_back();
     for (const JumpNode *node : *part) {
-      AsmBlockOp block = node->block;
-      loop.blocks.push_back(block);
-      edit(block).loop = &loop;
-      for (Operation &instruction : *block.getBody()) {
+      loop.blocks.push_back(node->block);
+      for (Operation &instruction : *loop.blocks.back().getBody()) {
         for (AsmRead read : getAsmReads(&instruction))
           if (auto name = dyn_cast<StringAttr>(read.operand))
             loop.registers.insert(name);
@@ -124,6 +126,31 @@ void AssemblyFlow::findLoops() {
     }
     loop.registers.insert_range(loop.written);
   }
+  return loops;
+}
+
+void AssemblyFlow::findLoops() {
+  // A loop that is too large is opened at its entry, to find those within it.
+  DenseSet<Operation *> opened;
+  std::vector<JumpNode> nodes;
+  for (unsigned depth = 1;; ++depth) {
+    nodes = buildGraph(
+        tables, [&](AsmBlockOp block) { return opened.contains(block); });
+    loops = findCycles(nodes);
+    size_t before = opened.size();
+    for (const AssemblyLoop &loop : loops)
+      if (loop.blocks.size() * loop.registers.size() > kMaxLoopSize)
+        opened.insert_range(
+            ArrayRef(loop.blocks)
+                .take_back(depth < kMaxOpenedDepth ? 1 : loop.blocks.size()));
+    if (opened.size() == before)
+      break;
+  }
+  for (AsmBlockOp header : findHeaders(nodes))
+    edit(header).isHeader = true;
+  for (const AssemblyLoop &loop : loops)
+    for (AsmBlockOp block : loop.blocks)
+      edit(block).loop = &loop;
 }
 
 // A backward analysis, in which needs only ever narrow.

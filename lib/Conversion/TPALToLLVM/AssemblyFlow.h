@@ -11,8 +11,6 @@
 #include "tpal/assembly.h"
 #include "llvm/ADT/MapVector.h"
 
-#include <deque>
-
 namespace mlir::tpal {
 
 /// The kinds that some registers may hold. The others may hold any.
@@ -60,7 +58,7 @@ public:
     const AssemblyLoop *loop = nullptr;
     /// With these on entry, a task needs no checks until it leaves the loop.
     RegisterKinds needs;
-    /// Every cycle of jumps has such a block.
+    /// Every cycle within a loop has such a block.
     bool isHeader = false;
     /// Every cycle that another task's `halt` may have to stop has either a
     /// promotion point or such a block.
@@ -86,7 +84,7 @@ private:
 
   const AssemblyTables &tables;
   std::vector<Facts> facts;
-  std::deque<AssemblyLoop> loops;
+  std::vector<AssemblyLoop> loops;
   SetVector<AsmBlockOp> entries;
 };
 

@@ -16,7 +16,7 @@ import tempfile
 from pathlib import Path
 
 from generate import RESULTS, Nest, tangle
-from machine import Fault, Machine, OutOfSteps
+from machine import Machine, StepLimitError, StuckError
 
 
 class Compiled:
@@ -52,7 +52,7 @@ class Compiled:
         machine = Machine(self.text, every, steps)
         try:
             expected = machine.run(inputs)
-        except Fault as fault:
+        except StuckError as fault:
             (expected,) = fault.args
         found, counters = self.run(inputs, 1, f"every:{every}" if every else "off")
         assert found == expected, f"{self.report}\nexpected {expected}"
@@ -90,7 +90,7 @@ def check_tangles(seeds, directory):
         for every, x in ((0, 1), (1, 0), (2, -7), (3, 2**62), (5, 3)):
             try:
                 outcome, count = program.check_exactly({"x": x}, every, steps=5000)
-            except OutOfSteps:
+            except StepLimitError:
                 continue
             halts += isinstance(outcome, dict)
             faults += isinstance(outcome, int)

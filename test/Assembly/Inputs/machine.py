@@ -10,11 +10,11 @@ import re
 from dataclasses import dataclass, field
 
 
-class Fault(Exception):
+class StuckError(Exception):
     """The machine is stuck. The argument is the line of the instruction."""
 
 
-class OutOfSteps(Exception):
+class StepLimitError(Exception):
     pass
 
 
@@ -107,7 +107,7 @@ class Machine:
 
     def require(self, condition):
         if not condition:
-            raise Fault(self.line)
+            raise StuckError(self.line)
 
     def value(self, word, kind=object):
         if word in self.blocks:
@@ -139,10 +139,10 @@ class Machine:
         if block.handler and self.takes_beat():
             task.label = block.handler
             return True
-        for self.line, words in block.code:  # noqa: B020
+        for self.line, words in block.code:
             self.steps -= 1
             if self.steps < 0:
-                raise OutOfSteps
+                raise StepLimitError
             match words:
                 case [name, ":=", "jralloc", target]:
                     task.registers[name] = Record(self.value(target, str), task)
