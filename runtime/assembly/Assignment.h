@@ -60,6 +60,7 @@ inline std::optional<std::string> assign(std::string_view text,
   size_t sign = text.find('=');
   if (sign == std::string_view::npos)
     return refusal + "write --set=REGISTER=INTEGER";
+  // NOLINTNEXTLINE(llvm-use-ranges): the runtime does not link LLVM.
   auto name = std::find(names.begin(), names.end(), text.substr(0, sign));
   if (name == names.end()) {
     refusal += "the program has no such register";

@@ -129,7 +129,7 @@ bool assembly::isMnemonic(const Token &token) {
 Location Parser::locate(const Token &token) const {
   unsigned file = sources.getMainFileID();
   auto [line, column] =
-      sources.getLineAndColumn(SMLoc::getFromPointer(token.text.data()), file);
+      sources.getLineAndColumn(SMLoc::getFromPointer(token.text.begin()), file);
   return FileLineColLoc::get(
       builder.getContext(),
       sources.getMemoryBuffer(file)->getBufferIdentifier(), line, column);

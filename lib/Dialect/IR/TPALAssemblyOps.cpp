@@ -122,17 +122,17 @@ static LogicalResult verifyInstruction(Operation *op) {
 LogicalResult AsmBlockOp::verify() {
   if (failed(verifyName(*this, getSymNameAttr())))
     return failure();
-  if (!getPolicy() && !getSources() && !getDestinations() && !getCombiner())
+  ArrayAttr sources = getSourcesAttr(), destinations = getDestinationsAttr();
+  if (!getPolicy() && !sources && !destinations && !getCombiner())
     return success();
-  if (!getPolicy() || !getSources() || !getDestinations() || !getCombiner() ||
-      getSources()->size() != getDestinations()->size())
+  if (!getPolicy() || !sources || !destinations || !getCombiner() ||
+      sources.size() != destinations.size())
     return emitOpError("needs a policy, as many sources as destinations, and "
                        "a combiner for its jtppt");
   if (getHandler())
     return emitOpError("cannot have both a prppt and a jtppt");
   DenseSet<Attribute> written;
-  for (auto [source, destination] :
-       llvm::zip_equal(*getSources(), *getDestinations())) {
+  for (auto [source, destination] : llvm::zip_equal(sources, destinations)) {
     if (failed(verifyName(*this, source)) ||
         failed(verifyName(*this, destination)))
       return failure();
