@@ -80,7 +80,9 @@ def ray_cast(vertices, triangles, origins, directions):
         origin, direction = vector(origins[ray]), vector(directions[ray])
         slowness = 1 / direction[0], 1 / direction[1], 1 / direction[2]
         nothing = np.inf, np.int32(-1)
-        _, hit = trace(tree, corners, np.int32(root), origin, direction, slowness, nothing)
+        _, hit = trace(
+            tree, corners, np.int32(root), origin, direction, slowness, nothing
+        )
         if hit >= 0:
             hits[ray] = order[hit]
     return hits

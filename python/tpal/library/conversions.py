@@ -31,7 +31,7 @@ from tpal.library.define import (
     list_numbers,
     method,
 )
-from tpal.library.machine import apply, cast, count_bits, get_dtype, kind, make_complex
+from tpal.library.machine import cast, count_bits, get_dtype, kind, make_complex
 from tpal.types import (
     BOOL,
     COMPLEX,

@@ -6,30 +6,52 @@ from typing import Any
 
 import numpy as np
 
+from tpal._intrinsics import prange
 from tpal.library.define import implements, method
-from tpal.library.indexing import peek
-from tpal.library.machine import cast, count_bits, kind, make_complex, require
+from tpal.library.indexing import peek, poke
+from tpal.library.machine import cast, kind, make_complex, require
 from tpal.library.ufuncs import as_operand, by_element
+
+#: So many values are searched for together.
+_BATCH = 128
 
 
 def _precedes(a: Any, b: Any) -> Any:
     return (a < b) | ((b != b) & (a == a))
 
 
+def _lies_before(item: Any, wanted: Any, side: Any) -> Any:
+    return _precedes(item, wanted) if side == "left" else ~_precedes(wanted, item)
+
+
 def _bisect(size: Any, get_item: Any, v: Any, side: Any) -> Any:
     # Here NumPy does not take Python's numbers as weak.
-    wanted = np.result_type(v).type(v)
-
-    def is_before(at: Any) -> Any:
-        item = get_item(at)
-        return _precedes(item, wanted) if side == "left" else ~_precedes(wanted, item)
-
-    # No branch depends on an item, so the processor overlaps several searches.
-    low, count = np.int64(0), np.int64(size) + 1
-    for _ in range(count_bits(size)):
-        half = count >> 1
-        low, count = low + half * is_before(low + half - 1), count - half
+    wanted, low, high = np.result_type(v).type(v), np.int64(0), np.int64(size)
+    while low < high:
+        middle = (low + high) >> 1
+        if _lies_before(get_item(middle), wanted, side):
+            low = middle + 1
+        else:
+            high = middle
     return low
+
+
+def _bisect_all(size: Any, get_item: Any, wanted: Any, side: Any) -> Any:
+    """Takes one step for each of a batch in turn, so no step waits for the last."""
+    found = np.empty(len(wanted), np.int64)
+    for batch in prange(-(-len(wanted) // _BATCH), independent=True):
+        part = slice(batch * _BATCH, (batch + 1) * _BATCH)
+        own, lows, places = wanted[part], found[part], np.int64(size) + 1
+        for at in range(len(lows)):
+            poke(lows, at, 0)
+        while places > 1:
+            half = places >> 1
+            for at in range(len(lows)):
+                low = peek(lows, at)
+                passes = _lies_before(get_item(low + half - 1), peek(own, at), side)
+                poke(lows, at, low + half * passes)
+            places -= half
+    return found
 
 
 @implements(np.searchsorted, method("searchsorted"))
@@ -55,7 +77,12 @@ def _searchsorted(a: Any, v: Any, side: Any = "left", sorter: Any = None) -> Any
             raise ValueError("an index of `sorter` is out of range")
         return peek(items, peek(order, at))
 
-    return by_element(lambda x: _bisect(len(items), get_item, x, side), as_operand(v))
+    if np.ndim(v) == 0:
+        return by_element(
+            lambda x: _bisect(len(items), get_item, x, side), as_operand(v)
+        )
+    wanted = np.asarray(v)
+    return _bisect_all(len(items), get_item, wanted.ravel(), side).reshape(wanted.shape)
 
 
 def _blend(x: Any, x0: Any, x1: Any, f0: Any, f1: Any) -> Any:
