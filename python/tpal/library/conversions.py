@@ -31,7 +31,7 @@ from tpal.library.define import (
     list_numbers,
     method,
 )
-from tpal.library.machine import apply, cast, get_dtype, kind, make_complex
+from tpal.library.machine import cast, count_bits, get_dtype, kind, make_complex
 from tpal.types import (
     BOOL,
     COMPLEX,
@@ -231,7 +231,7 @@ def _view(site: Site, x: Type, dtype: Type) -> Choice:
 
 @implements(method("bit_length"), when=is_integer)
 def _bit_length(x: Any) -> Any:
-    return 64 - int(cast(apply("math.ctlz", _get_magnitude(x)), "i8"))
+    return int(count_bits(_get_magnitude(x)))
 
 
 @implements(method("bit_count"), when=is_integer)
