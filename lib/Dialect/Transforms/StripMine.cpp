@@ -346,14 +346,16 @@ Operation *StripMinePass::stripMine(Operation *loop) {
     return buildPromotableTree(loop, /*room=*/nullptr, *symbols);
   }
 
-  uint64_t length = getRoom(iteration->fixed, stripBudget);
+  // Around inner loops, short strips would be only a few of those.
+  uint64_t patience = kMaxUnpolledStrips * std::max(stripBudget, serialBudget);
+  unsigned depth = getNestDepth(loop);
+  bool isPatient = isa<scf::ForOp>(loop) && depth > 1;
+  uint64_t length =
+      getRoom(iteration->fixed, isPatient ? patience : stripBudget);
   uint64_t iterations = getMaxIterations(loop);
   uint64_t unpolled = std::max(length, getRoom(iteration->fixed, serialBudget));
   if (isa<scf::ForOp>(loop) && !hasNestedPoints(loop))
-    unpolled =
-        std::max(unpolled, getRoom(iteration->fixed,
-                                   kMaxUnpolledStrips *
-                                       std::max(stripBudget, serialBudget)));
+    unpolled = std::max(unpolled, getRoom(iteration->fixed, patience));
   if (iteration->isStatic() && iterations <= unpolled) {
     StringRef limit = iterations <= length ? "one strip" : "serial-effort";
     loop->walk<WalkOrder::PreOrder>([&](scf::ParallelOp nested) {
@@ -372,14 +374,14 @@ Operation *StripMinePass::stripMine(Operation *loop) {
   ++numStripMined;
   IRRewriter rewriter(loop);
   IndexBuilder index(rewriter, loop->getLoc());
-  Value room = createRoom(index, *iteration, stripBudget);
+  Value room =
+      createRoom(index, *iteration, isPatient ? patience : stripBudget);
   bool isNeverShort = iteration->isStatic() && hasConstantBounds(loop);
-  unsigned depth = getNestDepth(loop);
   // A tree has a copy without points of its own, a call away.
   if (serialBudget && !isNeverShort &&
       depth <= (FixedOrder::get(loop) ? 1 : kMaxCopiedDepth))
     createShortPath(rewriter, loop,
-                    serialBudget == stripBudget
+                    isPatient || serialBudget == stripBudget
                         ? room
                         : createRoom(index, *iteration, serialBudget));
 
