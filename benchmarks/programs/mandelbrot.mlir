@@ -23,26 +23,26 @@ func.func @kernel(%image: memref<?x?xi32>, %limit: i32, %pixel_width: f64,
     %c_re = arith.addf %left_edge, %offset : f64
     %c_im = arith.mulf %i_real, %pixel_height : f64
 
-    // z = z^2 + c, until |z| > 2 or the limit. `contract` allows fused
-    // multiply-add, as the flags of the C++ peers do.
+    // z = z^2 + c, until |z| > 2 or the limit. The flags allow fused
+    // multiply-add and regrouping, as those of the C++ peers do.
     %escape:3 = scf.while (%steps = %none, %re = %zero, %im = %zero)
         : (i32, f64, f64) -> (i32, f64, f64) {
-      %re2 = arith.mulf %re, %re fastmath<contract> : f64
-      %im2 = arith.mulf %im, %im fastmath<contract> : f64
-      %norm = arith.addf %re2, %im2 fastmath<contract> : f64
+      %re2 = arith.mulf %re, %re fastmath<contract,nsz,reassoc> : f64
+      %im2 = arith.mulf %im, %im fastmath<contract,nsz,reassoc> : f64
+      %norm = arith.addf %re2, %im2 fastmath<contract,nsz,reassoc> : f64
       %inside = arith.cmpf ole, %norm, %four : f64
       %below_limit = arith.cmpi slt, %steps, %limit : i32
       %go_on = arith.andi %inside, %below_limit : i1
       scf.condition(%go_on) %steps, %re, %im : i32, f64, f64
     } do {
     ^bb0(%steps: i32, %re: f64, %im: f64):
-      %re2 = arith.mulf %re, %re fastmath<contract> : f64
-      %im2 = arith.mulf %im, %im fastmath<contract> : f64
-      %square_re = arith.subf %re2, %im2 fastmath<contract> : f64
-      %twice_re = arith.addf %re, %re fastmath<contract> : f64
-      %square_im = arith.mulf %twice_re, %im fastmath<contract> : f64
-      %next_re = arith.addf %square_re, %c_re fastmath<contract> : f64
-      %next_im = arith.addf %square_im, %c_im fastmath<contract> : f64
+      %re2 = arith.mulf %re, %re fastmath<contract,nsz,reassoc> : f64
+      %im2 = arith.mulf %im, %im fastmath<contract,nsz,reassoc> : f64
+      %square_re = arith.subf %re2, %im2 fastmath<contract,nsz,reassoc> : f64
+      %twice_re = arith.addf %re, %re fastmath<contract,nsz,reassoc> : f64
+      %square_im = arith.mulf %twice_re, %im fastmath<contract,nsz,reassoc> : f64
+      %next_re = arith.addf %square_re, %c_re fastmath<contract,nsz,reassoc> : f64
+      %next_im = arith.addf %square_im, %c_im fastmath<contract,nsz,reassoc> : f64
       %next_steps = arith.addi %steps, %one : i32
       scf.yield %next_steps, %next_re, %next_im : i32, f64, f64
     }

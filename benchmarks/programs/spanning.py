@@ -8,13 +8,12 @@ from tpal import atomic
 
 @tpal.jit
 def find_root(parent, vertex):
-    while (above := atomic.load(parent, vertex)) != vertex:
-        # Halves the path. Any ancestor is right, so it matters not who writes last.
-        skip = atomic.load(parent, above)
-        if skip != above:
-            atomic.store(parent, vertex, skip)
-        vertex = skip
-    return vertex
+    above = atomic.load(parent, vertex)
+    while (higher := atomic.load(parent, above)) != above:
+        # A short cut. Any ancestor is right, so it does not matter who writes last.
+        atomic.store(parent, vertex, higher)
+        vertex, above = above, higher
+    return above
 
 
 @tpal.jit
