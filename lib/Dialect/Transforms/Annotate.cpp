@@ -171,10 +171,8 @@ static bool addPointBefore(Operation *op, Location loc) {
 }
 
 static bool addPointTo(Operation *loop) {
-  // Ahead of a while loop's test, a point would keep LLVM from rotating it.
+  // Behind its test, a while loop that ends at once pays nothing for its point.
   Block *body = &loop->getRegions().back().front();
-  if (llvm::hasSingleElement(*body))
-    body = &loop->getRegions().front().front();
   return !hasOwnPoint(loop) && addPointBefore(&body->front(), loop->getLoc());
 }
 
