@@ -162,8 +162,9 @@ def delaunay(points):
 
     for edge in tpal.prange(6 * n):
         a, b = mesh.target[edge ^ 1], mesh.target[edge]
-        if a < b and a < (c := mesh.target[ccw[edge]]):
-            if is_left(mesh.end(edge ^ 1), mesh.end(edge), mesh.end(ccw[edge])):
-                triangles[count] = order[a], order[b], order[c]
-                count += 1
+        if a >= b or a >= (c := mesh.target[ccw[edge]]):
+            continue  # It is spare, or not its triangle's first.
+        if is_left(mesh.end(edge ^ 1), mesh.end(edge), mesh.end(ccw[edge])):
+            triangles[count] = order[a], order[b], order[c]
+            count += 1
     return triangles[:count]

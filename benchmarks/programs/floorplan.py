@@ -47,7 +47,7 @@ def overlaps(plan: Array, top: int, left: int, bottom: int, right: int) -> bool:
         and top < plan[i, BOTTOM]
         and plan[i, LEFT] < right
         and left < plan[i, RIGHT]
-        for i in reversed(tpal.prange(len(plan)))
+        for i in range(len(plan) - 1, -1, -1)
     )
 
 

@@ -12,11 +12,14 @@ import tpal
 
 
 class Tree(NamedTuple):
-    """Node `i` splits items `i - 1` and `i`. A child `~i` is item `i`."""
+    """Node `i` splits item `i - 1` from item `i`. The leaf of item `i` is `~i`.
+
+    That is negative, so the leaves' parents and boxes lie at the arrays' ends.
+    """
 
     children: np.ndarray
     parents: np.ndarray
-    boxes: np.ndarray  # by child, low and high corner, and axis
+    boxes: np.ndarray  # by node, low and high corner, and axis
 
 
 @tpal.jit

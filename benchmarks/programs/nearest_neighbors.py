@@ -49,8 +49,8 @@ def nearest_neighbors(points):
             sibling = tree.children[parent, 0] ^ tree.children[parent, 1] ^ node
             best, node = search(tree, sibling, points[i], best), parent
             # Only a box that a plane has split off is free of other points.
-            if codes[node - 1] != codes[node]:
-                if contains_ball(tree.boxes[node], points[i], best[0]):
-                    break
+            is_apart = codes[node - 1] != codes[node]
+            if is_apart and contains_ball(tree.boxes[node], points[i], best[0]):
+                break
         nearest[order[i]] = order[best[1]]
     return nearest

@@ -20,7 +20,7 @@ def find_root(parent, vertex):
 def spanning(vertex_count, edges):
     """Returns the edges of some spanning forest."""
     parent = np.arange(vertex_count, dtype=np.int32)
-    link = np.full(vertex_count, -1, np.int32)  # the edge that ended a vertex's reign
+    link = np.full(vertex_count, -1, np.int32)  # the edge that joined each to another
     for e in tpal.prange(len(edges)):
         u, v = edges[e, 0], edges[e, 1]
         while (u := find_root(parent, u)) != (v := find_root(parent, v)):

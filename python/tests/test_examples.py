@@ -10,8 +10,6 @@ import pytest
 from PIL import Image
 from scipy import sparse
 
-import tpal
-
 ROOT = Path(__file__).parents[2]
 
 

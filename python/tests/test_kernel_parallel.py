@@ -229,6 +229,53 @@ def test_atomics(x, table):
     return claims, tickets, weights
 
 
+@agrees_in_parallel((N, np.zeros(5, "b")), (N, np.zeros(5)), (N, np.zeros(5, bool)))
+def test_atomic_loads_and_stores(x, seen):
+    count = 0
+    for i in prange(len(x)):
+        atomic.store(seen, x[i] % 4, 1)
+        count += atomic.load(seen, x[i] % 4) > atomic.load(seen, -1)
+    return count
+
+
+@agrees_in_parallel((X, N % 7))
+def test_counting_sorts(x, keys):
+    ends = np.bincount(keys).cumsum()
+    starts, first, second = ends - np.bincount(keys), np.empty_like(x), np.empty_like(x)
+    for i in prange(len(x), independent=True):
+        first[starts[keys[i]]] = x[i]
+        starts[keys[i]] += 1
+    for i in prange(len(x), independent=True):
+        ends[keys[i]] -= 1
+        second[ends[keys[i]]] = x[i]
+    return first, second
+
+
+@agrees_in_parallel((np.arange(300)[::-1], N % 3, np.ones((300, 3), int)))
+def test_promise_about_rows_that_are_also_updated(order, kinds, table):
+    done = 0
+    for i in prange(len(order), independent=True):
+        table[order[i], 0] -= kinds[i]
+        if table[order[i], 0] == 0:
+            table[order[i], 1] = i
+            done += 1
+        table[kinds[i], 2] += 1
+    return done
+
+
+@agrees_in_parallel((X, 0.5), (X, 99.0), (X, -99.0))
+def test_any_and_all(x, limit):
+    return (
+        any(x[i] > limit for i in prange(len(x))),
+        all(x[i] > limit for i in reversed(prange(len(x)))),
+    )
+
+
+@agrees_in_parallel(*((np.sort(X[:n].round(1)), A.round(1)) for n in (0, 1, 8, 299)))
+def test_many_searches(ordered, wanted):
+    return np.searchsorted(ordered, wanted), ordered.searchsorted(wanted.T, "right")
+
+
 @agrees_in_parallel(A)
 def test_whole_array_expressions(a):
     a[1:-1] = (a[2:] + a[:-2]) / 2

@@ -130,10 +130,11 @@ class Program(NamedTuple):
         addresses: dict[str, int] | None = None,
     ) -> _runtime.Code:
         """Warns of what the compiler warned of, and maps the code."""
+        is_in_order = options.serial or options.check
         for diagnostic in dict.fromkeys(self.diagnostics):
             if diagnostic.severity == "warning":
                 _warn(diagnostic, CompileWarning)
-            elif "stays serial" in diagnostic.message and not options.serial:
+            elif "stays serial" in diagnostic.message and not is_in_order:
                 _warn(diagnostic, SerialLoopWarning)
         known = _services.find_addresses(self.declarations) | (addresses or {})
         try:

@@ -127,9 +127,10 @@ public:
   unsigned run();
 
 private:
-  using Loads = std::map<SmallVector<void *>, memref::LoadOp>;
+  /// The values of elements, by their memrefs and indices.
+  using Loads = std::map<SmallVector<void *>, Value>;
   void visit(Block &block, Loads loads);
-  void forgetOverwritten(Operation *writer, Loads &loads);
+  void noteWrite(Operation *writer, Loads &loads);
 
   ModuleOp root;
   DistinctBuffers buffers;
@@ -157,14 +158,20 @@ unsigned RepeatRemover::run() {
   return numRemoved;
 }
 
-void RepeatRemover::forgetOverwritten(Operation *writer, Loads &loads) {
+static SmallVector<void *> getKey(ValueRange element) {
+  return llvm::map_to_vector(element, std::mem_fn(&Value::getAsOpaquePointer));
+}
+
+void RepeatRemover::noteWrite(Operation *writer, Loads &loads) {
   auto store = dyn_cast<memref::StoreOp>(writer);
   if (!store || loads.size() > kMaxKeptLoads)
     return loads.clear();
   for (auto each = loads.begin(); each != loads.end();)
-    each = buffers.areDistinct(each->second.getMemref(), store.getMemref())
+    each = buffers.areDistinct(Value::getFromOpaquePointer(each->first.front()),
+                               store.getMemref())
                ? std::next(each)
                : loads.erase(each);
+  loads[getKey(store->getOperands().drop_front())] = store.getValue();
 }
 
 void RepeatRemover::visit(Block &block, Loads loads) {
@@ -176,13 +183,10 @@ void RepeatRemover::visit(Block &block, Loads loads) {
       if (!isRepeat)
         own.push_back(check.getCondition());
     } else if (auto load = dyn_cast<memref::LoadOp>(op)) {
-      auto [known, isNew] = loads.try_emplace(
-          llvm::map_to_vector(op.getOperands(),
-                              std::mem_fn(&Value::getAsOpaquePointer)),
-          load);
+      auto [known, isNew] = loads.try_emplace(getKey(op.getOperands()), load);
       isRepeat = !isNew;
       if (isRepeat)
-        load.replaceAllUsesWith(known->second.getResult());
+        load.replaceAllUsesWith(known->second);
     }
     if (isRepeat) {
       op.erase();
@@ -194,7 +198,7 @@ void RepeatRemover::visit(Block &block, Loads loads) {
       if (region.hasOneBlock())
         visit(region.front(), isa<scf::IfOp>(op) ? loads : Loads());
     if (writers.contains(&op))
-      forgetOverwritten(&op, loads);
+      noteWrite(&op, loads);
   }
   for (Value condition : own)
     checked.erase(condition);

@@ -101,14 +101,21 @@ static bool storeAlike(const Access &first, const Access &second,
          indices.isOutside(left.getValue(), first.context);
 }
 
-/// Whether the element of `store` is read after it. No update does that,
-/// so under a promise the element belongs to one iteration.
-static bool isReadBack(memref::StoreOp store) {
-  return llvm::any_of(store.getMemref().getUsers(), [&](Operation *user) {
-    auto load = dyn_cast<memref::LoadOp>(user);
-    Operation *holder = store->getBlock()->findAncestorOpInBlock(*user);
-    return load && load.getIndices() == store.getIndices() && holder &&
-           store->isBeforeInBlock(holder);
+/// Whether the element that a store or an update writes is read after it.
+static bool isReadBack(Operation *writer) {
+  OperandRange element = writer->getOperands().drop_front();
+  if (isa<memref::StoreOp>(writer) && writer->getOperand(0).getDefiningOp() &&
+      !writer->getOperand(0).hasOneUse() &&
+      llvm::any_of(writer->getOperand(0).getDefiningOp()->getOperands(),
+                   [&](Value old) {
+                     auto load = old.getDefiningOp<memref::LoadOp>();
+                     return load && load->getOperands() == element;
+                   }))
+    return true;
+  return llvm::any_of(element.front().getUsers(), [&](Operation *user) {
+    Operation *holder = writer->getBlock()->findAncestorOpInBlock(*user);
+    return isa<memref::LoadOp>(user) && user->getOperands() == element &&
+           holder && writer->isBeforeInBlock(holder);
   });
 }
 
@@ -297,11 +304,13 @@ std::unique_ptr<Footprint> ParallelizePass::prove(Operation *op,
       if (access.root && access.root == writer->root && !access.isInPart &&
           isa<memref::StoreOp>(access.op))
         stores.insert(access.op);
-    if (llvm::count_if(stores, [&](Operation *each) {
-          auto store = cast<memref::StoreOp>(each);
-          return !(wish == Wish::Promise && isReadBack(store)) &&
-                 raiseToUpdate(store, buffers);
-        }) != 0)
+    auto raise = [&](Operation *store) {
+      return raiseToUpdate(cast<memref::StoreOp>(store), buffers);
+    };
+    // If a promise covers other stores to the array, it covers these too.
+    if (wish == Wish::Promise && !llvm::all_of(stores, isReadBack))
+      stores.remove_if(isReadBack);
+    if (llvm::count_if(stores, raise) != 0)
       continue;
     if (wish != Wish::Promise) {
       reportConflict(op, *writer, *other);
@@ -311,7 +320,7 @@ std::unique_ptr<Footprint> ParallelizePass::prove(Operation *op,
     SetVector<Operation *> updates;
     for (const Access &access : footprint->getAccesses())
       if (access.root == writer->root && isa<UpdateOp>(access.op) &&
-          Update(access.op).commutes())
+          Update(access.op).commutes() && !isReadBack(access.op))
         updates.insert(access.op);
     trusted.insert(writer->root);
     for (Operation *update : updates)

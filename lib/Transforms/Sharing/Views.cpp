@@ -101,8 +101,8 @@ static void buildView(ImplicitLocOpBuilder &builder, ViewOp op,
   bool mayFindLog = llvm::any_of(output.ops, [](Operation *each) {
     return getDeferral(each) != Deferral::Never;
   });
-  auto boolean = [&](bool value) -> Value {
-    return arith::ConstantIntOp::create(builder, value, /*width=*/1);
+  auto boolean = [&](bool value) {
+    return createBool(builder, builder.getLoc(), value);
   };
   auto isLog = [&](Value memref) {
     return kind == ViewKind::Log || !mayFindLog

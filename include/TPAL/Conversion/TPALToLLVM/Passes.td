@@ -96,8 +96,9 @@ def DetectRacesPass : Pass<"tpal-detect-races", "::mlir::ModuleOp"> {
 def LowerContainersPass : Pass<"tpal-lower-containers", "::mlir::ModuleOp"> {
   let summary = "Lower the ops on containers to calls of the runtime";
   let description = [{
-    A reference is a memref's allocated pointer, which no access uses. In a
-    module that has containers, a `memref.dealloc` gives up one reference.
+    Loads and stores never use a memref's allocated pointer, so that holds the
+    counted reference. In a module that has containers, a `memref.dealloc` gives
+    up one reference.
   }];
   let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }
@@ -154,8 +155,8 @@ def ConvertTPALToLLVMPass : Pass<"convert-tpal-to-llvm", "::mlir::ModuleOp"> {
     Code that runs within a task gets private copies of its functions, which
     take the worker and the newest mark as extra arguments. A promotion point
     becomes a tagged test of the worker's flag and a cold call to `tpal_beat`.
-    The result is complete, and polls; `tpal-run` turns the tagged tests into
-    nops after LLVM's optimiser.
+    The result polls, and can be run as it is. With `--prppt=rollforward`, the
+    tools replace the tagged tests by nops after LLVM's optimiser.
 
     Other dialects are left to upstream's conversions.
   }];

@@ -30,10 +30,12 @@ def TPAL_Dialect : Dialect {
 
     `tpal.update`, `tpal.scan` and `tpal.append` let parallel work [share an
     output](sharing.md), and `tpal.wanted` asks for parallelism without a
-    promise. The pipeline turns them into guards, views and logs.
+    promise. The pipeline lowers them to `tpal.guard`, `tpal.view` and the ops
+    on logs.
 
-    `tpal.check`, `tpal.overlap` and the `tpal.pool_*` ops do not schedule. The
-    pipeline adds them so that a call neither crashes nor leaks.
+    `tpal.check`, `tpal.overlap` and the `tpal.pool_*` ops are not about
+    scheduling. The pipeline adds them so that a call neither crashes nor leaks.
+    [The glossary](glossary.md) defines the terms of this page.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
   let hasOperationAttrVerify = 1;

@@ -130,9 +130,9 @@ def TPAL_WantedOp : TPAL_SchedulingOp<"wanted"> {
     meet; reductions and reducers are still found. `{quiet}` is for a front end
     that may regroup a loop's reductions, but whose user did not mark it. It
     gives no remark, makes no reducer or scan, and leaves atomics in order.
-    `{speculative}` is for a loop whose iterations might not all have run
-    serially. Unless it is parallel and stores to nothing that its iterations
-    share, it runs none of them.
+    `{speculative}` is for a loop that the serial program may leave early. It
+    runs only if it is proved parallel and writes nothing that its iterations
+    share. Otherwise it runs no iteration.
   }];
   let arguments = (ins UnitAttr:$independent, UnitAttr:$quiet,
                        UnitAttr:$speculative);

@@ -27,13 +27,14 @@ def AnnotatePass : Pass<"tpal-annotate", "::mlir::ModuleOp"> {
     its combiners in a `tpal.jtppt`: `assoc_comm` where the operator is known to
     commute, else `assoc`. Annotations written by hand are kept.
 
-    A loop whose combiners round gets a `tpal.order`, which fixes how its values
-    are grouped: the lanes, the most rows in a leaf, and the fewest iterations
-    that are not simply folded in order. Only the last depends on the CPU, and
-    only for the rows of a sparse matrix.
+    A loop that reduces floats gets a `tpal.order`, which fixes how its values
+    are grouped: the number of vector lanes, the most rows in a leaf of the
+    tree, and the length below which values are simply added in order. Only that
+    length depends on the CPU, and only for the rows of a sparse matrix.
 
-    A long iteration must not hide its siblings, so serial loops and external
-    calls that a parallel loop can reach get points too.
+    A long iteration must not keep the other iterations from being shared. So
+    the serial loops and external calls that a parallel loop can reach get
+    points too.
 
     A loop whose combiner uses a value of the iteration cannot be split. It
     stays serial, with a remark.

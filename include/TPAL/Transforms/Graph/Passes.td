@@ -47,9 +47,9 @@ def SimplifyGraphPass : Pass<"tpal-simplify-graph", "::mlir::ModuleOp"> {
     Drops dimensions of size 1, puts constants of one value into bodies, and gives
     an op more dimensions where that removes a reshape of rows.
 
-    Like the next passes, it changes only the *graph*: the ops on dense tensors
+    Like the other passes on graphs, it changes only the ops on dense tensors
     that stand directly in a function, and that build their results in new
-    tensors.
+    tensors. Those are the *graph*.
   }];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",

@@ -65,8 +65,8 @@ def CallVectorMathPass : Pass<"tpal-call-vector-math", "::mlir::ModuleOp"> {
 def OrderFloatsPass : Pass<"tpal-order-floats", "::mlir::ModuleOp"> {
   let summary = "Reduce the maxima and minima of floats as integers";
   let description = [{
-    On a CPU that has no instruction for them, has a loop that looks
-    vectorisable reduce integers that are in the order of its floats.
+    If the CPU has no instruction for a float maximum or minimum, a vectorisable
+    loop maps its floats to integers that sort the same way, and reduces those.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
   let options = TPAL_TargetOptions;

@@ -73,15 +73,16 @@ def CheckDivisionsPass : Pass<"tpal-check-divisions", "::mlir::ModuleOp"> {
 }
 
 def SimplifyChecksPass : Pass<"tpal-simplify-checks", "::mlir::ModuleOp"> {
-  let summary = "Remove the checks and the wraps that a front end need not make";
+  let summary = "Remove redundant checks and adjustments of negative indices";
   let description = [{
     A front end checks every index and every sum, and lets every index count
     from the end. This pass takes away what it can, ahead of the proofs:
 
     - Comparisons that the ranges of their integers settle, or the bounds of a
       loop, become constants.
-    - A check or a load that repeats an earlier one is removed.
-    - So are values that loops and branches only pass round.
+    - A check or a load that repeats an earlier one is removed, as is a load
+      of what was just stored.
+    - Values that loops and branches carry but never use are removed.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::ub::UBDialect"
@@ -103,8 +104,9 @@ def OptimizeChecksPass : Pass<"tpal-optimize-checks", "::mlir::ModuleOp"> {
     - If it compares affine expressions, it is tested on entry for the loop's
       whole range. Where that test fails, a scalar copy of the loop runs, with
       all its checks.
-    - A `tpal.check` on data only sets a flag, which is tested once for each
-      strip. The indices that it protected are clamped meanwhile.
+    - A `tpal.check` of a loaded value just records its failure in a flag,
+      which is tested once for each strip. The indices that it protected are
+      clamped meanwhile.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",

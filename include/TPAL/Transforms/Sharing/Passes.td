@@ -18,7 +18,8 @@ def ParallelizePass : Pass<"tpal-parallelize", "::mlir::ModuleOp"> {
     whatever only a test at run time can settle. Values that a loop carries
     become reductions or scans, and loads and stores that accumulate become
     `tpal.update`. Otherwise it stays in order, with a remark that names two
-    accesses that may meet.
+    accesses that may meet. Under a promise, an array that the iterations also
+    assign gets no reducer, and its updates become atomics.
 
     A reduction is a sum or the like, the last value that was assigned, a choice
     such as an argmax, or a `tpal.fold`. It may be under conditions and in inner
@@ -26,7 +27,7 @@ def ParallelizePass : Pass<"tpal-parallelize", "::mlir::ModuleOp"> {
   }];
   let options = [
     Option<"onlyPromised", "only-promised", "bool", "false",
-           "Leave all but the wishes that are `independent`">
+           "Parallelize only the ops whose `tpal.wanted` is `independent`">
   ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",

@@ -93,7 +93,7 @@ class Counting:
         ):
             if self._is_marked and self._can_speculate():
                 start, carried = self._skip_ahead(start, stop, carried)
-            elif self._is_marked and not self._instance.function.is_library:
+            elif self._is_marked and self._kind is not Wish.QUIET:
                 emitter.module.remark(
                     emitter.span, "loop stays serial: it may end early"
                 )
@@ -233,7 +233,7 @@ class Counting:
 
     def _can_speculate(self) -> bool:
         catcher = self._emitter.catcher
-        if self._instance.function.is_library or (
+        if self._kind is Wish.QUIET or (
             catcher and isinstance(catcher.reason, Speculation)
         ):
             return False
