@@ -92,9 +92,11 @@ HandoverGraph::HandoverGraph(SymbolTable &symbols) {
     std::optional<Handover> handover = Handover::get(op);
     op->getAttrDictionary().walk([&](FlatSymbolRefAttr name) {
       auto function = symbols.lookup<func::FuncOp>(name.getAttr());
-      if (function && handover && getFunction(op)) {
+      func::FuncOp sender = getFunction(op);
+      if (function && handover && handover->callee == name && sender &&
+          sender->getParentRegion() == &body) {
         senders[function].push_back(op);
-        receivers[getFunction(op)].insert(function);
+        receivers[sender].insert(function);
       } else if (function) {
         escaping.insert(function);
       }

@@ -1,9 +1,15 @@
 // A search polls for each move that it makes, and in a long loop for each test.
+// If the move is a recursion, the poll at the start of the next loop serves.
 
 // RUN: tpal-opt %s --tpal-annotate --tpal-strip-mine | FileCheck %s
 // RUN: env TPAL_NUM_THREADS=2 TPAL_HEARTBEAT=every:50 TPAL_STATS=1 tpal-run %s 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=RUNS
 
+// CHECK-LABEL: func.func private @search
+// CHECK:      scf.parallel
+// CHECK-NEXT:   tpal.prppt {tpal.for_long_loops}
+// CHECK-NOT:    tpal.prppt
+// CHECK-LABEL: func.func @search_some
 // CHECK:      scf.parallel
 // CHECK-NEXT:   tpal.prppt {tpal.for_long_loops}
 // CHECK:        scf.if
@@ -34,6 +40,18 @@ func.func private @search(%moves: index, %depth: index) -> index {
     }
   }
   return %nodes : index
+}
+
+func.func @search_some(%n: index, %deepest: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  scf.parallel (%depth) = (%c0) to (%n) step (%c1) {
+    %is_wanted = arith.cmpi ule, %depth, %deepest : index
+    scf.if %is_wanted {
+      %nodes = func.call @search(%n, %depth) : (index, index) -> index
+    }
+  }
+  return
 }
 
 func.func @main() {

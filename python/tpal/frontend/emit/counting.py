@@ -91,9 +91,14 @@ class Counting:
             or self._instance.leaves_early(node)
             or not emitter.write_unless_risky(count)
         ):
-            if self._is_marked and self._can_speculate():
+            # A loop of the library that leaves early runs over the user's prange.
+            is_users = self._is_marked and (
+                not self._instance.function.is_library
+                or self._instance.leaves_early(node)
+            )
+            if is_users and self._can_speculate():
                 start, carried = self._skip_ahead(start, stop, carried)
-            elif self._is_marked and self._kind is not Wish.QUIET:
+            elif is_users:
                 emitter.module.remark(
                     emitter.span, "loop stays serial: it may end early"
                 )
@@ -233,9 +238,7 @@ class Counting:
 
     def _can_speculate(self) -> bool:
         catcher = self._emitter.catcher
-        if self._kind is Wish.QUIET or (
-            catcher and isinstance(catcher.reason, Speculation)
-        ):
+        if catcher and isinstance(catcher.reason, Speculation):
             return False
         bodies = [(self._instance, self._body)]
         bodies += [(x, nodes.flatten(x.function.body)) for x in self._callees]
