@@ -161,6 +161,19 @@ def test_iterations_past_the_exit_neither_raise_nor_hang(x, limit):
     return None
 
 
+def test_endless_iterations_past_the_exit_all_stop(beats):
+    @tpal.jit
+    def find(x):
+        for i in prange(len(x)):
+            if count_steps(int(x[i])) > 100:
+                return i
+        return None
+
+    x = np.arange(1, 10_000)
+    x[27:] = 0
+    assert {find(x) for _ in range(20)} == {26}
+
+
 @agrees_in_parallel(spoil(777, 0), np.arange(1, 300))
 def test_a_prange_in_a_try(x):
     total = 0.0

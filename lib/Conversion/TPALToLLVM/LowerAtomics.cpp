@@ -19,11 +19,13 @@
 #include "TPAL/Conversion/TPALToLLVM/Passes.h"
 
 #include "RuntimeABI.h"
+#include "TPAL/Dialect/Analysis/Marks.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
 #include "mlir/Conversion/LLVMCommon/Pattern.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::tpal {
 #define GEN_PASS_DEF_LOWERATOMICSPASS
@@ -52,6 +54,27 @@ static Value createAddress(OpBuilder &builder, AtomicOp op,
       convert(op.getMemref()), llvm::map_to_vector(op.getIndices(), convert));
 }
 
+template <typename AtomicOp>
+static Value createAtomicLoad(OpBuilder &builder, AtomicOp op,
+                              const LLVMTypeConverter &converter,
+                              LLVM::AtomicOrdering ordering) {
+  Type type = op.getType();
+  auto load = LLVM::LoadOp::create(builder, op.getLoc(), type,
+                                   createAddress(builder, op, converter),
+                                   type.getIntOrFloatBitWidth() / 8);
+  load.setOrdering(ordering);
+  return load;
+}
+
+/// LLVM could else keep a hint in a register, and its loop would never stop.
+static void lower(memref::LoadOp op, const LLVMTypeConverter &converter) {
+  if (!op->hasAttr(kHintAttrName) || !fitsInWord(op.getType()))
+    return;
+  IRRewriter rewriter(op);
+  rewriter.replaceOp(op, createAtomicLoad(rewriter, op, converter,
+                                          LLVM::AtomicOrdering::monotonic));
+}
+
 /// Has `op` run only if it would change its element, which `update` tells.
 template <typename AtomicOp>
 static void skipIfUnchanged(AtomicOp op, const LLVMTypeConverter &converter,
@@ -60,17 +83,15 @@ static void skipIfUnchanged(AtomicOp op, const LLVMTypeConverter &converter,
   if (!type.isInteger() || !fitsInWord(type))
     return;
   ImplicitLocOpBuilder builder(op.getLoc(), op);
-  auto old =
-      LLVM::LoadOp::create(builder, type, createAddress(builder, op, converter),
-                           type.getIntOrFloatBitWidth() / 8);
-  old.setOrdering(LLVM::AtomicOrdering::acquire);
+  Value old =
+      createAtomicLoad(builder, op, converter, LLVM::AtomicOrdering::acquire);
   Value isUnchanged = builder.createOrFold<arith::CmpIOp>(
       arith::CmpIPredicate::eq, old, update(builder, old));
   auto branch =
       scf::IfOp::create(builder, type, isUnchanged, /*withElseRegion=*/true);
   op->replaceAllUsesWith(branch);
   builder.setInsertionPointToEnd(branch.thenBlock());
-  scf::YieldOp::create(builder, old.getResult());
+  scf::YieldOp::create(builder, old);
   builder.setInsertionPointToEnd(branch.elseBlock());
   op->moveBefore(scf::YieldOp::create(builder, op->getResults()));
 }
@@ -119,10 +140,10 @@ struct LowerAtomicsPass : tpal::impl::LowerAtomicsPassBase<LowerAtomicsPass> {
   void runOnOperation() override {
     RuntimeABI runtime(getOperation());
     getOperation().walk([&](Operation *op) {
-      if (auto atomic = dyn_cast<memref::AtomicRMWOp>(op))
-        lower(atomic, runtime.getConverter());
-      else if (auto generic = dyn_cast<memref::GenericAtomicRMWOp>(op))
-        lower(generic, runtime.getConverter());
+      llvm::TypeSwitch<Operation *>(op)
+          .Case<memref::AtomicRMWOp, memref::GenericAtomicRMWOp,
+                memref::LoadOp>(
+              [&](auto access) { lower(access, runtime.getConverter()); });
     });
   }
 };

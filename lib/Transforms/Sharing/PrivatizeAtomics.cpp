@@ -15,6 +15,7 @@
 #include "TPAL/Transforms/Sharing/Passes.h"
 
 #include "Arrays.h"
+#include "TPAL/Dialect/Analysis/Marks.h"
 #include "TPAL/Dialect/Transforms/Utils.h"
 #include "TPAL/Transforms/Sharing/Assumptions.h"
 #include "TPAL/Transforms/Utils.h"
@@ -39,7 +40,8 @@ constexpr uint64_t kLeastEffort = 32;
 
 static bool isUnobservedAtomic(Operation *op) {
   auto atomic = dyn_cast<memref::AtomicRMWOp>(op);
-  return atomic && atomic->use_empty() &&
+  // A hint's loads are in no footprint, but they wait for it.
+  return atomic && atomic->use_empty() && !op->hasAttr(kHintAttrName) &&
          atomic.getKind() != AtomicRMWKind::assign &&
          atomic.getKind() != AtomicRMWKind::mulf;
 }

@@ -35,3 +35,12 @@ func.func @store_and_exchange(%m: memref<f32>, %x: f32) -> f32 {
   %sum = memref.atomic_rmw addf %x, %m[] : (f32, memref<f32>) -> f32
   return %old : f32
 }
+
+// CHECK-LABEL: @hint
+// CHECK:      llvm.load {{.*}} atomic monotonic
+// CHECK-NEXT: memref.load
+func.func @hint(%m: memref<i64>) -> (i64, i64) {
+  %hint = memref.load %m[] {tpal.hint} : memref<i64>
+  %plain = memref.load %m[] : memref<i64>
+  return %hint, %plain : i64, i64
+}

@@ -55,7 +55,8 @@ def LowerAtomicsPass : Pass<"tpal-lower-atomics", "::mlir::ModuleOp"> {
     `memref.generic_atomic_rmw`, first loads its element, and does no more if it
     would leave the element as it is. So a generic update that yields its
     argument is an atomic load. An `assign` whose result is unused becomes an
-    atomic store.
+    atomic store. A load that is marked `tpal.hint`, by which a speculative loop
+    learns that it may stop, becomes atomic too.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect",
