@@ -10,6 +10,7 @@ add_tpal_library(TPALToLLVM
   Frame.cpp
   FunctionLowering.cpp
   GroupAccesses.cpp
+  Handover.cpp
   LowerAllocations.cpp
   LowerAssembly.cpp
   LowerAsserts.cpp

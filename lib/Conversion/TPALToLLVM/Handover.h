@@ -36,6 +36,37 @@ struct Handover {
   unsigned firstArgument;
 };
 
+using Functions = SetVector<func::FuncOp>;
+
+inline func::FuncOp getFunction(Operation *op) {
+  return op->getParentOfType<func::FuncOp>();
+}
+
+/// Which functions of a module pass values to which.
+class HandoverGraph {
+public:
+  explicit HandoverGraph(SymbolTable &symbols);
+
+  /// Returns the functions on a cycle through `function`, in the order in which
+  /// it reaches them.
+  Functions findCycle(func::FuncOp function) const;
+  /// Returns those of `cycle` that cannot be reached but through `root`.
+  Functions findDominated(func::FuncOp root, const Functions &cycle) const;
+  /// Whether `function` may be started from outside `cycle`.
+  bool isEntry(func::FuncOp function, const Functions &cycle) const;
+
+  /// The ops that pass values to each function.
+  DenseMap<func::FuncOp, SmallVector<Operation *>> senders;
+  /// The functions that have other uses too, or may have.
+  DenseSet<func::FuncOp> escaping;
+
+private:
+  Functions findReached(Functions found,
+                        function_ref<bool(func::FuncOp)> mayEnter) const;
+
+  DenseMap<func::FuncOp, Functions> receivers;
+};
+
 } // namespace mlir::tpal
 
 #endif // TPAL_LIB_CONVERSION_TPALTOLLVM_HANDOVER_H

@@ -39,114 +39,12 @@ using namespace mlir::tpal;
 /// keep it during calls.
 constexpr unsigned kMinWords = 8, kMinWordsOfLoop = 4;
 
-using Functions = SetVector<func::FuncOp>;
-
-static func::FuncOp getFunction(Operation *op) {
-  return op->getParentOfType<func::FuncOp>();
-}
-
 /// Returns the value of which `value` is only another name.
 static Value getPlain(Value value) {
   while (auto promise = value.getDefiningOp<memref::DistinctObjectsOp>())
     value = promise.getOperand(cast<OpResult>(value).getResultNumber());
   return value;
 }
-
-//===----------------------------------------------------------------------===//
-// Who passes what to whom
-//===----------------------------------------------------------------------===//
-
-namespace {
-class HandoverGraph {
-public:
-  explicit HandoverGraph(SymbolTable &symbols);
-
-  /// Returns the functions on a cycle through `function`, in the order in which
-  /// it reaches them.
-  Functions findCycle(func::FuncOp function) const;
-  /// Returns those of `cycle` that cannot be reached but through `root`.
-  Functions findDominated(func::FuncOp root, const Functions &cycle) const;
-  /// Whether `function` may be started from outside `cycle`.
-  bool isEntry(func::FuncOp function, const Functions &cycle) const;
-
-  /// The ops that pass values to each function.
-  DenseMap<func::FuncOp, SmallVector<Operation *>> senders;
-  /// The functions that have other uses too, or may have.
-  DenseSet<func::FuncOp> escaping;
-
-private:
-  Functions findReached(Functions found,
-                        function_ref<bool(func::FuncOp)> mayEnter) const;
-
-  DenseMap<func::FuncOp, Functions> receivers;
-};
-} // namespace
-
-HandoverGraph::HandoverGraph(SymbolTable &symbols) {
-  Region &body = symbols.getOp()->getRegion(0);
-  for (func::FuncOp function : body.getOps<func::FuncOp>())
-    if (!function.isPrivate() ||
-        function->hasAttr(LLVM::LLVMDialect::getEmitCWrapperAttrName()))
-      escaping.insert(function);
-  body.walk([&](Operation *op) {
-    std::optional<Handover> handover = Handover::get(op);
-    op->getAttrDictionary().walk([&](FlatSymbolRefAttr name) {
-      auto function = symbols.lookup<func::FuncOp>(name.getAttr());
-      func::FuncOp sender = getFunction(op);
-      if (function && handover && handover->callee == name && sender &&
-          sender->getParentRegion() == &body) {
-        senders[function].push_back(op);
-        receivers[sender].insert(function);
-      } else if (function) {
-        escaping.insert(function);
-      }
-    });
-  });
-}
-
-Functions
-HandoverGraph::findReached(Functions found,
-                           function_ref<bool(func::FuncOp)> mayEnter) const {
-  for (unsigned next = 0; next < found.size(); ++next)
-    if (auto each = receivers.find(found[next]); each != receivers.end())
-      found.insert_range(llvm::make_filter_range(each->second, mayEnter));
-  return found;
-}
-
-Functions HandoverGraph::findCycle(func::FuncOp function) const {
-  Functions itself(llvm::from_range, ArrayRef(function)), leading = itself;
-  for (unsigned next = 0; next < leading.size(); ++next)
-    leading.insert_range(
-        llvm::map_range(senders.lookup(leading[next]), getFunction));
-  return findReached(itself,
-                     [&](func::FuncOp each) { return leading.contains(each); });
-}
-
-bool HandoverGraph::isEntry(func::FuncOp function,
-                            const Functions &cycle) const {
-  return escaping.contains(function) ||
-         llvm::any_of(senders.lookup(function), [&](Operation *sender) {
-           return !cycle.contains(getFunction(sender));
-         });
-}
-
-Functions HandoverGraph::findDominated(func::FuncOp root,
-                                       const Functions &cycle) const {
-  Functions entries, dominated = cycle;
-  for (func::FuncOp each : cycle)
-    if (each != root && isEntry(each, cycle))
-      entries.insert(each);
-  Functions bypassed = findReached(entries, [&](func::FuncOp each) {
-    return each != root && cycle.contains(each);
-  });
-  dominated.remove_if(
-      [&](func::FuncOp each) { return bypassed.contains(each); });
-  return dominated;
-}
-
-//===----------------------------------------------------------------------===//
-// Packing
-//===----------------------------------------------------------------------===//
 
 namespace {
 /// Packs the arguments of one function, the root, that the functions which it
@@ -395,7 +293,7 @@ struct PackInvariantsPass
         continue;
       // Outside in, so that an inner loop's pack holds only what is new there.
       Functions cycle = graph.findCycle(function);
-      auto entry = llvm::find_if(cycle, [&](func::FuncOp member) {
+      const auto *entry = llvm::find_if(cycle, [&](func::FuncOp member) {
         return graph.isEntry(member, cycle);
       });
       if (entry != cycle.end())
