@@ -12,6 +12,8 @@ from benchmarks.harness.results import Simulated, rounded
 from benchmarks.harness.tools import RunError, run_process
 
 _UNITS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+#: A program that runs more often is so short that its first run is not typical.
+_FEW_RUNS = 3
 
 
 def _run(server: Server, race: Race, count: int) -> tuple[list[Run], str]:
@@ -58,8 +60,10 @@ def simulate(race: Race, setup: Setup, cases: Sequence[str]) -> dict[str, Simula
     alone, expected = run("1", 0, 1)
     # Short runs differ from one to the next, since the scheduler learns.
     count = max(
-        1 if alone.seconds > 0.05 else 3, min(round(4e-3 / alone.seconds), 4000)
+        1 if alone.seconds > 0.05 else _FEW_RUNS, min(round(4e-3 / alone.seconds), 4000)
     )
+    if count > _FEW_RUNS:
+        alone, expected = run("1", count // 2, count)
     with ThreadPoolExecutor(setup.tools.workers) as pool:
         done = list(pool.map(lambda x: run(x, max(1, count // 2), count), cases))
     _require_agreement(race, [*expected, *(x for _, runs in done for x in runs)])
