@@ -53,9 +53,9 @@ inline std::optional<int64_t> parseInteger(std::string_view text) {
 
 /// Applies `text` to the `registers` that have these `names`. Returns why it
 /// cannot, if it cannot.
-inline std::optional<std::string> assign(std::string_view text,
-                                         const Names &names,
-                                         tpal_asm_register *registers) {
+inline std::optional<std::string> assignRegister(std::string_view text,
+                                                 const Names &names,
+                                                 tpal_asm_register *registers) {
   std::string refusal = "cannot set '" + std::string(text) + "': ";
   size_t sign = text.find('=');
   if (sign == std::string_view::npos)

@@ -79,7 +79,9 @@ bool Machine::run(const std::vector<std::string_view> &assignments) {
 
 void Machine::start(const std::vector<std::string_view> &assignments) {
   for (std::string_view text : assignments) {
-    auto apply = [&] { return assign(text, registerNames, registers.data()); };
+    auto apply = [&] {
+      return assignRegister(text, registerNames, registers.data());
+    };
     if (apply())
       fail("", [&] { return apply().value_or(""); });
   }

@@ -127,7 +127,7 @@ llvm::Error mlir::tpal::setAssemblyInputs(ModuleOp module,
     ::tpal::Names names = ::tpal::splitNames(list.getValue());
     SmallVector<tpal_asm_register> registers = createRegisterFile(names.size());
     for (const std::string &text : assignments)
-      if (auto refusal = ::tpal::assign(text, names, registers.data()))
+      if (auto refusal = ::tpal::assignRegister(text, names, registers.data()))
         return llvm::createStringError(*refusal);
     inputs.setValueAttr(Builder(module).getI64TensorAttr(listWords(registers)));
     isApplied = true;
