@@ -2,6 +2,7 @@
 
 import codecs
 import contextlib
+import os
 import runpy
 from concurrent.futures import ThreadPoolExecutor
 
@@ -172,6 +173,20 @@ def test_flipped_bytes_give_an_error_or_a_valid_module():
             survivors += 1
     # Bytecode has no checksum, so another name or line number passes.
     assert 0 < survivors < len(whole) / 2
+
+
+def test_the_process_that_reads_bytecode_never_returns_to_the_program(tmp_path):
+    """A zero starts a number of eight bytes: as a count, it exhausts the memory."""
+    whole, caller = ir.Module.parse(SMALL).bytecode(), os.getpid()
+    for index in range(len(whole)):
+        try:
+            with contextlib.suppress(ir.Error):
+                ir.Module.parse(whole[:index] + b"\0" + whole[index + 1 :])
+        finally:
+            if os.getpid() != caller:
+                (tmp_path / f"returned at byte {index}").touch()
+                os._exit(0)
+    assert list(tmp_path.iterdir()) == []
 
 
 LOOPS = {

@@ -23,6 +23,7 @@
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/thread.h"
 
 #include <fcntl.h>
 #include <fstream>
@@ -36,6 +37,7 @@ using namespace mlir::tpal;
 /// The last byte of the child's answer says what it is, and that it is whole.
 /// The exit status cannot, since the host may reap that.
 constexpr char kEndOfText = '\0', kEndOfError = '\1';
+constexpr std::optional<unsigned> kReaderStackBytes = 64 << 20;
 
 /// Makes this process die quietly on a crash, an endless loop or a huge buffer.
 static void confineChild(size_t inputBytes) {
@@ -52,6 +54,8 @@ static void confineChild(size_t inputBytes) {
   limit(RLIMIT_CORE, 0);
   for (int signal : kCrashSignals)
     std::signal(signal, [](int) { _exit(1); });
+  // This runs first, so the host's handlers and buffers are left alone.
+  std::atexit([] { _exit(1); });
   close(STDERR_FILENO);
 }
 
@@ -110,7 +114,11 @@ static std::optional<Refusal> disassemble(const llvm::MemoryBuffer &bytecode,
   if (child == 0) {
     close(reader);
     confineChild(bytecode.getBufferSize());
-    disassembleAndExit(bytecode, context, writer);
+    // Neither an exception nor a guard's jump leaves a new thread, so the copy
+    // never goes back to the caller's code, to run that a second time.
+    llvm::thread(kReaderStackBytes, [&, output = writer] {
+      disassembleAndExit(bytecode, context, output);
+    }).join();
   }
   int forkError = errno;
   close(writer);
