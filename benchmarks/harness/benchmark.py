@@ -70,6 +70,9 @@ class Server:
     space: Space | None = None
     may_hang: bool = False
     """Whether to cut its turn off at a multiple of the first contender's."""
+    time_pattern: str = ""
+    """Finds the seconds in the output of another's program that reads no requests,
+    but runs over and over. Its `build` checks its answer."""
 
 
 @dataclass(frozen=True)

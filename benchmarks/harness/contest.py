@@ -25,7 +25,7 @@ from benchmarks.harness.benchmark import (
     is_ours,
     matches,
 )
-from benchmarks.harness.process import NoAnswerError, Process, Tuning
+from benchmarks.harness.process import NoAnswerError, Process, Repeater, Tuning
 from benchmarks.harness.results import Record, Records, rounded
 from benchmarks.harness.tools import MissingError, RunError, proc_field
 
@@ -128,7 +128,8 @@ class Contest:
             for first in self._processes.values():
                 _require_memory(len(group), first.resident_kb)
             for each in group:
-                process = Process(each, self._commands[each.name], self._race.sizes)
+                kind = Repeater if each.time_pattern else Process
+                process = kind(each, self._commands[each.name], self._race.sizes)
                 self._processes[each.name] = process
                 if each.name in self._tunings:
                     process.tune(self._tunings[each.name])

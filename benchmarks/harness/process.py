@@ -71,8 +71,7 @@ class Process:
         self._send(" ".join(map(str, sizes)))
 
     def await_ready(self, timeout: float) -> None:
-        if (lines := self._receive(1, timeout)) != ["ready"]:
-            raise RunError(f"printed {lines} instead of starting")
+        self._await_start(timeout)
         self._stop()
         # Without this the peak of set-up stays, and growth is overstated.
         with suppress(OSError):
@@ -105,6 +104,10 @@ class Process:
         self._input.close()
         self._output.close()
 
+    def _await_start(self, timeout: float) -> None:
+        if (lines := self._receive(1, timeout)) != ["ready"]:
+            raise RunError(f"printed {lines} instead of starting")
+
     def _status_kb(self, field: str) -> int:
         return int(proc_field(f"{self._child.pid}/status", field) or 0)
 
@@ -129,7 +132,7 @@ class Process:
     def _receive(self, lines: int, timeout: float) -> list[str]:
         deadline = time.monotonic() + timeout
         received = b""
-        while received.count(b"\n") < lines:
+        while received.count(b"\n") < lines or not received.endswith(b"\n"):
             remaining = max(0.0, deadline - time.monotonic())
             if not select.select([self._output], [], [], remaining)[0]:
                 raise NoAnswerError(
@@ -148,6 +151,33 @@ class Process:
         if status < 0:
             return f"crashed ({signal.strsignal(-status)})"
         return f"exited with status {status}"
+
+
+class Repeater(Process):
+    """A server with a `time_pattern`. A turn lets it go on for some runs."""
+
+    def __init__(self, server: Server, command: Command, sizes: Sequence[int]) -> None:
+        super().__init__(server, command, sizes)
+        self._pattern = re.compile(server.time_pattern)
+
+    def take_turn(self, runs: int, timeout: float) -> list[Run]:
+        while select.select([self._output], [], [], 0)[0] and self._output.read(4096):
+            pass
+        self._child.send_signal(signal.SIGCONT)
+        # The first time may include the stop.
+        times = self._receive_times(1 + runs, timeout)[-runs:]
+        self._stop()
+        return [Run(max(1e-9, each), checksum=0) for each in times]
+
+    def _await_start(self, timeout: float) -> None:
+        self._receive_times(1, timeout)
+
+    def _receive_times(self, count: int, timeout: float) -> list[float]:
+        times: list[float] = []
+        while len(times) < count:
+            found = map(self._pattern.match, self._receive(1, timeout))
+            times += [float(each[1]) for each in found if each]
+        return times
 
 
 def _die_with_parent() -> None:

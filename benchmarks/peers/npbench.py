@@ -35,7 +35,8 @@ _NOT_FOR_NUMBA = ",".join(
     [
         "covariance_numba_np*,correlation_numba_np*",  # Numba 0.68 refuses them.
         "cavity_flow_numba_np",  # It lacks its entry function.
-        "stockham_fft_numba_np",  # It gives no answer in 100 times NumPy's time.
+        # They give no answer in 100 times NumPy's time.
+        "channel_flow_numba_np,stockham_fft_numba_np",
     ]
 )
 

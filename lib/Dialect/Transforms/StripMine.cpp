@@ -69,6 +69,12 @@ static bool hasNestedPoints(Operation *loop) {
       .wasInterrupted();
 }
 
+static bool holdsPromotableLoop(Operation *loop) {
+  return contains(loop, [](Operation *op) {
+    return isa<scf::ParallelOp>(op) && hasOwnPoint(op);
+  });
+}
+
 //===----------------------------------------------------------------------===//
 // Strips
 //===----------------------------------------------------------------------===//
@@ -76,10 +82,8 @@ static bool hasNestedPoints(Operation *loop) {
 namespace {
 /// One dimension of a loop, cut into strips.
 struct Cut {
-  /// Builds the bounds of the strip `number`.
-  std::pair<Value, Value> createBounds(IndexBuilder &index,
-                                       Value number) const {
-    Value start = index.mul(number, length);
+  /// Builds the bounds of the strip whose first iteration is number `start`.
+  std::pair<Value, Value> createBounds(IndexBuilder &index, Value start) const {
     Value size = index.min(index.sub(trips, start), length);
     LoopRange strip = range;
     strip.lower = index.inductionValue(range, start);
@@ -110,10 +114,11 @@ static Operation *createStrips(RewriterBase &rewriter, scf::ForOp loop,
                                const Cut &cut) {
   Location loc = loop.getLoc();
   IndexBuilder index(rewriter, loc);
-  Value zero = index.constant(0), one = index.constant(1);
+  // Counting the strips would take a division.
   auto strips = scf::ForOp::create(
-      rewriter, loc, zero, cut.numStrips, one, loop.getInitArgs(),
-      [](OpBuilder &, Location, Value, ValueRange) {});
+      rewriter, loc, index.constant(0), cut.trips, cut.length,
+      loop.getInitArgs(), [](OpBuilder &, Location, Value, ValueRange) {},
+      /*unsignedCmp=*/true);
   rewriter.replaceAllOpUsesWith(loop, strips);
 
   rewriter.setInsertionPointToStart(strips.getBody());
@@ -158,10 +163,11 @@ static Operation *createStrips(RewriterBase &rewriter, scf::ParallelOp loop,
   SmallVector<Value> lowers, uppers;
   unsigned dim = 0;
   for (const Cut &cut : cuts) {
+    Value number = isOneInteger(cut.numStrips)
+                       ? zero
+                       : strips.getBody()->getArgument(dim++);
     auto [lower, upper] =
-        cut.createBounds(index, isOneInteger(cut.numStrips)
-                                    ? zero
-                                    : strips.getBody()->getArgument(dim++));
+        cut.createBounds(index, index.mul(number, cut.length));
     lowers.push_back(lower);
     uppers.push_back(upper);
   }
@@ -183,12 +189,36 @@ static Operation *createStrips(RewriterBase &rewriter, scf::ParallelOp loop,
   return strips;
 }
 
-/// Runs a copy of `loop` without points if it has at most `room` iterations,
-/// and moves `loop` itself to the other branch.
-static void createShortPath(RewriterBase &rewriter, Operation *loop,
-                            Value room) {
-  Location loc = loop->getLoc();
-  IndexBuilder index(rewriter, loc);
+/// Returns the loop that then holds the points.
+static Operation *cutIntoStrips(Operation *loop, Value room) {
+  IRRewriter rewriter(loop);
+  IndexBuilder index(rewriter, loop->getLoc());
+  Block &body = loop->getRegion(0).front();
+  for (PrpptOp point : llvm::make_early_inc_range(body.getOps<PrpptOp>()))
+    point.erase();
+  SmallVector<Cut> cuts =
+      createCuts(index, loop, index.max(room, index.constant(1)));
+  // An estimate may turn out to be a constant only once it is built.
+  if (llvm::all_of(cuts,
+                   [](Cut &cut) { return isOneInteger(cut.numStrips); })) {
+    erasePoints(loop);
+    return loop;
+  }
+  if (auto parallel = dyn_cast<scf::ParallelOp>(loop))
+    return createStrips(rewriter, parallel, cuts);
+  return createStrips(rewriter, cast<scf::ForOp>(loop), cuts.front());
+}
+
+/// Returns a copy of `loop` without points, which runs instead if `isUsual`.
+static Operation *createUsualCopy(Operation *loop, Value isUsual) {
+  Operation *copy = OpBuilder(loop).clone(*loop);
+  erasePoints(copy);
+  chooseBetween(isUsual, copy, loop);
+  return copy;
+}
+
+/// Runs a copy of `loop` without points if it has at most `room` iterations.
+static void createShortPath(IndexBuilder &index, Operation *loop, Value room) {
   SmallVector<LoopRange> ranges = getLoopRanges(loop);
   Value tooMany = index.add(room, index.constant(1));
   // Inline, a tree would take registers from the loop over ragged rows. That
@@ -206,27 +236,13 @@ static void createShortPath(RewriterBase &rewriter, Operation *loop,
 
   // A long loop amortises a poor layout and spilled registers; a short one
   // cannot.
-  Value isShort = LLVM::ExpectOp::create(
-      rewriter, loc, index.less(trips, tooMany),
-      arith::ConstantIntOp::create(rewriter, loc, 1, /*width=*/1));
-  auto branch =
-      scf::IfOp::create(rewriter, loc, loop->getResultTypes(), isShort,
-                        /*addThenBlock=*/true, /*addElseBlock=*/true);
-  rewriter.replaceAllOpUsesWith(loop, branch);
-
-  rewriter.setInsertionPointToStart(branch.thenBlock());
-  Operation *copy = rewriter.clone(*loop);
-  erasePoints(copy);
-  scf::YieldOp::create(rewriter, loc, copy->getResults());
+  Operation *copy = createUsualCopy(loop, index.less(trips, tooMany));
   if (order) {
     order->attachTo(copy);
   } else if (isRagged) {
     auto parallel = dyn_cast<scf::ParallelOp>(copy);
     keepScalar(parallel ? convertToForNest(parallel) : cast<scf::ForOp>(copy));
   }
-  rewriter.setInsertionPointToStart(branch.elseBlock());
-  loop->moveBefore(scf::YieldOp::create(rewriter, loc, loop->getResults()));
-  rewriter.setInsertionPoint(loop);
 }
 
 //===----------------------------------------------------------------------===//
@@ -350,8 +366,8 @@ Operation *StripMinePass::stripMine(Operation *loop) {
   uint64_t patience = kMaxUnpolledStrips * std::max(stripBudget, serialBudget);
   unsigned depth = getNestDepth(loop);
   bool isPatient = isa<scf::ForOp>(loop) && depth > 1;
-  uint64_t length =
-      getRoom(iteration->fixed, isPatient ? patience : stripBudget);
+  uint64_t budget = isPatient ? patience : stripBudget;
+  uint64_t length = getRoom(iteration->fixed, budget);
   uint64_t iterations = getMaxIterations(loop);
   uint64_t unpolled = std::max(length, getRoom(iteration->fixed, serialBudget));
   if (isa<scf::ForOp>(loop) && !hasNestedPoints(loop))
@@ -372,35 +388,30 @@ Operation *StripMinePass::stripMine(Operation *loop) {
                                           : "a run-time number of") +
                    " iterations");
   ++numStripMined;
-  IRRewriter rewriter(loop);
-  IndexBuilder index(rewriter, loop->getLoc());
-  Value room =
-      createRoom(index, *iteration, isPatient ? patience : stripBudget);
-  bool isNeverShort = iteration->isStatic() && hasConstantBounds(loop);
+  OpBuilder builder(loop);
+  IndexBuilder index(builder, loop->getLoc());
+  Value room = createRoom(index, *iteration, budget);
   // A tree has a copy without points of its own, a call away.
-  if (serialBudget && !isNeverShort &&
-      depth <= (FixedOrder::get(loop) ? 1 : kMaxCopiedDepth))
-    createShortPath(rewriter, loop,
+  bool mayCopy =
+      serialBudget && depth <= (FixedOrder::get(loop) ? 1 : kMaxCopiedDepth);
+  bool isNeverShort = iteration->isStatic() && hasConstantBounds(loop);
+  if (isPatient && !holdsPromotableLoop(loop)) {
+    // Strips that are the rare path would spill around each inner loop. So they
+    // are the usual one, unless a single iteration is too long.
+    if (mayCopy && !iteration->isStatic()) {
+      Value fits = index.less(index.constant(0), room);
+      cutIntoStrips(createUsualCopy(loop, fits), room);
+      return loop;
+    }
+  } else if (mayCopy && !isNeverShort) {
+    createShortPath(index, loop,
                     isPatient || serialBudget == stripBudget
                         ? room
                         : createRoom(index, *iteration, serialBudget));
+  }
 
   if (FixedOrder::get(loop))
     return buildPromotableTree(loop, depth <= kMaxCopiedDepth ? room : nullptr,
                                *symbols);
-
-  Block &body = loop->getRegion(0).front();
-  for (PrpptOp point : llvm::make_early_inc_range(body.getOps<PrpptOp>()))
-    point.erase();
-  SmallVector<Cut> cuts =
-      createCuts(index, loop, index.max(room, index.constant(1)));
-  // An estimate may turn out to be a constant only once it is built.
-  if (llvm::all_of(cuts,
-                   [](Cut &cut) { return isOneInteger(cut.numStrips); })) {
-    erasePoints(loop);
-    return loop;
-  }
-  if (auto parallel = dyn_cast<scf::ParallelOp>(loop))
-    return createStrips(rewriter, parallel, cuts);
-  return createStrips(rewriter, cast<scf::ForOp>(loop), cuts.front());
+  return cutIntoStrips(loop, room);
 }

@@ -8,7 +8,7 @@
 // calls
 //
 //   @tree(%first, %count):
-//     if they are one strip:  the serial code
+//     if they are few strips: the serial code
 //     if it is one leaf:      scf.parallel { tpal.prppt; values[%i] = body }
 //                             fold the values
 //     else:                   tpal.par { @tree(lower) }, { @tree(upper) }
@@ -39,6 +39,9 @@ using namespace mlir;
 using namespace mlir::tpal;
 
 using Values = SmallVector<Value>;
+
+/// A fork and its calls cost several times what a strip's point does.
+constexpr int64_t kStripsPerFork = 8;
 
 namespace {
 /// An array, each of whose entries is one value of each type.
@@ -348,7 +351,7 @@ Values TreeBuilder::buildHalves(func::FuncOp function, Value first,
 Operation *TreeBuilder::buildPromotable(Value room, SymbolTable &symbols) {
   int64_t knownRoom = room ? getConstantIntValue(room).value_or(0) : 0;
   int64_t leafLength = order.leafRows * order.lanes;
-  // Else a leaf is a strip, even if it is somewhat long.
+  // Else a leaf has no points, even if it is longer than a strip.
   bool splitsLeaves = 2 * knownRoom < leafLength;
 
   auto buildBody = [&](func::FuncOp function) {
@@ -366,9 +369,9 @@ Operation *TreeBuilder::buildPromotable(Value room, SymbolTable &symbols) {
       return descend();
     Value length =
         index.mul(count, index.mul(leastRows, index.constant(order.lanes)));
-    Value isStrip = index.less(length, index.add(room, index.constant(1)));
-    if (!splitsLeaves)
-      isStrip = arith::OrIOp::create(builder, isStrip, isLeaf);
+    Value most =
+        splitsLeaves ? room : index.mul(room, index.constant(kStripsPerFork));
+    Value isStrip = index.less(length, index.add(most, index.constant(1)));
     return createIf(
         builder, loc, isStrip, [&] { return buildSerialSubtree(first, count); },
         descend);

@@ -375,3 +375,17 @@ BlockArgument tpal::expandLoop(LoopOp loop,
       loop, expander.buildLevel(rewriter, 0, state).drop_front(1 + rank));
   return expander.number;
 }
+
+void tpal::chooseBetween(Value test, Operation *usual, Operation *fallback) {
+  ImplicitLocOpBuilder builder(usual->getLoc(), usual);
+  Value usually = LLVM::ExpectOp::create(
+      builder, test, createBool(builder, usual->getLoc(), true));
+  auto branch = scf::IfOp::create(builder, usual->getResultTypes(), usually,
+                                  /*addThenBlock=*/true, /*addElseBlock=*/true);
+  for (auto [op, block] : {std::pair(usual, branch.thenBlock()),
+                           std::pair(fallback, branch.elseBlock())}) {
+    op->replaceAllUsesWith(branch);
+    builder.setInsertionPointToStart(block);
+    op->moveBefore(scf::YieldOp::create(builder, op->getResults()));
+  }
+}

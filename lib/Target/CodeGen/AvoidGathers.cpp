@@ -24,15 +24,20 @@ static int vote(Instruction &access, const Loop &loop,
   const SCEV *address = evolution.getSCEV(pointer);
   if (evolution.isLoopInvariant(address, &loop))
     return 0;
+  // Such a loop stays scalar. But it may hold an unrolled row of lanes, whose
+  // step is the row's, and which is vectorised if it has a stride at all.
+  bool isScalar = hasDisableAllTransformsHint(&loop);
   const auto *recurrence = dyn_cast<SCEVAddRecExpr>(address);
   if (!recurrence)
-    return -1;
+    return isScalar ? 0 : -1;
   const auto *step =
       dyn_cast<SCEVConstant>(recurrence->getStepRecurrence(evolution));
-  return !step || step->getAPInt().abs().ugt(
-                      access.getDataLayout()
-                          .getTypeAllocSize(getLoadStoreType(&access))
-                          .getKnownMinValue());
+  if (!step || isScalar)
+    return !step;
+  return step->getAPInt().abs().ugt(
+      access.getDataLayout()
+          .getTypeAllocSize(getLoadStoreType(&access))
+          .getKnownMinValue());
 }
 
 static bool isMostlyStrided(Function &function,
@@ -41,7 +46,7 @@ static bool isMostlyStrided(Function &function,
   int64_t votes = 0;
   for (const Loop *loop :
        analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder())
-    if (loop->isInnermost() && !hasDisableAllTransformsHint(loop))
+    if (loop->isInnermost())
       for (BasicBlock *block : loop->blocks())
         for (Instruction &each : *block)
           votes += vote(each, *loop, evolution);

@@ -299,17 +299,3 @@ bool RangeTest::assume(Value condition, bool holds) {
     decided[condition] = holds;
   return isCovered;
 }
-
-void tpal::chooseBetween(Value test, Operation *usual, Operation *fallback) {
-  ImplicitLocOpBuilder builder(usual->getLoc(), usual);
-  Value usually = LLVM::ExpectOp::create(
-      builder, test, createBool(builder, usual->getLoc(), true));
-  auto branch = scf::IfOp::create(builder, usual->getResultTypes(), usually,
-                                  /*addThenBlock=*/true, /*addElseBlock=*/true);
-  for (auto [op, block] : {std::pair(usual, branch.thenBlock()),
-                           std::pair(fallback, branch.elseBlock())}) {
-    op->replaceAllUsesWith(branch);
-    builder.setInsertionPointToStart(block);
-    op->moveBefore(scf::YieldOp::create(builder, op->getResults()));
-  }
-}

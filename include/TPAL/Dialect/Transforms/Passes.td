@@ -94,10 +94,12 @@ def StripMinePass : Pass<"tpal-strip-mine", "::mlir::ModuleOp"> {
     into *strips* of about `strip-effort`, and leaves one point per strip. A loop
     that turns out to be no longer than `serial-effort` takes a copy without
     points. Other loops keep a point in every iteration. An innermost serial
-    loop that can never exceed four strips loses its point.
+    loop that can never exceed four strips loses its point. A nest of serial
+    loops has points only between the strips of its outer loop, unless one
+    iteration of that is too long.
 
     A loop with a `tpal.order` becomes a recursion of `tpal.par` ops instead,
-    whose subtrees are its strips.
+    which forks down to subtrees of a few strips.
 
     Both efforts default to those of the module's descriptor. If only
     `strip-effort` is given, `serial-effort` is one strip.

@@ -59,6 +59,10 @@ private:
 
 Value createBool(OpBuilder &builder, Location loc, bool value);
 
+/// Runs `usual` if `test` holds, and else `fallback`. The two are neighbours
+/// with the same types of results, and the users of both get those of either.
+void chooseBetween(Value test, Operation *usual, Operation *fallback);
+
 /// Builds an LLVM struct of the result, and of whether it has overflowed.
 Value createWithOverflow(ImplicitLocOpBuilder &builder, Arithmetic kind,
                          Value lhs, Value rhs);

@@ -72,10 +72,6 @@ private:
   llvm::MapVector<Value, bool> decided;
 };
 
-/// Runs `usual` if `test` holds, and else `fallback`. The two are neighbours
-/// with the same types of results, and the users of both get those of either.
-void chooseBetween(Value test, Operation *usual, Operation *fallback);
-
 } // namespace mlir::tpal
 
 #endif // TPAL_TRANSFORMS_SAFETY_RANGETEST_H
