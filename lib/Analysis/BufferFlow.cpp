@@ -13,6 +13,7 @@
 #include "TPAL/Analysis/BufferFlow.h"
 
 #include "TPAL/Dialect/IR/TPALOps.h"
+#include "mlir/Analysis/SliceWalk.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -35,6 +36,21 @@ OpOperand &tpal::getYieldOperand(OpResult result) {
   while (index >= par.getYield(branch).getNumOperands())
     index -= par.getYield(branch++).getNumOperands();
   return par.getYield(branch)->getOpOperand(index);
+}
+
+SmallVector<Value> tpal::getForwardedValues(Value value) {
+  auto argument = dyn_cast<BlockArgument>(value);
+  if (argument ? !argument.getOwner()->isEntryBlock()
+               : isa<SelectLikeOpInterface>(value.getDefiningOp()))
+    return getControlFlowPredecessors(value).value_or(SmallVector<Value>());
+  // For a region, that function would miscount by its induction variables.
+  RegionBranchInverseSuccessorMapping mapping;
+  if (auto branch = dyn_cast<RegionBranchOpInterface>(
+          argument ? argument.getOwner()->getParentOp()
+                   : value.getDefiningOp()))
+    branch.getSuccessorInputOperandMapping(mapping);
+  return llvm::map_to_vector(mapping.lookup(value),
+                             [](OpOperand *operand) { return operand->get(); });
 }
 
 bool tpal::leaksAddress(Operation *op) {

@@ -6,6 +6,7 @@
 
 #include "TPAL/Analysis/DistinctBuffers.h"
 
+#include "TPAL/Analysis/BufferFlow.h"
 #include "TPAL/Analysis/Effects.h"
 #include "TPAL/Dialect/IR/TPALOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -17,6 +18,9 @@ using namespace mlir::tpal;
 
 /// Bounds the search, which branches at every function with several callers.
 static constexpr unsigned kMaxCallDepth = 3;
+
+/// Bounds the search through branches and loops.
+static constexpr unsigned kMaxChoices = 16;
 
 /// The facts grow with the square of this.
 static constexpr unsigned kMaxDistinctCaptures = 12;
@@ -57,6 +61,30 @@ static bool predates(Value value, Value later) {
   op = op ? value.getParentBlock()->findAncestorOpInBlock(*op) : nullptr;
   return op &&
          (!value.getDefiningOp() || value.getDefiningOp()->isBeforeInBlock(op));
+}
+
+/// Returns the bases that a branch, a loop or a select chooses among, if `base`
+/// is the result of one and they are few. Else returns nothing.
+static SmallVector<Value> getChoices(Value base) {
+  Operation *chooser = base.getDefiningOp();
+  SetVector<Value> reached;
+  if (chooser)
+    reached.insert(base);
+  SmallVector<Value> choices;
+  for (unsigned next = 0; next < reached.size(); ++next) {
+    Value value = reached[next];
+    SmallVector<Value> sources;
+    // A loop around `chooser` may pass on what was made later.
+    if (value == base ||
+        chooser->isAncestor(value.getParentRegion()->getParentOp()))
+      sources = getForwardedValues(value);
+    if (next > kMaxChoices || (value == base && sources.empty()))
+      return {};
+    if (sources.empty())
+      choices.push_back(value);
+    reached.insert_range(llvm::map_range(sources, getBase));
+  }
+  return choices;
 }
 
 /// Whether the op that defines `base` allocates it.
@@ -102,9 +130,20 @@ bool DistinctBuffers::areDistinct(Value lhs, Value rhs, unsigned depth) {
     return arePromisedDistinct(asParameter(lhs), asParameter(rhs)) ||
            areDistinctInAllCalls(asParameter(lhs), asParameter(rhs), depth);
 
-  if (isFresh(lhs, depth))
-    return isFresh(rhs, depth) || existsOnEntry(rhs) || predates(rhs, lhs);
-  return (existsOnEntry(lhs) || predates(lhs, rhs)) && isFresh(rhs, depth);
+  auto isNewer = [&](Value base, Value other) {
+    return isFresh(base, depth) &&
+           (isFresh(other, depth) || existsOnEntry(other) ||
+            predates(other, base));
+  };
+  auto isDistinctInAllChoices = [&](Value base, Value other) {
+    SmallVector<Value> choices = getChoices(base);
+    return !choices.empty() && llvm::all_of(choices, [&](Value choice) {
+      return areDistinct(choice, other, depth - 1);
+    });
+  };
+  return isNewer(lhs, rhs) || isNewer(rhs, lhs) ||
+         (depth != 0 && (isDistinctInAllChoices(lhs, rhs) ||
+                         isDistinctInAllChoices(rhs, lhs)));
 }
 
 bool DistinctBuffers::areDistinct(Value lhs, Value rhs) {

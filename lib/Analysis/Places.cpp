@@ -8,7 +8,6 @@
 
 #include "TPAL/Analysis/BufferFlow.h"
 #include "TPAL/Dialect/IR/TPALOps.h"
-#include "mlir/Analysis/SliceWalk.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 
@@ -182,22 +181,6 @@ Places PlaceAnalysis::resolve(Value memref, const CallContext *context) {
     return found;
   }
   return resolveSources(memref, context);
-}
-
-/// Returns what control flow may pass on as `value`, or nothing if unknown.
-static SmallVector<Value> getForwardedValues(Value value) {
-  auto argument = dyn_cast<BlockArgument>(value);
-  if (argument ? !argument.getOwner()->isEntryBlock()
-               : isa<SelectLikeOpInterface>(value.getDefiningOp()))
-    return getControlFlowPredecessors(value).value_or(SmallVector<Value>());
-  // For a region, that function would miscount by its induction variables.
-  RegionBranchInverseSuccessorMapping mapping;
-  if (auto branch = dyn_cast<RegionBranchOpInterface>(
-          argument ? argument.getOwner()->getParentOp()
-                   : value.getDefiningOp()))
-    branch.getSuccessorInputOperandMapping(mapping);
-  return llvm::map_to_vector(mapping.lookup(value),
-                             [](OpOperand *operand) { return operand->get(); });
 }
 
 Places PlaceAnalysis::resolveSources(Value memref, const CallContext *context) {

@@ -19,6 +19,11 @@ PARALLEL = [
     "t = np.zeros(a.shape[1])\n" + LOOP + " t += a[i]\nreturn t",
     "t = np.zeros((7, 5))\n" + LOOP + " t[k[i]] += a[i]\nreturn t",
     "t = np.zeros(5)\n" + LOOP + " t += a[i] * k[i]\nreturn t",
+    "t = np.zeros(5)\n" + LOOP + " r = a[i]\n if k[i]:\n  r = -r\n t += r\nreturn t",
+    "t = np.zeros(5)\n" + LOOP + " t += a[i] if k[i] else a[0] * 2\nreturn t",
+    "t = np.zeros(5)\n"
+    + LOOP
+    + " r = a[i] + 1\n for j in range(k[i]):\n  r = r * 2\n t += r\nreturn t",
     "t = np.zeros(5)\n" + LOOP + " t[:] = np.maximum(t, a[i])\nreturn t",
     "m = n // 9\nfor i in prange(9):\n x[i * m : (i + 1) * m] = i",
     "for i in prange(0, n, 7):\n x[i : min(i + 7, n)] *= i",
@@ -60,6 +65,7 @@ SERIAL = [
     (LOOP + " x[i] = x[i - 1] + 1", r"`x\[i\]` on line 7 .* `x\[i - 1\]`"),
     (LOOP + " x[k[i]] = i", "the same element.*\n.*independent=True"),
     (LOOP + " x[0] += x[i]", r"`x\[0\]`"),
+    ("t = np.zeros(5)\n" + LOOP + " t += a[i] if k[i] else t[::-1]\nreturn t", "`t "),
     (LOOP + " x[:5] = a[i]", "the same element"),
     (LOOP + " x[i // 2] = x[i] * 2", r"`x\[i // 2\]`"),
     ("s = 0\n" + LOOP + " s = s * 2 % 99 + i\nreturn s", "needs a value"),

@@ -22,6 +22,9 @@ OpResult getParResult(OpOperand &use);
 /// Returns the operand that yields a result of a tpal.par.
 OpOperand &getYieldOperand(OpResult result);
 
+/// Returns what control flow may pass on as `value`, or nothing if unknown.
+SmallVector<Value> getForwardedValues(Value value);
+
 /// Whether `op` takes the address of a buffer, other than to compare it. Where
 /// an address goes cannot be followed.
 bool leaksAddress(Operation *op);

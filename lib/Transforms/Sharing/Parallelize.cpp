@@ -101,22 +101,33 @@ static bool storeAlike(const Access &first, const Access &second,
          indices.isOutside(left.getValue(), first.context);
 }
 
-/// Whether the element that a store or an update writes is read after it.
-static bool isReadBack(Operation *writer) {
-  OperandRange element = writer->getOperands().drop_front();
-  if (isa<memref::StoreOp>(writer) && writer->getOperand(0).getDefiningOp() &&
-      !writer->getOperand(0).hasOneUse() &&
-      llvm::any_of(writer->getOperand(0).getDefiningOp()->getOperands(),
-                   [&](Value old) {
-                     auto load = old.getDefiningOp<memref::LoadOp>();
-                     return load && load->getOperands() == element;
-                   }))
-    return true;
+static OperandRange getElement(Operation *writer) {
+  return writer->getOperands().drop_front();
+}
+
+/// Whether `store` writes an element's next value, which has other uses too.
+static bool sharesNextValue(memref::StoreOp store) {
+  Operation *step = store.getValue().getDefiningOp();
+  return step && !store.getValue().hasOneUse() &&
+         llvm::any_of(step->getOperands(), [&](Value old) {
+           auto load = old.getDefiningOp<memref::LoadOp>();
+           return load && load->getOperands() == getElement(store);
+         });
+}
+
+static bool isLoadedLater(Operation *writer) {
+  OperandRange element = getElement(writer);
   return llvm::any_of(element.front().getUsers(), [&](Operation *user) {
     Operation *holder = writer->getBlock()->findAncestorOpInBlock(*user);
     return isa<memref::LoadOp>(user) && user->getOperands() == element &&
            holder && writer->isBeforeInBlock(holder);
   });
+}
+
+/// Whether what a store or an update writes is looked at afterwards.
+static bool isReadBack(Operation *writer) {
+  auto store = dyn_cast<memref::StoreOp>(writer);
+  return (store && sharesNextValue(store)) || isLoadedLater(writer);
 }
 
 static void reportConflict(Operation *op, const Access &writer,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import operator
 from typing import Any
@@ -141,8 +142,10 @@ def copy_as(site: Site, a: Array, dtype: Type, order: Type) -> Choice:
         if a.ndim < 2 or (a.dtype, a.layout, type.layout) != (type.dtype, "C", "C"):
             return elementwise.map_elements(emitter, type, [array], convert)
         # As one row, since its own may be too short for vectors.
-        copy = memory.allocate(emitter, type, memory.get_shape(emitter, array))
-        source, target = (memory.flatten(emitter, each) for each in (array, copy))
+        shape = memory.get_shape(emitter, array)
+        copy = memory.allocate(emitter, type, shape)
+        row = [functools.reduce(emitter.mul, shape)]
+        source, target = (memory.reshape_dense(emitter, x, row) for x in (array, copy))
         elementwise.write_generic(emitter, [source], target, convert)
         return copy
 

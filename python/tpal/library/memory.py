@@ -280,11 +280,12 @@ def add_axes(emitter: Emitter, array: Value, added: Sequence[int]) -> Value:
     )
 
 
-def flatten(emitter: Emitter, array: Value) -> Value:
-    """Returns a vector on an array that is contiguous in C's order."""
-    size = functools.reduce(emitter.mul, get_shape(emitter, array))
-    type = Array(get_type(array).dtype, 1)
-    return restride(emitter, array, type, [size], [emitter.integer(1)])
+def reshape_dense(emitter: Emitter, array: Value, shape: Sequence[Ssa]) -> Value:
+    """Returns a view of an array that is contiguous in C's order."""
+    type = Array(get_type(array).dtype, len(shape))
+    if [*shape] == [*get_shape(emitter, array)] and array.type == type:
+        return array
+    return restride(emitter, array, type, shape, find_dense_strides(emitter, shape))
 
 
 def stretch(emitter: Emitter, array: Value, shape: Sequence[Ssa]) -> Value:

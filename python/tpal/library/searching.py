@@ -16,12 +16,13 @@ from tpal.library.ufuncs import as_operand, by_element
 _BATCH = 128
 
 
-def _precedes(a: Any, b: Any) -> Any:
+def precedes(a: Any, b: Any) -> Any:
+    """The order of a sort, in which NaN comes last."""
     return (a < b) | ((b != b) & (a == a))
 
 
 def _lies_before(item: Any, wanted: Any, side: Any) -> Any:
-    return _precedes(item, wanted) if side == "left" else ~_precedes(wanted, item)
+    return precedes(item, wanted) if side == "left" else ~precedes(wanted, item)
 
 
 def _bisect(size: Any, get_item: Any, v: Any, side: Any) -> Any:

@@ -241,15 +241,6 @@ def _find_strides(
     )
 
 
-def _reshape_dense(emitter: Emitter, array: Value, shape: Sequence[Ssa]) -> Value:
-    type = Array(memory.get_type(array).dtype, len(shape))
-    if [*shape] == [*memory.get_shape(emitter, array)] and array.type == type:
-        return array
-    return memory.restride(
-        emitter, array, type, shape, memory.find_dense_strides(emitter, shape)
-    )
-
-
 def _copy_dense(emitter: Emitter, array: Value) -> Value:
     type = memory.get_type(array)
     return elementwise.map_elements(
@@ -266,7 +257,7 @@ def reshape(site: Site, a: Array, shape: Type) -> Choice:
             emitter, memory.get_shape(emitter, array), get_sizes(emitter, given)
         )
         if a.layout == "C":
-            return _reshape_dense(emitter, array, sizes)
+            return memory.reshape_dense(emitter, array, sizes)
         strides, is_view = _find_strides(emitter, array, sizes)
         memref = emitter.branch(
             is_view,
@@ -274,7 +265,7 @@ def reshape(site: Site, a: Array, shape: Type) -> Choice:
             lambda: (
                 values.convert(
                     emitter,
-                    _reshape_dense(emitter, _copy_dense(emitter, array), sizes),
+                    memory.reshape_dense(emitter, _copy_dense(emitter, array), sizes),
                     result,
                 ).ssa
             ),
@@ -304,7 +295,7 @@ def make_contiguous(site: Site, a: Array) -> Choice:
         )
         memref = emitter.branch(
             emitter.both(*holds),
-            lambda: _reshape_dense(emitter, array, shape).ssa,
+            lambda: memory.reshape_dense(emitter, array, shape).ssa,
             lambda: _copy_dense(emitter, array).ssa,
         )
         return Value(Array(a.dtype, a.ndim), (memref,))

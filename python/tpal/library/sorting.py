@@ -10,16 +10,13 @@ from tpal.library.axes import map_along, visit_along
 from tpal.library.define import implements, is_array, method, shared
 from tpal.library.indexing import peek, poke
 from tpal.library.machine import kind, require
+from tpal.library.searching import precedes
 from tpal.library.sorts import find_order, refine, sort_into
 
 #: A selection sorts what is left, once that is no longer than this.
 _SHORT_RUN = 24
 #: A selection reads its items about three times. After this many, it sorts them.
 _PASSES_TO_SELECT = 10
-
-
-def _precedes(a: Any, b: Any) -> Any:
-    return (a < b) | ((b != b) & (a == a))
 
 
 def _get_key(keys: Any, item: Any) -> Any:
@@ -46,15 +43,15 @@ def select(items: Any, keys: Any, kth: Any) -> None:
             _get_key(keys, peek(items, high)),
             _get_key(keys, peek(items, (low + high) >> 1)),
         )
-        if _precedes(a, b) == _precedes(b, pivot):
+        if precedes(a, b) == precedes(b, pivot):
             pivot = b
-        elif _precedes(b, a) == _precedes(a, pivot):
+        elif precedes(b, a) == precedes(a, pivot):
             pivot = a
         i, j = low, high
         while i <= j:
-            while _precedes(_get_key(keys, peek(items, i)), pivot):
+            while precedes(_get_key(keys, peek(items, i)), pivot):
                 i += 1
-            while _precedes(pivot, _get_key(keys, peek(items, j))):
+            while precedes(pivot, _get_key(keys, peek(items, j))):
                 j -= 1
             if i <= j:
                 first = peek(items, i)

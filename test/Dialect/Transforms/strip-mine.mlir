@@ -110,7 +110,7 @@ func.func @effort_on_entry(%n: index, %m: index, %out: memref<?x?xindex>) {
 }
 
 // CHECK-LABEL: @serial_loop
-// CHECK:      scf.for %{{.*}} = %c0 to %c125
+// CHECK:      scf.for unsigned %{{.*}} = %c0 to %c1000 step %c8
 // CHECK-NEXT:   tpal.prppt
 // CHECK:        scf.for
 // CHECK-NEXT:     memref.store

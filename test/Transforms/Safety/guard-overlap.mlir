@@ -29,3 +29,43 @@ func.func @fresh(%x: memref<4xf32>) -> memref<4xf32> {
   linalg.copy ins(%x : memref<4xf32>) outs(%y : memref<4xf32>)
   return %y : memref<4xf32>
 }
+
+// CHECK-LABEL: @chosen_among_others
+func.func @chosen_among_others(%x: memref<4xf32>, %c: i1, %n: index) {
+  %c1 = arith.constant 1 : index
+  %y = memref.alloc() : memref<4xf32>
+  %chosen = scf.for %i = %c1 to %n step %c1 iter_args(%last = %x) -> memref<4xf32> {
+    %new = memref.alloc() : memref<4xf32>
+    %next = arith.select %c, %new, %last : memref<4xf32>
+    scf.yield %next : memref<4xf32>
+  }
+  linalg.copy ins(%chosen : memref<4xf32>) outs(%y : memref<4xf32>)
+  return
+}
+
+// CHECK-LABEL: @maybe_chosen
+// CHECK: tpal.overlap
+func.func @maybe_chosen(%x: memref<4xf32>, %c: i1) {
+  %y = memref.alloc() : memref<4xf32>
+  %chosen = arith.select %c, %x, %y : memref<4xf32>
+  linalg.copy ins(%chosen : memref<4xf32>) outs(%y : memref<4xf32>)
+  return
+}
+
+func.func private @view(memref<4xf32>) -> memref<4xf32>
+
+// The buffer that comes round was allocated later in the text, but not in time.
+// CHECK-LABEL: @chosen_from_the_last_iteration
+// CHECK: tpal.overlap
+func.func @chosen_from_the_last_iteration(%c: i1, %n: index) {
+  %c1 = arith.constant 1 : index
+  %first = memref.alloc() : memref<4xf32>
+  scf.for %i = %c1 to %n step %c1 iter_args(%last = %first) -> memref<4xf32> {
+    %y = func.call @view(%last) : (memref<4xf32>) -> memref<4xf32>
+    %new = memref.alloc() : memref<4xf32>
+    %chosen = arith.select %c, %new, %last : memref<4xf32>
+    linalg.copy ins(%chosen : memref<4xf32>) outs(%y : memref<4xf32>)
+    scf.yield %new : memref<4xf32>
+  }
+  return
+}
