@@ -17,6 +17,9 @@
 //                                body:  if (!a) { store a, r; goto exit }
 //                                       r += a; a -= 1; goto fast
 //
+// A large program has a function for each page. To go to a block of another
+// page, that returns minus the block's number.
+//
 //===----------------------------------------------------------------------===//
 
 #include "AssemblyCode.h"
@@ -30,6 +33,9 @@
 using namespace mlir;
 using namespace mlir::tpal;
 using arith::CmpIPredicate;
+
+/// Which argument of `tpal_asm_program::code` is the block to start at.
+constexpr unsigned kLabelArgument = 3;
 
 namespace {
 /// The two words of a `tpal_asm_register`, or their addresses.
@@ -47,13 +53,15 @@ struct Starts {
 class CodeBuilder : ImplicitLocOpBuilder {
 public:
   CodeBuilder(func::FuncOp function, const AssemblyTables &tables,
-              RuntimeABI &runtime, bool isSerial)
+              const AssemblyFlow &flow, RuntimeABI &runtime, bool isSerial)
       : ImplicitLocOpBuilder(function.getLoc(), function.getContext()),
-        function(function), tables(tables), flow(tables, isSerial),
-        runtime(runtime), isSerial(isSerial), worker(function.getArgument(0)),
+        function(function), tables(tables), flow(flow), runtime(runtime),
+        isSerial(isSerial), worker(function.getArgument(0)),
         task(function.getArgument(1)), file(function.getArgument(2)) {}
 
-  void run();
+  void buildPage(const AssemblyPage &page);
+  /// Calls one of the `pages` after another, until the task joins or halts.
+  void buildPageTurner(ArrayRef<func::FuncOp> pages);
 
 private:
   Block *addBlock() { return function.addBlock(); }
@@ -65,6 +73,9 @@ private:
     return compare(CmpIPredicate::ne,
                    arith::AndIOp::create(*this, value, constant(mask)),
                    constant(0));
+  }
+  Value negate(Value value) {
+    return arith::SubIOp::create(*this, constant(0), value);
   }
   Value call(RuntimeFunction callee, ValueRange operands) {
     return runtime.createCall(*this, getLoc(), callee, operands);
@@ -90,13 +101,19 @@ private:
   /// Brings the register file up to date.
   void save();
 
-  void createDispatch();
+  /// Starts `dispatch`, and returns the number of the block to go to.
+  Value beginDispatch();
+  void createSwitch(Value label, Block *otherwise, ArrayRef<AsmBlockOp> cases,
+                    function_ref<Block *(AsmBlockOp)> getTarget);
+  void createDispatch(const AssemblyPage &page);
   void createChecked(AsmBlockOp block);
   void createFast(AsmBlockOp block);
   void createPoint(AsmBlockOp block);
   void createLoopEntry(AsmBlockOp block);
   void createBody(AsmBlockOp block);
   Value createIsAsked(Value flag);
+  /// Goes to the checked copy of `block`.
+  void leaveFor(AsmBlockOp block);
   void createJump(Attribute target);
   Value createResult(AsmComputeOp op, Words lhs, Words rhs);
   Value createDivision(AsmComputeOp op, Value lhs, Value rhs);
@@ -112,7 +129,7 @@ private:
 
   func::FuncOp function;
   const AssemblyTables &tables;
-  AssemblyFlow flow;
+  const AssemblyFlow &flow;
   RuntimeABI &runtime;
   bool isSerial;
   Value worker, task, file;
@@ -228,19 +245,16 @@ void CodeBuilder::save() {
 // Blocks
 //===----------------------------------------------------------------------===//
 
-void CodeBuilder::run() {
-  dispatch = addBlock();
-  for (AsmBlockOp block : tables.getBlocks()) {
+void CodeBuilder::buildPage(const AssemblyPage &page) {
+  for (AsmBlockOp block : page.blocks) {
     starts[block] = {addBlock()};
     if (flow.get(block).loop) {
       starts[block].fast = addBlock();
       starts[block].fastBody = addBlock();
     }
   }
-  setInsertionPointToEnd(&function.front());
-  cf::BranchOp::create(*this, dispatch, function.getArgument(3));
-  createDispatch();
-  for (AsmBlockOp block : tables.getBlocks()) {
+  createDispatch(page);
+  for (AsmBlockOp block : page.blocks) {
     createChecked(block);
     if (flow.get(block).loop)
       createFast(block);
@@ -249,21 +263,57 @@ void CodeBuilder::run() {
   (void)eraseUnreachableBlocks(rewriter, function.getBody());
 }
 
-void CodeBuilder::createDispatch() {
-  Value label = dispatch->addArgument(getI64Type(), getLoc());
-  SmallVector<APInt> numbers;
-  SmallVector<Block *> targets;
-  for (AsmBlockOp entry : flow.getEntries().drop_front()) {
-    numbers.emplace_back(64, tables.getNumber(entry));
-    targets.push_back(starts[entry].checked);
+void CodeBuilder::buildPageTurner(ArrayRef<func::FuncOp> pages) {
+  Value label = beginDispatch();
+  SmallVector<Value> operands(function.getArguments());
+  operands[kLabelArgument] = label;
+  SmallVector<Block *> calls;
+  SmallVector<AsmBlockOp> entries;
+  for (auto [code, page] : llvm::zip_equal(pages, flow.getPages())) {
+    llvm::append_range(entries, page.entries);
+    setInsertionPointToEnd(calls.emplace_back(addBlock()));
+    Value outcome = func::CallOp::create(*this, code, operands).getResult(0);
+    Value lowest = constant(-int64_t{TPAL_ASM_MAX_LABEL});
+    leaveIf(compare(CmpIPredicate::uge, outcome, lowest), [&] {
+      cf::BranchOp::create(*this, dispatch, ValueRange(negate(outcome)));
+    });
+    func::ReturnOp::create(*this, outcome);
   }
+  setInsertionPointToEnd(dispatch);
+  createSwitch(label, calls.front(), entries,
+               [&](AsmBlockOp entry) { return calls[flow.get(entry).page]; });
+}
+
+Value CodeBuilder::beginDispatch() {
+  dispatch = addBlock();
+  setInsertionPointToEnd(&function.front());
+  cf::BranchOp::create(*this, dispatch, function.getArgument(kLabelArgument));
+  return dispatch->addArgument(getI64Type(), getLoc());
+}
+
+void CodeBuilder::createSwitch(Value label, Block *otherwise,
+                               ArrayRef<AsmBlockOp> cases,
+                               function_ref<Block *(AsmBlockOp)> getTarget) {
+  auto numbers = llvm::map_to_vector(cases, [&](AsmBlockOp block) {
+    return APInt(64, tables.getNumber(block));
+  });
+  cf::SwitchOp::create(*this, label, otherwise, ValueRange(), numbers,
+                       llvm::map_to_vector(cases, getTarget),
+                       SmallVector<ValueRange>(cases.size()));
+}
+
+void CodeBuilder::createDispatch(const AssemblyPage &page) {
+  Value label = beginDispatch();
+  Block *elsewhere = addBlock();
+  setInsertionPointToEnd(elsewhere);
+  func::ReturnOp::create(*this, negate(label));
+
   setInsertionPointToEnd(dispatch);
   // Jumps to registers, and joins, can make cycles too.
   if (!isSerial)
     runtime.createFailureCheck(*this, getLoc());
-  cf::SwitchOp::create(*this, label, starts[flow.getEntries().front()].checked,
-                       ValueRange(), numbers, targets,
-                       SmallVector<ValueRange>(targets.size()));
+  createSwitch(label, elsewhere, page.entries.getArrayRef(),
+               [&](AsmBlockOp entry) { return starts[entry].checked; });
 }
 
 void CodeBuilder::createChecked(AsmBlockOp block) {
@@ -306,11 +356,8 @@ void CodeBuilder::createPoint(AsmBlockOp block) {
         *this, getType<LLVM::LLVMPointerType>(kPollAddressSpace), worker);
   Block *body = addBlock();
   leaveIf(createIsAsked(flag), [&] {
-    leaveIf(call(RuntimeFunction::AsmBeat, task), [&] {
-      save();
-      AsmBlockOp handler = tables.lookup(block.getHandlerAttr());
-      cf::BranchOp::create(*this, starts[handler].checked);
-    });
+    leaveIf(call(RuntimeFunction::AsmBeat, task),
+            [&] { leaveFor(tables.lookup(block.getHandlerAttr())); });
     cf::BranchOp::create(*this, body);
   });
   cf::BranchOp::create(*this, body);
@@ -350,6 +397,14 @@ void CodeBuilder::createBody(AsmBlockOp block) {
   }
 }
 
+void CodeBuilder::leaveFor(AsmBlockOp block) {
+  save();
+  if (Block *start = starts.lookup(block).checked)
+    cf::BranchOp::create(*this, start);
+  else
+    func::ReturnOp::create(*this, constant(-int64_t{tables.getNumber(block)}));
+}
+
 void CodeBuilder::createJump(Attribute target) {
   AsmBlockOp block = tables.lookup(target);
   if (!block) {
@@ -360,8 +415,7 @@ void CodeBuilder::createJump(Attribute target) {
              known.implies(flow.get(block).needs)) {
     cf::BranchOp::create(*this, starts[block].fast);
   } else {
-    save();
-    cf::BranchOp::create(*this, starts[block].checked);
+    leaveFor(block);
   }
 }
 
@@ -441,7 +495,7 @@ Value CodeBuilder::createDivision(AsmComputeOp op, Value lhs, Value rhs) {
   Value divisor = arith::SelectOp::create(*this, isMinusOne, constant(1), rhs);
   if (op.getKind() == AsmOperator::Rem)
     return arith::RemSIOp::create(*this, lhs, divisor);
-  Value negated = arith::SubIOp::create(*this, constant(0), lhs);
+  Value negated = negate(lhs);
   return arith::DivSIOp::create(
       *this, arith::SelectOp::create(*this, isMinusOne, negated, lhs), divisor);
 }
@@ -484,10 +538,22 @@ func::FuncOp tpal::createAssemblyCode(AsmProgramOp program,
                                       RuntimeABI &runtime, bool isSerial) {
   Builder builder(program.getContext());
   Type pointer = runtime.getPointerType(), word = builder.getI64Type();
-  func::FuncOp function = runtime.createFunction(
-      program->getParentOfType<func::FuncOp>(), "assembly",
-      builder.getFunctionType({pointer, pointer, pointer, word, pointer},
-                              word));
-  CodeBuilder(function, tables, runtime, isSerial).run();
-  return function;
+  AssemblyFlow flow(tables, isSerial);
+  auto createFunction = [&](auto build) {
+    func::FuncOp function = runtime.createFunction(
+        program->getParentOfType<func::FuncOp>(), "assembly",
+        builder.getFunctionType({pointer, pointer, pointer, word, pointer},
+                                word));
+    build(CodeBuilder(function, tables, flow, runtime, isSerial));
+    return function;
+  };
+  auto pages =
+      llvm::map_to_vector(flow.getPages(), [&](const AssemblyPage &page) {
+        return createFunction([&](CodeBuilder code) { code.buildPage(page); });
+      });
+  if (pages.size() == 1)
+    return pages.front();
+  for (func::FuncOp page : pages)
+    page->setAttr("passthrough", builder.getStrArrayAttr({"noinline"}));
+  return createFunction([&](CodeBuilder code) { code.buildPageTurner(pages); });
 }

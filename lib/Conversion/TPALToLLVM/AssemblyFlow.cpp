@@ -16,6 +16,8 @@ using namespace mlir::tpal;
 /// grows with the product of the two. Beyond this, only its inner loops count.
 static constexpr size_t kMaxLoopSize = 1024;
 static constexpr unsigned kMaxOpenedDepth = 8;
+/// A page takes no further block or loop once it has so many instructions.
+static constexpr size_t kPageSize = 256;
 
 /// Returns the target of a jump, or null for another instruction.
 static Attribute getJumpTarget(Operation &instruction) {
@@ -89,6 +91,7 @@ AssemblyFlow::AssemblyFlow(const AssemblyTables &tables, bool isSerial)
     findNeeds(loop);
   if (!isSerial)
     findHaltTests();
+  fillPages();
 }
 
 void AssemblyFlow::findEntries() {
@@ -198,4 +201,36 @@ void AssemblyFlow::findHaltTests() {
   for (AsmBlockOp header : findHeaders(buildGraph(
            tables, [](AsmBlockOp block) { return !!block.getHandler(); })))
     edit(header).looksForHalt = concurrent.contains(header);
+}
+
+void AssemblyFlow::fillPages() {
+  DenseSet<const AssemblyLoop *> placed;
+  size_t size = kPageSize;
+  for (const AsmBlockOp &block : tables.getBlocks()) {
+    const AssemblyLoop *loop = get(block).loop;
+    if (loop && !placed.insert(loop).second)
+      continue;
+    if (size >= kPageSize) {
+      pages.emplace_back();
+      size = 0;
+    }
+    for (AsmBlockOp member : loop ? ArrayRef(loop->blocks) : ArrayRef(block)) {
+      edit(member).page = pages.size() - 1;
+      size += member.getBody()->getOperations().size();
+    }
+  }
+
+  for (AsmBlockOp entry : entries)
+    pages[get(entry).page].entries.insert(entry);
+  for (AsmBlockOp block : tables.getBlocks()) {
+    pages[get(block).page].blocks.push_back(block);
+    auto noteJump = [&](Attribute label) {
+      AsmBlockOp target = tables.lookup(label);
+      if (target && get(target).page != get(block).page)
+        pages[get(target).page].entries.insert(target);
+    };
+    noteJump(block.getHandlerAttr());
+    for (Operation &instruction : *block.getBody())
+      noteJump(getJumpTarget(instruction));
+  }
 }

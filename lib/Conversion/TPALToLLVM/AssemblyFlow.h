@@ -51,11 +51,20 @@ struct AssemblyLoop {
   SetVector<StringAttr> registers, written;
 };
 
+/// The blocks that share a function. LLVM's time for one grows with the square
+/// of its size.
+struct AssemblyPage {
+  SmallVector<AsmBlockOp> blocks;
+  /// Where the runtime, a jump to a register or another page may arrive.
+  SetVector<AsmBlockOp> entries;
+};
+
 /// What the translation of a program needs to know of its control flow.
 class AssemblyFlow {
 public:
   struct Facts {
     const AssemblyLoop *loop = nullptr;
+    unsigned page = 0;
     /// With these on entry, a task needs no checks until it leaves the loop.
     RegisterKinds needs;
     /// Every cycle within a loop has such a block.
@@ -71,8 +80,7 @@ public:
     return facts[tables.getNumber(block) - 1];
   }
 
-  /// The blocks at which the runtime, or a jump to a register, may arrive.
-  ArrayRef<AsmBlockOp> getEntries() const { return entries.getArrayRef(); }
+  ArrayRef<AssemblyPage> getPages() const { return pages; }
 
 private:
   Facts &edit(AsmBlockOp block) { return facts[tables.getNumber(block) - 1]; }
@@ -81,10 +89,13 @@ private:
   void findLoops();
   void findNeeds(const AssemblyLoop &loop);
   void findHaltTests();
+  void fillPages();
 
   const AssemblyTables &tables;
   std::vector<Facts> facts;
   std::vector<AssemblyLoop> loops;
+  std::vector<AssemblyPage> pages;
+  /// The blocks at which the runtime, or a jump to a register, may arrive.
   SetVector<AsmBlockOp> entries;
 };
 

@@ -15,7 +15,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from generate import RESULTS, Nest, tangle
+from generate import RESULTS, Nest, spread, tangle
 from machine import Machine, StepLimitError, StuckError
 
 
@@ -86,7 +86,7 @@ def check_tangles(seeds, directory):
     halts = faults = promotions = 0
     for seed in seeds:
         form = ("poll", "rollforward")[seed % 2]
-        program = Compiled(tangle(seed), directory, f"--prppt={form}")
+        program = Compiled(spread(tangle(seed), seed), directory, f"--prppt={form}")
         for every, x in ((0, 1), (1, 0), (2, -7), (3, 2**62), (5, 3)):
             try:
                 outcome, count = program.check_exactly({"x": x}, every, steps=5000)
@@ -111,7 +111,7 @@ def main(directory, sources, mode, *arguments):
         check_tangles(seeds, directory)
         return
     for seed in seeds:
-        text, form = Nest(seed).text, forms[seed % 2]
+        text, form = spread(Nest(seed).text, seed), forms[seed % 2]
         check_schedules(text, {"x": seed}, RESULTS, sources, [form], directory)
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 
 from machine import OPERATORS
 
@@ -174,3 +175,14 @@ def tangle(seed):
         is_join = choose.random() < 0.2
         lines.append(f"join {register('record')}" if is_join else f"jump {label()}")
     return "\n".join(lines) + "\n"
+
+
+def spread(text, seed):
+    """For a third of the seeds, adds blocks that never run, but fill several pages."""
+    choose, numbers = random.Random(seed), itertools.count()
+
+    def pad(_):
+        block = f"pad{next(numbers)}: [.]\n" + "pad := 0; " * 300 + "halt\n"
+        return "\n" + block * (seed % 3 == 0 and choose.random() < 0.5)
+
+    return re.sub(r"\n(?=\w+: )", pad, text)
