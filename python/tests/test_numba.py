@@ -11,6 +11,7 @@ from oracle import assert_same, sample
 import tpal
 import tpal.numba as nb
 from tpal.numba import prange, types
+from tpal.numba._linalg import _LAPACK
 from tpal.numba.extending import intrinsic, overload, overload_method, register_jitable
 from tpal.numba.typed import Dict, List
 
@@ -333,3 +334,19 @@ def test_an_overload_sees_which_dtype_it_is_given():
         return lambda dtype: width
 
     assert nb.njit(lambda x: (bits(x.dtype), bits(np.int16)))(X) == (64, 16)
+
+
+@pytest.mark.parametrize("shape", [(3,), (3, 2)])
+def test_lapack_solves_in_place(shape):
+    gesv = _LAPACK().numba_xgesv(types.float64)
+
+    @nb.njit
+    def solve(a, b):
+        pivots = np.empty(3, np.int32).ctypes
+        return gesv(ord("d"), 3, b.size // 3, a.ctypes, 3, pivots, b.ctypes, 3)
+
+    a, b = (np.asfortranarray(sample("d", each)) for each in ((3, 3), shape))
+    expected = np.linalg.solve(a, b)
+    assert solve(a, b) == 0
+    np.testing.assert_allclose(b, expected)
+    assert solve(0 * a, b) > 0

@@ -24,6 +24,31 @@ func.func @nearest(%point: memref<34xi32>, %centres: memref<5x34xi32>) -> i32 {
   return %least : i32
 }
 
+// LLVM would gather the lanes of the sum, which are a row apart.
+// CHECK:       {{^}}norms
+// CHECK-NOT:     vgather
+func.func @norms(%n: index, %points: memref<?x?xf64>) -> f64 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %zero = arith.constant 0.0 : f64
+  %sum = scf.parallel (%row) = (%c0) to (%n) step (%c1) init (%zero) -> f64 {
+    %x = memref.load %points[%row, %c0] : memref<?x?xf64>
+    %y = memref.load %points[%row, %c1] : memref<?x?xf64>
+    %z = memref.load %points[%row, %c2] : memref<?x?xf64>
+    %xx = arith.mulf %x, %x : f64
+    %plane = math.fma %y, %y, %xx : f64
+    %space = math.fma %z, %z, %plane : f64
+    %root = math.sqrt %space : f64
+    scf.reduce(%root : f64) {
+    ^bb0(%lhs: f64, %rhs: f64):
+      %both = arith.addf %lhs, %rhs : f64
+      scf.reduce.return %both : f64
+    }
+  }
+  return %sum : f64
+}
+
 // With fast gathers, shorter rows are summed in lanes.
 // CHECK:       {{^}}sparse_rows
 // CHECK:         vgather
