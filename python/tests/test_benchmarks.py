@@ -147,6 +147,20 @@ def test_wrong_answers_have_no_times(tmp_path):
     assert "wrong answer" in records["other"].error
 
 
+def test_a_program_that_repeats_by_itself_takes_turns(tmp_path):
+    from benchmarks.harness.benchmark import Race, Server, Setup
+    from benchmarks.harness.contest import Contest, Schedule
+    from benchmarks.harness.tools import Toolchain
+
+    script = "n = 0\nwhile n := n + 1: print(f'noise\\nrun {n}', flush=True)"
+    command = [sys.executable, "-c", script]
+    server = Server("other", lambda: command, time_pattern=r"run (\d+)")
+    setup = Setup(Toolchain(tmp_path, tmp_path, 1), tmp_path)
+    records = Contest(Race(None), [server], setup, Schedule(1, 3, 3600)).run()
+    first, second, third = records["other"].seconds
+    assert 1 < first < second < third
+
+
 def write_results(file, times, workers=2):
     """`times` has the seconds of each round, by benchmark and contender."""
     timed = {
