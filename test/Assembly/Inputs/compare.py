@@ -16,7 +16,7 @@ import tempfile
 from pathlib import Path
 
 from generate import RESULTS, Nest, spread, tangle
-from machine import Machine, StepLimitError, StuckError
+from machine import Machine, StuckError, UndecidedError
 
 
 class Compiled:
@@ -47,9 +47,9 @@ class Compiled:
         assert result.returncode == 0, self.report
         return dict(re.findall(r"(\S+) = (.*)", result.stdout)), counters
 
-    def check_exactly(self, inputs, every, steps=10**7):
+    def check_exactly(self, inputs, every, is_wild=False):
         """Returns the interpreter's outcome, and its number of promotions."""
-        machine = Machine(self.text, every, steps)
+        machine = Machine(self.text, every, is_wild)
         try:
             expected = machine.run(inputs)
         except StuckError as fault:
@@ -89,8 +89,8 @@ def check_tangles(seeds, directory):
         program = Compiled(spread(tangle(seed), seed), directory, f"--prppt={form}")
         for every, x in ((0, 1), (1, 0), (2, -7), (3, 2**62), (5, 3)):
             try:
-                outcome, count = program.check_exactly({"x": x}, every, steps=5000)
-            except StepLimitError:
+                outcome, count = program.check_exactly({"x": x}, every, is_wild=True)
+            except UndecidedError:
                 continue
             halts += isinstance(outcome, dict)
             faults += isinstance(outcome, int)

@@ -14,8 +14,8 @@ class StuckError(Exception):
     """The machine is stuck. The argument is the line of the instruction."""
 
 
-class StepLimitError(Exception):
-    pass
+class UndecidedError(Exception):
+    """The run is too long, or its outcome is up to the scheduler."""
 
 
 @dataclass
@@ -92,10 +92,11 @@ def parse(text):
 
 
 class Machine:
-    def __init__(self, text, every=0, steps=10**7):
-        """With `every` 0 there are no beats."""
+    def __init__(self, text, every=0, is_wild=False):
+        """With `every` 0 there are no beats. Any task of a wild program may stop it."""
         self.blocks = parse(text)
-        self.every, self.steps = every, steps
+        self.every, self.is_wild = every, is_wild
+        self.steps = 5000 if is_wild else 10**7
         self.points = self.beats = self.promotions = self.line = 0
 
     def run(self, inputs):
@@ -142,7 +143,7 @@ class Machine:
         for self.line, words in block.code:
             self.steps -= 1
             if self.steps < 0:
-                raise StepLimitError
+                raise UndecidedError
             match words:
                 case [name, ":=", "jralloc", target]:
                     task.registers[name] = Record(self.value(target, str), task)
@@ -183,6 +184,9 @@ class Machine:
     def join(self, record):
         task = self.task
         if children := [child for child in task.children if child.record is record]:
+            # To get at an older child, a worker may first run the newer ones.
+            if self.is_wild and children[-1] is not task.children[-1]:
+                raise UndecidedError
             self.task = children[-1]
         elif task.record is record:
             self.require(not task.children)
