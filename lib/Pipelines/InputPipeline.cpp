@@ -111,7 +111,7 @@ void tpal::buildInputPipeline(OpPassManager &pm,
   pm.addPass(createExpandViewsPass());
   pm.addPass(memref::createExpandReallocPass());
   pm.addPass(createSplitDynamicDimsPass());
-  pm.addPass(memref::createExpandStridedMetadataPass());
+  pm.addPass(createExpandMetadataPass());
   pm.addPass(createLowerAffinePass());
   pm.addPass(createCanonicalizePass());
   // By now, the buffers that only tiles had needed are gone.

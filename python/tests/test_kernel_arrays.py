@@ -327,3 +327,17 @@ def test_a_power_of_one_half_is_a_square_root(x, exponent):
 )
 def test_counting_takes_no_negative_value(x):
     return np.bincount(x), np.bincount(x, minlength=5)
+
+
+@agrees(0, 3)
+def test_empty_slices_of_reversed_arrays_of_known_size(n):
+    none = 0
+    for _ in range(n):
+        none = np.full(n * 0, n)[::-1].size
+    return (
+        none,
+        np.arange(5)[::-1][5:],
+        np.arange(5)[::-1][7:n][::-1],
+        np.zeros((2, 3))[::-1][4:, 1],
+        np.array([1, 2, 3])[::-1][4:].sum(),
+    )

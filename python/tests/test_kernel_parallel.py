@@ -345,3 +345,15 @@ def test_a_float32_sum_does_not_stall(beats):
 
     ones = np.broadcast_to(np.float32(1), 20_000_000)
     assert sums(ones) == (len(ones), len(ones))
+
+
+@agrees_in_parallel((X, 3))
+def test_slices_that_nothing_looks_at(x, n):
+    view = x
+    for i in prange(len(x)):
+        start = n % 201 - 100
+        for _ in prange(n % 3, 6):
+            view = x[start % 5 - 2 :][::-1]
+        view = x
+        x[i] += 1
+    return view

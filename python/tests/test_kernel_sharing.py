@@ -70,6 +70,7 @@ SERIAL = [
     (LOOP + " x[i // 2] = x[i] * 2", r"`x\[i // 2\]`"),
     ("s = 0\n" + LOOP + " s = s * 2 % 99 + i\nreturn s", "needs a value"),
     ("s = 0\n" + LOOP + " s = x[i] - s\nreturn s", r"`x\[i\] - s`"),
+    ("m = 50\n" + LOOP + " if m > n % 9:\n  m -= 7\n" * 2 + "return m", "line"),
     (LOOP + " if i:\n  x[i] = t\n t = i", "needs a value"),
     ("m = 0\n" + LOOP + " if x[i] > m:\n  m = x[i]\n  x[i] = 0", "needs a value"),
     (LOOP + " if k[i] == 3:\n  break\n x[i] = 0", "may end early"),

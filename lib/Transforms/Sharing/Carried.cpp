@@ -83,6 +83,9 @@ Operation *Chain::sinkSelect(arith::SelectOp select) {
     Value step = known->createCombination(builder, loc, same, amount);
     dependents.insert(step);
     select.replaceAllUsesWith(step);
+    for (Step &later : steps)
+      if (later.input == select)
+        later.input = step;
     dependents.erase(select);
     select.erase();
     return step.getDefiningOp();

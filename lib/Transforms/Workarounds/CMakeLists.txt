@@ -5,6 +5,7 @@ add_tpal_library(TPALWorkarounds
   ConversionShield.cpp
   ExchangeFloatBits.cpp
   ExpandBitcasts.cpp
+  ExpandMetadata.cpp
   InlineResources.cpp
   LateFolds.cpp
   LowerGlobals.cpp

@@ -27,6 +27,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir::tpal {
@@ -35,6 +36,8 @@ namespace mlir::tpal {
 } // namespace mlir::tpal
 
 using namespace mlir;
+
+constexpr unsigned kAheadOfUpstream = 1000;
 
 /// Returns the same number, as a value that only LLVM sees through.
 static Value hideConstant(OpBuilder &builder, Location loc, OpFoldResult number,
@@ -113,12 +116,40 @@ static LogicalResult guardSentinel(scf::ForallOp loop,
   return failure();
 }
 
+namespace {
+/// Upstream would fold these operands into the static lists too. It then
+/// crashes on poison, and its verifier refuses the offset -1 of an empty view.
+struct GuardSlice : OpInterfaceRewritePattern<OffsetSizeAndStrideOpInterface> {
+  using Base::Base;
+
+  LogicalResult matchAndRewrite(OffsetSizeAndStrideOpInterface slice,
+                                PatternRewriter &rewriter) const override {
+    for (OpOperand &operand : slice->getOpOperands()) {
+      Value value = operand.get();
+      std::optional<int64_t> number = getConstantIntValue(value);
+      bool isMisread =
+          number
+              ? *number < 0 && (llvm::is_contained(slice.getOffsets(), value) ||
+                                llvm::is_contained(slice.getSizes(), value))
+              : value.getDefiningOp<ub::PoisonOp>() != nullptr;
+      if (!value.getType().isIndex() || !isMisread)
+        continue;
+      Value hidden = hideConstant(rewriter, slice.getLoc(),
+                                  rewriter.getIndexAttr(number.value_or(0)),
+                                  value.getType());
+      rewriter.modifyOpInPlace(slice, [&] { operand.set(hidden); });
+      return success();
+    }
+    return failure();
+  }
+};
+} // namespace
+
 void tpal::populateLoopGuardPatterns(RewritePatternSet &patterns) {
-  PatternBenefit first(1000);
-  patterns.add(guardFor, first);
-  patterns.add(guardParallel<scf::ParallelOp>, first);
-  patterns.add(guardParallel<scf::ForallOp>, first);
-  patterns.add(guardSentinel, first);
+  patterns.add(guardFor, kAheadOfUpstream);
+  patterns.add(guardParallel<scf::ParallelOp>, kAheadOfUpstream);
+  patterns.add(guardParallel<scf::ForallOp>, kAheadOfUpstream);
+  patterns.add(guardSentinel, kAheadOfUpstream);
 }
 
 namespace {
@@ -158,6 +189,7 @@ tpal::avoidFaultyPatterns(RewritePatternSet canonicalizations) {
     return pattern->getDebugName().ends_with("::WhileMoveIfDown");
   });
   populateLoopGuardPatterns(canonicalizations);
+  canonicalizations.add<GuardSlice>(context, kAheadOfUpstream);
   return canonicalizations;
 }
 

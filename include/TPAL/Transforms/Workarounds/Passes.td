@@ -10,12 +10,13 @@
 include "mlir/Pass/PassBase.td"
 
 def CanonicalizePass : Pass<"tpal-canonicalize"> {
-  let summary = "Canonicalize, but for what upstream gets wrong of loops";
+  let summary = "Canonicalize, but for what upstream gets wrong";
   let description = [{
     Does what `-canonicalize` does. But upstream takes a loop to be empty if the
     difference of its constant bounds overflows, as from -100 to 100 in `i8`, or
     if it is unsigned and its constant step has the top bit set. Such a constant
-    is first hidden behind an `llvm.freeze`. One pattern that miscompiles
+    is first hidden behind an `llvm.freeze`. So is an operand of a slice that is
+    poison, or a negative offset or size. One pattern that miscompiles
     `scf.while` is left out.
   }];
   let dependentDialects = [
@@ -31,6 +32,18 @@ def SplitDynamicDimsPass : Pass<"tpal-split-dynamic-dims", "::mlir::ModuleOp"> {
     crashes on it.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
+def ExpandMetadataPass : Pass<"tpal-expand-metadata", "::mlir::ModuleOp"> {
+  let summary = "Expand views, even those with a negative offset";
+  let description = [{
+    Does what `-expand-strided-metadata` does. But where that would write a
+    negative offset as an attribute, which does not verify, it is an operand.
+  }];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+    "::mlir::memref::MemRefDialect"
+  ];
 }
 
 def InlineResourcesPass : Pass<"tpal-inline-resources"> {
