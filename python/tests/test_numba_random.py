@@ -66,6 +66,8 @@ PATTERNS = {
     "A": (
         "(A + R)",
         "(A * A)",
+        "(A - A)",
+        "(A // 3)",
         "(R / (A + 1000))",
         "np.where(x > 0, A, R)",
         "np.sqrt(A)",
@@ -108,16 +110,15 @@ def test_arithmetic_is_numbas(seed):
     exec(compile(text, "<random>", "exec"), names)
     codes = [*(choose(TYPES) for _ in "abcd"), "f", "d"]
     arrays = [sample(choose([*TYPES[1:], "f", "d"]), 4, k) for k in range(3)]
-    theirs, ours = (
-        numba.njit(names["kernel"]),
-        tpal.numba.njit(names["kernel"], cache=False),
-    )
+    # Optimised, a product that is sure to overflow gives garbage.
+    theirs = numba.njit(names["kernel"], _dbg_optnone=True)
+    ours = tpal.numba.njit(names["kernel"], cache=False)
     for trial in range(3):
         numbers = [sample(code, 9, trial)[at] for at, code in enumerate(codes)]
         try:
             expected = theirs(*numbers, *arrays)
-        except numba.TypingError:
-            pytest.skip("Numba refuses this program")
+        except (numba.TypingError, AssertionError):
+            pytest.skip("Numba cannot compile this program")
         result = ours(*numbers, *arrays)
         assert [*map(type, result)] == [*map(type, expected)]
         for own, wanted in zip(
@@ -128,3 +129,27 @@ def test_arithmetic_is_numbas(seed):
             tolerance = 1e-5 * (wanted.dtype.kind == "f")
             np.testing.assert_allclose(own, wanted, tolerance, tolerance)
             assert tolerance or own.tolist() == wanted.tolist()
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.int16])
+def test_an_array_expression_wraps_only_at_its_end(dtype):
+    def kernel(a, b):
+        named = a + b
+        whole = (a + b) // 2, (a + b) / 2, (a * b) >> 3, a + b > a, -(a + b) // 3
+        in_ufuncs = np.sqrt(a * a + b * b), np.maximum(a + b, a), np.square(a + b)
+        others = (a * a + 1) ** -0.5, (a > 3) + (b > 3) + 0, (a + b) // (a - a)
+        ended = named // 2, np.add(a * b, b, a.copy()), np.divmod(a + b, b)[0]
+        return whole + in_ufuncs + others + ended + (np.where(a > 3, a + b, b),)
+
+    a = (np.array([0.9, 0.5, 0.02, 0.6, 0.7]) * np.iinfo(dtype).max).astype(dtype)
+    results = (jit(kernel)(a, a[::-1]) for jit in (tpal.numba.njit, numba.njit))
+    for own, wanted in zip(*results, strict=True):
+        np.testing.assert_allclose(own, wanted, 1e-6, strict=True)
+
+
+def test_constants_that_python_does_not_fold_wrap():
+    def kernel():
+        return 0x9E3779B97F4A7C15**3, 3**100, 2**64 - 1, (1 << 100) >> 90
+
+    assert tpal.numba.njit(kernel)() == numba.njit(kernel)()
+    assert tpal.jit(kernel)() == kernel()

@@ -40,6 +40,7 @@ from tpal.library import (  # noqa: F401
     lists,
     maths,
     matrices,
+    numba_arrays,
     numba_rules,
     orders,
     parallel,

@@ -65,7 +65,7 @@ def _is_operand(type: Type) -> bool:
     return isinstance(type, Array) or is_number(type)
 
 
-def _plan_map(
+def plan_map(
     dtype: DType,
     types: Sequence[Type],
     compute: Callable[..., Ssa],
@@ -110,7 +110,7 @@ def _plan_ufunc(site: Site, ufunc: np.ufunc, types: Sequence[Type]) -> Primitive
     elements = [*map(_get_element, types)]
     if ufunc in _COMPARISONS:
         compare = comparisons.plan_comparison(site, _COMPARISONS[ufunc], elements)
-        return compare and _plan_map(casts.BOOL, types, compare)
+        return compare and plan_map(casts.BOOL, types, compare)
     loops = {
         site.promotion.resolve(ufunc, *case)
         for case in itertools.product(*map(list_numbers, elements))
@@ -128,7 +128,7 @@ def _plan_ufunc(site: Site, ufunc: np.ufunc, types: Sequence[Type]) -> Primitive
             *(values.cast(emitter, *x) for x in zip(given, loop.operands, strict=True)),
         )
 
-    return _plan_map(loop.result, types, compute_one, loop.operands)
+    return plan_map(loop.result, types, compute_one, loop.operands)
 
 
 @intrinsic()
@@ -245,9 +245,9 @@ def by_element(site: Site, function: Type, *types: Type) -> Choice:
         def compute(_: Emitter, *elements: Value) -> Ssa:
             return values.cast(emitter, emitter.apply(plan, own, *elements), dtype)
 
-        return _plan_map(dtype, types, compute).emit(emitter, *given)
+        return plan_map(dtype, types, compute).emit(emitter, *given)
 
-    return Primitive(_plan_map(dtype, types, lambda: NotImplemented).result, emit)
+    return Primitive(plan_map(dtype, types, lambda: NotImplemented).result, emit)
 
 
 @implements(np.where)

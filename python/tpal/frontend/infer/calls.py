@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Sequence
 from types import FunctionType, MethodType
 from typing import Any, Protocol, TypeAlias
 
+import numpy as np
+
 from tpal import _registry
 from tpal._trace import is_kernel, is_users_function
 from tpal._traits import Traits
@@ -90,6 +92,17 @@ class Site:
         self.checks_bounds = caller.settings.boundscheck is not False
         self.traced = instances.traced
         self.outside = self._get_outside(caller.function)
+
+    def feeds_ufunc(self) -> bool:
+        """Whether the result is only part of a larger elementwise expression."""
+        if not isinstance(self._node, Call) or not (consumer := self._node.consumer):
+            return False
+        callee = self._caller.types.get(consumer.callee)
+        return self._node.feeds_operator or (
+            isinstance(callee, Constant)
+            and isinstance(callee.value, np.ufunc)
+            and (callee.value.nin, callee.value.nout) == (len(consumer.arguments), 1)
+        )
 
     def _get_outside(self, function: Function) -> Outside:
         return Outside(None) if function.is_library else self.traced

@@ -55,6 +55,10 @@ class Call:
     starred: tuple[int, ...] = ()
     #: Whether the result only goes on to a `&` or a `%`, so may be of any size.
     is_reduced: bool = False
+    #: The call that takes the result, if no variable holds that.
+    consumer: Call | None = None
+    #: Whether that is an operator which arrays apply to each element.
+    feeds_operator: bool = False
     #: In a `try`: where control goes if it raises, and what records the exception.
     failure: Jump | None = None
     exception: Value | None = None

@@ -19,11 +19,22 @@ OPERATORS: dict[type[ast.AST], str] = {
     **{ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le"},
     **{ast.Gt: "gt", ast.GtE: "ge"},
 }
-_MAX_EXPONENT = 128
+#: CPython leaves larger ints to run time, where Numba's wrap.
+_MAX_BITS = 128
 
 
 def get_operator(name: str) -> Any:
     return getattr(operator, f"__{name}__")
+
+
+def _estimate_bits(op: ast.operator, a: Any, b: Any) -> int:
+    if not (isinstance(a, int) and isinstance(b, int) and a and b):
+        return 0
+    if isinstance(op, ast.Mult):
+        return a.bit_length() + b.bit_length()
+    if isinstance(op, ast.Pow):
+        return a.bit_length() * b
+    return a.bit_length() + b if isinstance(op, ast.LShift) else 0
 
 
 def fold(node: ast.expr) -> Any:
@@ -34,8 +45,9 @@ def fold(node: ast.expr) -> Any:
         case ast.UnaryOp(op, operand):
             operands = [fold(operand)]
         case ast.BinOp(left, op, right) if (last := fold(right)) is not None:
-            is_huge = isinstance(op, ast.Pow | ast.LShift) and abs(last) > _MAX_EXPONENT
-            operands = [None if is_huge else fold(left), last]
+            operands = [fold(left), last]
+            if _estimate_bits(op, *operands) > _MAX_BITS:
+                return None
         case _:
             return None
     try:

@@ -79,6 +79,7 @@ class _Translator:
         uses.drop_unused_parameters(function)
         uses.mark_private_parameters(function)
         uses.mark_reduced_calls(function)
+        uses.mark_consumers(function)
         return function
 
     def _start(self, builder: Builder, names: Namespace, node: Definition) -> None:

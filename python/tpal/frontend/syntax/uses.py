@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import operator
+from collections import Counter
 
 from tpal.frontend.ir import nodes
 from tpal.frontend.ir.nodes import Function, Value
 from tpal.frontend.ir.operations import Operation
+from tpal.frontend.syntax.folding import OPERATORS, get_operator
 
 
 def _get_operators(*names: str) -> set[object]:
@@ -18,6 +20,9 @@ def _get_operators(*names: str) -> set[object]:
 _ON_ALL = _get_operators("add", "sub", "mul", "neg", "invert", "or", "xor")
 _ON_FIRST = _get_operators("lshift", "pow") | {Operation.READ, Operation.KEEP}
 _MASKS, _REMAINDERS = _get_operators("and"), _get_operators("mod")
+_ELEMENTWISE = {Operation.INVERSE_POWER} | {
+    get_operator(name) for name in OPERATORS.values() if name not in ("matmul", "not")
+}
 
 
 def _find_sources(everything: list[nodes.Node]) -> dict[Value, list[Value]]:
@@ -115,3 +120,17 @@ def mark_reduced_calls(function: Function) -> None:
     for node in everything:
         if isinstance(node, nodes.Call):
             node.is_reduced = node.result in marked
+
+
+def mark_consumers(function: Function) -> None:
+    """Finds the calls whose results go straight on to another call."""
+    everything = nodes.flatten(function.body)
+    known = {x.result: x.value for x in everything if isinstance(x, nodes.Known)}
+    calls = {x.result: x for x in everything if isinstance(x, nodes.Call)}
+    passed = {x for each in _find_sources(everything).values() for x in each}
+    counts = Counter(value for node in everything for value in get_operands(node))
+    for consumer in calls.values():
+        for x in consumer.arguments:
+            if x in calls and counts[x] == 1 and not x.name and x not in passed:
+                calls[x].consumer = consumer
+                calls[x].feeds_operator = known.get(consumer.callee) in _ELEMENTWISE
