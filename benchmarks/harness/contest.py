@@ -5,6 +5,7 @@ short turn, in random order. Where a process's pages land changes its speed too,
 so each batch of rounds has fresh processes.
 """
 
+import os
 import random
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -34,6 +35,9 @@ from benchmarks.harness.tools import MissingError, RunError, proc_field
 _OUTCLASSED_RATIO = 5
 # A run this long needs no warm-up, and is not slow by chance.
 _LONG_RUN_SECONDS = 0.2
+# One core can be far slower than another for seconds, and a thread tends to stay
+# where it is. So all contenders with one thread use the same core.
+_SERIAL_CORE = max(os.sched_getaffinity(0))
 
 
 class Schedule(NamedTuple):
@@ -174,6 +178,9 @@ class Contest:
         if server.name == next(iter(self._records)):
             self._hurried_timeout = search.limit(process, self._plan.grace)
         record.growth_kb = max(record.growth_kb, process.growth_kb())
+        # Only after a run, so that a thread that sends heartbeats is not pinned too.
+        if server.threads == 1:
+            process.pin(_SERIAL_CORE)
         return seconds
 
     def _is_outclassed(self, name: str) -> bool:

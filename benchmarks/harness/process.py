@@ -94,6 +94,10 @@ class Process:
         self.turn_seconds = time.monotonic() - start
         return [Run.parse(line) for line in lines]
 
+    def pin(self, core: int) -> None:
+        """Keeps its first thread there. Others that it has started stay free."""
+        os.sched_setaffinity(self._child.pid, {core})
+
     def growth_kb(self) -> int:
         """The peak of its resident memory since set-up ended, over the size then."""
         return max(0, self._status_kb("VmHWM") - self.resident_kb)

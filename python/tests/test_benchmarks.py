@@ -1,6 +1,7 @@
 """The benchmarks give their answers, and the harness works. No time is checked."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -159,6 +160,25 @@ def test_a_program_that_repeats_by_itself_takes_turns(tmp_path):
     records = Contest(Race(None), [server], setup, Schedule(1, 3, 3600)).run()
     first, second, third = records["other"].seconds
     assert 1 < first < second < third
+
+
+def test_contenders_with_one_thread_share_a_core(tmp_path):
+    from benchmarks.harness.benchmark import Race, Server, Setup
+    from benchmarks.harness.contest import Contest, Schedule
+    from benchmarks.harness.tools import Toolchain
+
+    # Its "time" in seconds is the sum of 2 ** core over the cores that it may use.
+    script = """import os
+input(); print("ready", flush=True)
+for _ in iter(input, None):
+    print(10**9 * sum(2**core for core in os.sched_getaffinity(0)), 0, flush=True)"""
+    command = [sys.executable, "-c", script]
+    servers = [Server(str(n), lambda: command, threads=n) for n in (1, 2)]
+    setup = Setup(Toolchain(tmp_path, tmp_path, 2), tmp_path)
+    records = Contest(Race(None), servers, setup, Schedule(1, 2, 3600)).run()
+    cores = os.sched_getaffinity(0)
+    assert records["1"].seconds[-1] == pytest.approx(2 ** max(cores), rel=1e-3)
+    assert records["2"].seconds[-1] == pytest.approx(sum(2**x for x in cores), rel=1e-3)
 
 
 def write_results(file, times, workers=2):
