@@ -38,6 +38,12 @@ class Setup:
             raise MissingError(f"{name} is missing: run benchmarks/fetch.sh {name}")
         return folder
 
+    def built(self, name: str, path: str) -> Path:
+        """A file that the user has made with the fetched project's own build."""
+        if not (file := self.fetched(name) / path).is_file():
+            raise MissingError(f"{name}/{path} is not built: see docs/benchmarks.md")
+        return file
+
     def size(self, size: int, dimensions: float = 1) -> int:
         """Scales a size, for work that grows as its power of `dimensions`."""
         return max(2, round(size * float(self.scale ** (1 / dimensions))))

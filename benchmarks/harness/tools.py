@@ -22,7 +22,7 @@ class SetupError(Exception):
 
 
 class MissingError(SetupError):
-    """Something has not been fetched, or there is too little memory."""
+    """Something has not been fetched or built, or there is too little memory."""
 
 
 class RunError(Exception):

@@ -23,6 +23,7 @@ from benchmarks.harness.benchmark import (
 )
 from benchmarks.harness.programs import mlir_program, mlir_source
 from benchmarks.peers import cpp, upstream
+from benchmarks.peers.pbbs_originals import Original
 
 Sizes = Callable[[Setup], Sequence[int]]
 
@@ -40,6 +41,7 @@ def _program(
     paper: Sequence[int] = (),
     cutoffs: Sequence[int] = (),
     nested: bool = False,
+    pbbs: str = "",
     tolerance: Callable[..., int] = lambda *_: 0,
     sets: str = "own",
     synthetic: bool = False,
@@ -53,6 +55,7 @@ def _program(
         paper: Its sizes under --paper-sizes.
         cutoffs: The values of `peer::cutoff()` to try, if its C++ uses that.
         nested: Whether it has more than one level or dimension of parallel loops.
+        pbbs: The path of its original in that suite, and any options.
         tolerance: Of its checksums, for given sizes.
     """
     parts = files.split() or [name.replace("-", "_")]
@@ -62,6 +65,10 @@ def _program(
         if kind != "shared" and not re.search(r"^[^/\n]*\btpal\.", source, re.M):
             peers += upstream.peers(setup.tools, source, nested)
         chosen = paper if paper and setup.paper_sizes else sizes(setup)
+        if pbbs:
+            path, *options = pbbs.split()
+            inputs = partial(cpp.input_files, parts[0], chosen)
+            peers.append(Original(setup, path, inputs, options).contender())
         known = answer if setup.scale == QUICK_SCALE else None
         return Race(
             mlir_program(setup, parts), peers, chosen, known, tolerance(*chosen)
@@ -154,6 +161,7 @@ def _hull(shape: str, number: int, points: int, answer: int) -> Benchmark:
         files="convex_hull",
         paper=(100_000_000, number),
         cutoffs=(2, 4, 6, 10),
+        pbbs="convexHull/quickHull/hull",
     )
 
 
@@ -208,7 +216,7 @@ _LOOPS = [
     _floyd_warshall("-1k", 1024, 128, 203608229832),
     _floyd_warshall("-2k", 2048, 16, 16997643954292),
     _heartbeat("radix-sort", "regular", _scaled(3_000_000), 12870232834652559,
-               paper=[10**8]),
+               paper=[10**8], pbbs="integerSort/parallelRadixSort/isort -b 31"),
     _spmv("random", 400_000, 5_400_000, 164698810),
     _spmv("power-law", 1_000_000, 11_700_000, 128582153),
     _spmv("arrowhead", 6_000_000, 50_000_000, 900602998),
@@ -217,7 +225,7 @@ _LOOPS = [
     _analysis("sparse-lu", "irregular", lambda s: (s.size(12, 6), s.size(100, 6)),
               8390239911936, paper=(50, 100), nested=True),
     _heartbeat("remove-duplicates", "irregular", _scaled(1_000_000), 198564892,
-               paper=[10**8]),
+               paper=[10**8], pbbs="removeDuplicates/parlayhash/dedup"),
     _regions("0.05us", 400, 500_000, 1086300000),
     _regions("1us", 6_000, 25_000, 12154725000),
     _regions("4us", 22_000, 6_000, 39208158000),

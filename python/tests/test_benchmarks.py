@@ -127,6 +127,15 @@ def test_what_is_not_fetched_is_skipped(tmp_path):
     assert "run benchmarks/fetch.sh models" in process.stderr
 
 
+def test_what_is_not_built_is_skipped(tmp_path):
+    for folder in "pbbsbench", "bots":
+        (tmp_path / folder).mkdir()
+    process = harness("--benchmarks=mst-grid,alignment", "--originals", tmp_path)
+    assert process.returncode == 2
+    assert "parallelFilterKruskal/MST is not built" in process.stderr
+    assert "bots/bin/alignment.debug.single-omp-tasks is not built" in process.stderr
+
+
 def test_wrong_answers_have_no_times(tmp_path):
     from benchmarks.harness.benchmark import Race, Server, Setup
     from benchmarks.harness.contest import Contest, Schedule
