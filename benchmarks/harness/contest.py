@@ -165,7 +165,9 @@ class Contest:
         timeout = self._hurried_timeout if server.may_hang else self._plan.timeout
 
         def run(count: int) -> float:
-            for each in (runs := process.take_turn(count, timeout)):
+            runs = process.take_turn(count, timeout)
+            # One that repeats by itself prints no checksum. Its build checked it.
+            for each in [] if server.time_pattern else runs:
                 if self._checksum is None:
                     self._checksum = each.checksum
                 self._race.require_agreement(each.checksum, self._checksum)

@@ -166,7 +166,9 @@ def test_a_program_that_repeats_by_itself_takes_turns(tmp_path):
     command = [sys.executable, "-c", script]
     server = Server("other", lambda: command, time_pattern=r"run (\d+)")
     setup = Setup(Toolchain(tmp_path, tmp_path, 1), tmp_path)
-    records = Contest(Race(None), [server], setup, Schedule(1, 3, 3600)).run()
+    # It is not held to the checksum that the servers must give.
+    race = Race(None, checksum=7)
+    records = Contest(race, [server], setup, Schedule(1, 3, 3600)).run()
     first, second, third = records["other"].seconds
     assert 1 < first < second < third
 

@@ -185,7 +185,8 @@ int main(int argc, char **argv) {
        scratch = allocate<Point>(n);
   scatter(input, readSize());
   if (isInputWanted(argc, argv))
-    return printPoints({reinterpret_cast<double *>(input.data()), size_t(2 * n)});
+    return printPoints(
+        {reinterpret_cast<double *>(input.data()), size_t(2 * n)});
   auto kernel = [&](auto tasks) {
     return findHull(tasks, points.data(), scratch.data(), n);
   };
