@@ -281,7 +281,7 @@ void ThreadState::takeBeat(tpal_mark *newest) {
   else if (!worker.getDesk().queued.isFull() || settings.profilePath)
     worker.getPromoter().promoteOldest(scope);
   if (Task *task = std::exchange(toHandOver, nullptr))
-    worker.waitFor(*task);
+    worker.handOver(*task);
 }
 
 void ThreadState::takeRecordedBeat(tpal_mark *newest) {
@@ -336,7 +336,7 @@ void ThreadState::promote(tpal_join_record &record, const tpal_site &site,
   notePromotion();
   if (settings.source == BeatSource::Steal && areAllPromoted &&
       worker.getPromoter().getPoolSize() > 1)
-    worker.waitFor(Job::fromClosure(closure));
+    worker.handOver(Job::fromClosure(closure));
   if (recorder)
     resumeRecording();
 }

@@ -21,6 +21,12 @@ unsigned Pool::addSeat(Desk &desk) {
   return numSeats++;
 }
 
+unsigned Pool::countOccupied() const {
+  const std::vector<Desk *> &all = getDesks();
+  return std::count_if(all.begin(), all.end(),
+                       [](Desk *desk) { return desk->getRegion(); });
+}
+
 bool Pool::needsWatching() const {
   const std::vector<Desk *> &all = getDesks();
   return std::any_of(all.begin(), all.end(),

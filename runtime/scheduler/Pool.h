@@ -49,6 +49,9 @@ public:
     watch.announceDismissal(seat);
   }
 
+  /// The workers that are in a region, if only to wait there. It is a hint.
+  unsigned countOccupied() const;
+
   bool needsWatching() const override;
 
   Watch watch{*this};

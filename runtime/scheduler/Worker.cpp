@@ -58,7 +58,7 @@ void Worker::join(Task &task, tpal_mark *newest, bool isLast) {
     promoter.noteJoin(*scope, task, waited, isLast);
 }
 
-Nanoseconds Worker::waitFor(const Task &task) {
+Nanoseconds Worker::waitFor(const Task &task, bool mayGiveUp) {
   bool hadLatentWork = desk.flag.get() != TPAL_FLAG_LOOP_ENTRY;
   desk.flag.set(TPAL_FLAG_LOOP_ENTRY);
   desk.host.beginWait(task);
@@ -75,6 +75,8 @@ Nanoseconds Worker::waitFor(const Task &task) {
       desk.host.continueWait(task);
       if (patience < kWatchTime)
         patience += kRoundOfWait;
+      else if (mayGiveUp && pool.countOccupied() >= promoter.getPoolSize())
+        break;
       else
         nap();
     }

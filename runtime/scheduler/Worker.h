@@ -95,15 +95,18 @@ public:
   /// Returns when `task` is done. It `isLast` of its join record.
   void join(Task &task, tpal_mark *newest, bool isLast);
 
-  /// Helps others until a thief has run `task`, or has given it back. Returns
-  /// the time that it took.
-  Nanoseconds waitFor(const Task &task);
+  /// Lets a thief run `task` before its join, as `steal:SEED` wants. It goes on
+  /// if none comes free, since the others may all be waiting for this worker.
+  void handOver(const Task &task) { waitFor(task, /*mayGiveUp=*/true); }
 
   /// The life of the pool's thread in `seat`, until it is dismissed.
   void serve(unsigned seat);
 
 private:
   void returnTo(Scope &outer);
+  /// Helps others until a thief has run `task`, or has given it back. Returns
+  /// the time that it took.
+  Nanoseconds waitFor(const Task &task, bool mayGiveUp = false);
   Task *awaitTask(unsigned seat);
   /// Returns the time that it took.
   Nanoseconds runStolen(Task &task);
