@@ -53,7 +53,7 @@ def _program(
         answer: Its checksum under --quick, which saves the tests from compiling C++.
         files: Its MLIR in programs/, if that is not its namesake alone.
         paper: Its sizes under --paper-sizes.
-        cutoffs: The values of `peer::cutoff()` to try, if its C++ uses that.
+        cutoffs: The values of `tuning.cutoff` to try, if its C++ uses that.
         nested: Whether it has more than one level or dimension of parallel loops.
         pbbs: The path of its original in that suite, and any options.
         tolerance: Of its checksums, for given sizes.
